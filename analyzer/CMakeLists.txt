@@ -1,0 +1,24 @@
+set(json nlohmann_json::nlohmann_json)
+
+culens_library(model)
+culens_library(support PACKAGES deps::llvm)
+culens_library(formats USES model support PACKAGES deps::llvm ${json})
+culens_library(occupancy USES model support)
+culens_library(source USES model support PACKAGES deps::clang)
+culens_library(store USES model support PACKAGES SQLiteCpp SQLite::SQLite3 Boost::headers)
+culens_library(toolchain USES model support PACKAGES deps::clang ${json})
+culens_library(findings USES occupancy)
+culens_library(report USES findings PACKAGES ${json} Boost::headers)
+culens_library(engine USES findings formats source store toolchain
+               PACKAGES tomlplusplus::tomlplusplus Threads::Threads)
+
+target_include_directories(culens_occupancy SYSTEM PRIVATE "${CUDA_OCCUPANCY_DIR}")
+target_compile_definitions(culens_source PRIVATE CULENS_CLANG_RESOURCE_DIR="${CLANG_RESOURCE_DIR}")
+set_source_files_properties(engine/version.cpp PROPERTIES COMPILE_DEFINITIONS CULENS_VERSION="${PROJECT_VERSION}")
+culens_embed_migrations(culens_store)
+
+add_executable(culens-meter support/meter_main.cpp)
+target_include_directories(culens-meter PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_options(culens-meter PRIVATE LINKER:--as-needed)
+set_target_properties(culens-meter PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/culens")
+add_dependencies(culens_support culens-meter)

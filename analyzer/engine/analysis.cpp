@@ -1,0 +1,90 @@
+#include "analyzer/engine/analysis.h"
+
+#include "analyzer/engine/unit_job.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/machine.h"
+#include "analyzer/support/text.h"
+
+#include <algorithm>
+
+namespace culens {
+namespace {
+
+class ProgressMeter {
+public:
+  ProgressMeter(std::size_t units, const ProgressListener& listener) : listener_(listener), progress_{static_cast<int>(units)} {}
+
+  UnitJob::Listener listen(std::function<void(UnitRecord)> on_end) {
+    return {[this](double estimated_ms) { update([&] { total_ms_ += estimated_ms; }); },
+            [this](const std::string& activity) { update([&] { progress_.activity = activity; }); },
+            [this](double estimated_ms) { update([&] { done_ms_ += estimated_ms; }); },
+            [this, on_end = std::move(on_end)](UnitRecord record) {
+              on_end(std::move(record));
+              update([&] { ++progress_.finished_units; });
+            }};
+  }
+
+private:
+  void update(const std::function<void()>& change) {
+    const std::scoped_lock lock(mutex_);
+    change();
+    progress_.fraction = total_ms_ > 0 ? std::min(done_ms_ / total_ms_, 1.0) : 0;
+    if (listener_)
+      listener_(progress_);
+  }
+
+  const ProgressListener& listener_;
+  std::mutex mutex_;
+  Progress progress_;
+  double total_ms_ = 0;
+  double done_ms_ = 0;
+};
+
+/// Why nvcc would not even plan the unit, if that is how it failed.
+OptionalText refusalOf(const Unit& unit) {
+  const UnitFacts& facts = unit.facts;
+  const auto error = std::ranges::find(facts.diagnostics, Severity::error, &Diagnostic::severity);
+  if (facts.outcome.status != Status::failed || facts.outcome.fallback || error == facts.diagnostics.end() || facts.steps.size() > 1)
+    return std::nullopt;
+  const std::string remedy = contains(error->message, "gpu architecture") ? fmt::format("`{} --list-gpu-code` lists those that it has", facts.outcome.compiler)
+                                                                          : "check the command and its flags";
+  const std::vector<std::string_view> detail = splitLines(error->detail);
+  return fmt::format("cannot compile {}: {}{}; {}", unit.name.display(), error->message, detail.empty() ? "" : fmt::format(" ({})", trim(detail.front())), remedy);
+}
+
+} // namespace
+
+Capacity capacityFor(Figure jobs, Figure memory_bytes) {
+  const int count = static_cast<int>(jobs.value_or(usableCores()));
+  // Clang's parse is about a tenth of a unit's work, so a quarter of the jobs keeps up.
+  return {count, memory_bytes.value_or(availableMemory()), std::max(1, count / 4)};
+}
+
+std::int64_t runAnalysis(CompileContext& context, const std::vector<UnitRequest>& units, const RunInfo& info,
+                         const std::string& settings_text, Capacity capacity, const ProgressListener& on_progress) {
+  std::vector<UnitName> names;
+  std::ranges::transform(units, std::back_inserter(names), &UnitRequest::name);
+  const OpenRun run = context.store.beginRun(info, settings_text, names);
+
+  Scheduler scheduler(capacity);
+  ProgressMeter meter(units.size(), on_progress);
+  std::deque<UnitJob> jobs;
+  std::vector<OptionalText> refusals(units.size());
+  for (std::size_t index = 0; index < units.size(); ++index)
+    jobs.emplace_back(context, units[index], meter.listen([&, index](UnitRecord record) {
+          record.slot = run.slots[index];
+          refusals[index] = record.unit ? refusalOf(*record.unit) : std::nullopt;
+          context.store.recordUnit(record);
+        }))
+        .schedule(scheduler);
+  scheduler.run([&] { context.cancellation.request(); });
+
+  if (std::ranges::all_of(refusals, &OptionalText::has_value)) {
+    context.store.discardRun(run.id);
+    throw Error("{}", refusals.front().value_or(""));
+  }
+  context.store.finishRun(run.id, context.elapsedMs());
+  return run.id;
+}
+
+} // namespace culens

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "analyzer/engine/unit_selection.h"
+#include "analyzer/model/health.h"
+
+namespace culens {
+
+/// Looks at all that culens needs in `folder`, and really compiles a small kernel. It writes nothing there.
+[[nodiscard]] std::vector<HealthCheck> checkHealth(const fs::path& folder, const std::optional<fs::path>& database, const UnitQuery& query);
+
+} // namespace culens

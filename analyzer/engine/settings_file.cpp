@@ -1,0 +1,60 @@
+#include "analyzer/engine/settings_file.h"
+
+#include "analyzer/engine/settings_table.h"
+#include "analyzer/findings/rules.h"
+#include "analyzer/model/arch.h"
+#include "analyzer/occupancy/architectures.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
+
+namespace culens {
+namespace {
+
+void readAnalyze(const SettingsTable& file, Settings& settings) {
+  const SettingsTable table = file.section("analyze", {"compile_commands", "compiler", "arch", "flags", "jobs", "timeout", "device_only"});
+  settings.compile_commands = table.text("compile_commands");
+  settings.compiler = table.text("compiler");
+  settings.archs = table.texts("arch");
+  for (const std::string& arch : settings.archs)
+    if (!parseArch(arch))
+      table.fail("arch", fmt::format("holds \"{}\", which is no architecture; write one such as \"sm_90\"", arch));
+  settings.flags = table.texts("flags");
+  settings.jobs = table.integer("jobs", 1, max_jobs);
+  settings.timeout_seconds = table.number("timeout", min_timeout_seconds, max_timeout_seconds);
+  settings.device_only = table.flag("device_only").value_or(false);
+}
+
+void readRules(const SettingsTable& file, Settings& settings) {
+  constexpr auto names = namesOf(Rule{});
+  const SettingsTable table = file.section("rules", {names.begin(), names.end()});
+  for (const char* rule : names) {
+    const OptionalText level = table.text(rule);
+    if (!level)
+      continue;
+    const auto severity = enumNamed<Severity>(lowercase(*level));
+    if (!severity && lowercase(*level) != "off")
+      table.fail(rule, R"(has to be "error", "warning", "info" or "off")");
+    settings.rules[rule] = severity;
+  }
+}
+
+} // namespace
+
+Settings parseSettings(std::string_view text, const std::string& file) {
+  toml::table document;
+  try {
+    document = toml::parse(text, std::string_view(file));
+  } catch (const toml::parse_error& failure) {
+    throw Error("{}:{}: {}", file, failure.source().begin.line, failure.description());
+  }
+  const SettingsTable top(document, {"analyze", "occupancy", "launch", "rules"});
+  Settings settings;
+  readAnalyze(top, settings);
+  settings.assumed_block = top.section("occupancy", {"assumed_block"}).integer("assumed_block", 1, max_threads_per_block).value_or(settings.assumed_block);
+  for (const SettingsTable& launch : top.sections("launch", {"kernel", "block", "dynamic_shared"}))
+    settings.launches.push_back({launch.requiredText("kernel"), launch.integer("block", 1, max_threads_per_block), launch.integer("dynamic_shared", 0)});
+  readRules(top, settings);
+  return settings;
+}
+
+} // namespace culens

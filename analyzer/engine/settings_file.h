@@ -1,0 +1,12 @@
+#pragma once
+
+#include "analyzer/model/settings.h"
+
+#include <string_view>
+
+namespace culens {
+
+/// Reads the text of a culens.toml. A mistake, an unknown key too, is an error that names `file` and the line.
+[[nodiscard]] Settings parseSettings(std::string_view text, const std::string& file);
+
+} // namespace culens

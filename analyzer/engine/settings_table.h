@@ -1,0 +1,36 @@
+#pragma once
+
+// For the readers of culens.toml's sections.
+
+#include "analyzer/model/facts.h"
+
+#include <toml++/toml.h>
+
+namespace culens {
+
+/// A table of culens.toml. Every getter checks the type of its key, and fails with the file and line.
+class SettingsTable {
+public:
+  /// Fails if the table has a key that is not among `keys`.
+  SettingsTable(const toml::table& table, const std::vector<std::string_view>& keys);
+
+  [[nodiscard]] OptionalText text(std::string_view key) const;
+  [[nodiscard]] std::string requiredText(std::string_view key) const;
+  /// One text counts as a list of one.
+  [[nodiscard]] std::vector<std::string> texts(std::string_view key) const;
+  [[nodiscard]] Figure integer(std::string_view key, std::int64_t least, std::int64_t most = INT32_MAX) const;
+  [[nodiscard]] std::optional<double> number(std::string_view key, double least, double most) const;
+  [[nodiscard]] std::optional<bool> flag(std::string_view key) const;
+  /// `[key]`; an empty table if there is none.
+  [[nodiscard]] SettingsTable section(std::string_view key, const std::vector<std::string_view>& keys) const;
+  /// Each `[[key]]`.
+  [[nodiscard]] std::vector<SettingsTable> sections(std::string_view key, const std::vector<std::string_view>& keys) const;
+
+  /// `problem` completes "`KEY` ...".
+  [[noreturn]] void fail(std::string_view key, std::string_view problem) const;
+
+private:
+  const toml::table* table_;
+};
+
+} // namespace culens

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace culens {
+
+[[nodiscard]] const char* culensVersion();
+
+} // namespace culens

@@ -1,0 +1,98 @@
+#include "analyzer/engine/workspace.h"
+
+#include "analyzer/support/text.h"
+
+namespace culens {
+
+Workspace::Workspace(CompileContext& shared, NvccInvocation command)
+    : context(shared), invocation(std::move(command)), driver_(invocation.commandIn(folder())) {
+  Command dry_run = driver_;
+  dry_run.arguments.emplace_back("--dryrun");
+  const double start_ms = context.elapsedMs();
+  dry_run_ = runProcess(dry_run, context.limits());
+  if (refused()) {
+    plan.steps = {{.phase = Phase::nvcc, .arguments = driver_.arguments}};
+    results = {stepResultOf(dry_run_, 0, start_ms)};
+    results.front().log = driverMessages();
+    return;
+  }
+  plan = parsePlan(dry_run_.errors, folder(), context.options.device_only);
+  if (plan.not_understood)
+    plan.steps = {{.phase = Phase::nvcc, .arguments = driver_.arguments}};
+  else
+    for (const auto& [name, value] : plan.environment)
+      driver_.environment[name] = value;
+  results.resize(plan.steps.size());
+}
+
+std::string Workspace::driverMessages() const {
+  std::string messages;
+  for (const std::string_view line : splitLines(dry_run_.errors))
+    if (!line.starts_with("#$ "))
+      messages.append(line).append("\n");
+  return messages;
+}
+
+Command Workspace::commandFor(std::vector<std::string> arguments) const {
+  return {std::move(arguments), driver_.directory, driver_.environment};
+}
+
+std::string Workspace::describe(const std::vector<std::string>& arguments) const {
+  return replaceAll(quoteCommand(arguments), folder().string(), "$JOB");
+}
+
+std::vector<fs::path> Workspace::filesUsedBy(const PlannedStep& step) const {
+  const auto program = findProgram(step.arguments.front(), plan.variable("PATH"), invocation.directory);
+  if (!program)
+    return {};
+  std::vector<fs::path> files{program->lexically_normal()};
+  if (step.phase == Phase::cicc)
+    files.push_back(resolvePath("libdevice.10.bc", plan.variable("NVVMIR_LIBRARY_DIR")));
+  if (step.phase == Phase::preprocess || step.phase == Phase::host_compile)
+    if (const auto back_end = context.hostCompilerAt(files.front()).back_end)
+      files.push_back(*back_end);
+  const fs::path source = resolvePath(invocation.source, invocation.directory);
+  for (const std::string& argument : step.arguments) {
+    // Such as `--options-file=NAME` or `@NAME`, passed through to the tool.
+    const fs::path named = invocation.directory / argument.substr(argument.find_first_of("=@") + 1);
+    if (isFile(named) && !isWithin(named, folder()) && resolvePath(named, "/") != source)
+      files.push_back(named);
+  }
+  return files;
+}
+
+std::optional<fs::path> Workspace::hostCompiler() const {
+  const PlannedStep* step = plan.not_understood ? nullptr : plan.firstStep(Phase::preprocess);
+  const std::vector<fs::path> files = step != nullptr ? filesUsedBy(*step) : std::vector<fs::path>();
+  return files.empty() ? std::nullopt : std::optional(files.front());
+}
+
+Digest Workspace::keep(std::string_view bytes) {
+  const Digest digest = digestOf(bytes);
+  std::unique_lock lock(mutex_);
+  if (kept_.insert(digest).second) {
+    lock.unlock();
+    Blob blob = packBlob(bytes);
+    lock.lock();
+    blobs_.push_back(std::move(blob));
+  }
+  return digest;
+}
+
+void Workspace::markStored(const Digest& digest) {
+  const std::scoped_lock lock(mutex_);
+  kept_.insert(digest);
+}
+
+StepResult stepResultOf(const ProcessResult& process, int step, double start_ms) {
+  using enum ProcessResult::Ending;
+  if (process.ending == cancelled)
+    return {};
+  const Status failure = process.ending == timed_out ? Status::timeout : Status::failed;
+  return {.status = process.succeeded() ? Status::ok : failure,
+          .log = process.output + process.errors,
+          .ending = process.describeEnding(),
+          .sample = Sample{step, start_ms, process.wall_ms, process.cpu_ms, process.peak_rss_bytes}};
+}
+
+} // namespace culens

@@ -1,0 +1,94 @@
+#include "analyzer/findings/assess.h"
+
+#include "analyzer/findings/grouping.h"
+#include "analyzer/findings/launch_choice.h"
+
+#include <map>
+#include <unordered_set>
+
+namespace culens {
+namespace {
+
+/// Finds launches or opt-ins by their kernel's name. One belongs to the kernel of that name in its own unit; only
+/// where its unit has none, it belongs to those of other units.
+template <class T>
+class ByKernelName {
+public:
+  ByKernelName(const Run& run, std::vector<T> UnitFacts::* records) {
+    for (const Unit& unit : run.units) {
+      std::unordered_set<std::string_view> own;
+      for (const Kernel& kernel : unit.facts.kernels)
+        own.insert(kernel.name);
+      for (const T& record : unit.facts.*records) {
+        const std::string_view name = nameIn(record);
+        records_[{own.contains(name) || name.empty() ? &unit : nullptr, name}].push_back(&record);
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<const T*> find(const Unit& unit, std::string_view name) const {
+    std::vector<const T*> found;
+    for (const Unit* owner : {&unit, static_cast<const Unit*>(nullptr)})
+      if (const auto entry = records_.find({owner, name}); entry != records_.end())
+        found.insert(found.end(), entry->second.begin(), entry->second.end());
+    return found;
+  }
+
+private:
+  static std::string_view nameIn(const Launch& launch) { return launch.kernel_name; }
+  static std::string_view nameIn(const SharedOptIn& opt_in) { return opt_in.kernel_name ? std::string_view(*opt_in.kernel_name) : ""; }
+
+  std::map<std::pair<const Unit*, std::string_view>, std::vector<const T*>> records_;
+};
+
+void collectUnit(const Unit& unit, const ByKernelName<Launch>& launches, std::vector<KernelResult>& results) {
+  std::map<std::pair<int, std::string_view>, std::size_t> positions;
+  for (const Kernel& kernel : unit.facts.kernels) {
+    positions[{kernel.target, kernel.id}] = results.size();
+    results.push_back({.unit = &unit, .kernel = &kernel, .launches = launches.find(unit, kernel.name)});
+  }
+  const auto attach = [&](int target, std::string_view id, const auto& change) {
+    if (const auto found = positions.find({target, id}); found != positions.end())
+      change(results[found->second]);
+  };
+  for (const DeviceFunction& function : unit.facts.functions)
+    attach(function.target, function.kernel.value_or(""), [&](KernelResult& result) { result.callees.push_back(&function); });
+  for (const Evidence& evidence : unit.facts.evidence)
+    attach(evidence.target, evidence.kernel, [&](KernelResult& result) { result.evidence.push_back(&evidence); });
+  for (const KernelTime& time : unit.samples.kernels)
+    attach(time.target, time.kernel, [&](KernelResult& result) { result.ptxas_ms = time.ptxas_ms; });
+}
+
+} // namespace
+
+Assessment collectKernels(std::shared_ptr<const Run> run) {
+  Assessment assessment{.run = std::move(run)};
+  const ByKernelName<Launch> launches(*assessment.run, &UnitFacts::launches);
+  for (const Unit& unit : assessment.run->units)
+    collectUnit(unit, launches, assessment.kernels);
+  return assessment;
+}
+
+Assessment assess(std::shared_ptr<const Run> run, const Settings& settings) {
+  Assessment assessment = collectKernels(std::move(run));
+  const ByKernelName<SharedOptIn> all_opt_ins(*assessment.run, &UnitFacts::opt_ins);
+  std::unordered_set<std::string_view> with_real_code;
+  for (const KernelResult& result : assessment.kernels)
+    if (!isStub(result))
+      with_real_code.insert(result.kernel->id);
+
+  std::vector<Observation> observations;
+  for (KernelResult& result : assessment.kernels) {
+    OptIns opt_ins = all_opt_ins.find(*result.unit, result.kernel->name);
+    for (const SharedOptIn* for_any_kernel : all_opt_ins.find(*result.unit, ""))
+      opt_ins.push_back(for_any_kernel);
+    result.occupancy = chooseOccupancy(result, opt_ins, settings);
+    observeLaunches(result, opt_ins, observations);
+    observeOccupancy(result, observations);
+    observeCode(result, with_real_code.contains(result.kernel->id), observations);
+  }
+  assessment.findings = groupObservations(*assessment.run, std::move(observations), settings);
+  return assessment;
+}
+
+} // namespace culens

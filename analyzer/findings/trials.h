@@ -1,0 +1,21 @@
+#pragma once
+
+// Which attributes are worth trying on a kernel, and which of the outcomes are worth having.
+
+#include "analyzer/model/tuning.h"
+#include "analyzer/occupancy/architectures.h"
+
+namespace culens {
+
+/// `__launch_bounds__(block, blocks)`, or `__maxnreg__(registers)`.
+struct Attempt {
+  Figure blocks;
+  Figure registers;
+};
+
+/// One attempt at bounds for each nearby number of blocks per SM, and a cap at each of their register budgets.
+[[nodiscard]] std::vector<Attempt> attemptsFor(const ArchLimits& arch, const KernelResult& result, const Occupancy& occupancy);
+
+void markFrontier(std::vector<Trial>& trials);
+
+} // namespace culens

@@ -1,0 +1,282 @@
+#include "analyzer/formats/ptx.h"
+
+#include "analyzer/formats/loops.h"
+#include "analyzer/support/text.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace culens {
+namespace {
+
+bool isNameCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '$' || c == '%'; }
+
+std::string_view leadingName(std::string_view text) { return llvm::StringRef(text).ltrim().take_while(isNameCharacter); }
+
+/// Moves through PTX, over comments and strings, counting lines.
+class Scanner {
+public:
+  Scanner(std::string_view text, int line) : text_(text), line_(line) {}
+
+  [[nodiscard]] bool done() const { return at_ >= text_.size(); }
+  [[nodiscard]] char current() const { return done() ? '\0' : text_[at_]; }
+  [[nodiscard]] std::size_t offset() const { return at_; }
+  [[nodiscard]] int line() const { return line_; }
+  [[nodiscard]] std::string_view rest() const { return text_.substr(at_); }
+  [[nodiscard]] std::string_view since(std::size_t start) const { return text_.substr(start, at_ - start); }
+
+  void advance(std::size_t count = 1) {
+    for (; count > 0 && !done(); --count)
+      line_ += text_[at_++] == '\n' ? 1 : 0;
+  }
+
+  void skipBlanks() {
+    while (!done())
+      if (llvm::isSpace(current()))
+        advance();
+      else if (!skipComment())
+        return;
+  }
+
+  /// Stops at the next `first` or `second` that is code.
+  void skipTo(char first, char second) {
+    while (!done() && current() != first && current() != second)
+      if (current() == '"')
+        skipPast("\"", 1);
+      else if (!skipComment())
+        advance();
+  }
+
+  /// From an opening brace to just past its partner. False if the text ends first.
+  bool skipBlock() {
+    int depth = 0;
+    do {
+      skipTo('{', '}');
+      if (done())
+        return false;
+      depth += current() == '{' ? 1 : -1;
+      advance();
+    } while (depth > 0);
+    return true;
+  }
+
+  std::string_view takeLine() {
+    const std::string_view line = rest().substr(0, rest().find('\n'));
+    advance(line.size());
+    return line;
+  }
+
+private:
+  bool skipComment() {
+    if (current() != '/')
+      return false;
+    if (rest().starts_with("//"))
+      takeLine();
+    else if (rest().starts_with("/*"))
+      skipPast("*/", 2);
+    else
+      return false;
+    return true;
+  }
+
+  void skipPast(std::string_view close, std::size_t open_size) {
+    const auto end = rest().find(close, open_size);
+    advance(end == std::string_view::npos ? rest().size() : end + close.size());
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  int line_;
+};
+
+/// The product of the numbers after a directive such as `.maxntid 16, 16, 1`.
+Figure directiveProduct(std::string_view header, std::string_view directive) {
+  const auto at = header.find(directive);
+  if (at == std::string_view::npos)
+    return std::nullopt;
+  header.remove_prefix(at + directive.size());
+  Figure product;
+  do {
+    if (const auto factor = consumeInteger(header))
+      product = std::min<std::int64_t>(product.value_or(1) * std::clamp<std::int64_t>(*factor, 0, INT32_MAX), INT32_MAX);
+  } while (consumePrefix(header, ","));
+  return product;
+}
+
+/// Reads `.visible .entry NAME(...) .maxntid ...` or `.func (.param .b32 result) NAME(...)`.
+std::optional<PtxFunction> readHeader(std::string_view header) {
+  const auto entry = header.find(".entry");
+  const auto keyword = std::min(entry, header.find(".func"));
+  if (keyword == std::string_view::npos)
+    return std::nullopt;
+  const bool is_kernel = keyword == entry;
+  std::string_view rest = trim(header.substr(keyword + (is_kernel ? 6 : 5)));
+  while (rest.starts_with('(') || rest.starts_with(".attribute")) {
+    const auto close = rest.find_first_not_of(')', rest.find(')'));
+    rest = close == std::string_view::npos ? "" : trim(rest.substr(close));
+  }
+  return PtxFunction{.name = leadingName(rest),
+                     .is_kernel = is_kernel,
+                     .max_threads = directiveProduct(rest, ".maxntid"),
+                     .min_blocks = directiveProduct(rest, ".minnctapersm"),
+                     .required_threads = directiveProduct(rest, ".reqntid")};
+}
+
+/// Reads a directive that ends with its line instead of a semicolon. False if the scanner is at something else.
+bool readLineDirective(Scanner& scanner, PtxModule& module) {
+  const std::string_view name = scanner.current() == '.' ? leadingName(scanner.rest().substr(1)) : "";
+  if (name != "version" && name != "target" && name != "address_size" && name != "file" && name != "loc")
+    return false;
+  std::string_view line = trim(scanner.takeLine().substr(name.size() + 1));
+  if (name == "target") {
+    module.target = leadingName(line);
+    module.debug = contains(line, "debug");
+  } else if (name == "file") {
+    const auto number = consumeInteger(line);
+    line = trim(line);
+    if (auto path = consumeQuoted(line); number && path)
+      module.files[static_cast<int>(*number)] = std::move(*path);
+  }
+  return true;
+}
+
+class BodyReader {
+public:
+  PtxBody read(const PtxFunction& function) {
+    Scanner scanner(function.text, function.first_line);
+    scanner.advance(function.body_offset);
+    for (scanner.skipBlanks(); !scanner.done(); scanner.skipBlanks()) {
+      const std::string_view name = leadingName(scanner.rest());
+      const std::string_view after_name = scanner.rest().substr(name.size());
+      if (scanner.current() == '{' || scanner.current() == '}') {
+        scanner.advance();
+      } else if (scanner.current() == '.' && leadingName(scanner.rest().substr(1)) == "loc") {
+        readLocation(scanner.takeLine().substr(4));
+      } else if (!name.empty() && llvm::StringRef(after_name).ltrim(" \t").starts_with(":")) {
+        loops_.addLabel(name, body_.instructions.size());
+        scanner.advance(name.size() + after_name.find(':') + 1);
+      } else {
+        const std::size_t start = scanner.offset();
+        const int line = scanner.line();
+        scanner.skipTo(';', ';');
+        readStatement(scanner.since(start), line);
+        scanner.advance();
+      }
+    }
+    loops_.assignDepths(body_.instructions);
+    return std::move(body_);
+  }
+
+private:
+  using Position = std::array<int, 3>;
+
+  static Position readPosition(std::string_view& text) {
+    Position position{};
+    for (int& number : position)
+      number = static_cast<int>(consumeInteger(text).value_or(0));
+    return position;
+  }
+
+  /// `inlined_at` names a position; the latest `.loc` of that position holds the rest of the chain.
+  void readLocation(std::string_view text) {
+    const Position position = readPosition(text);
+    PtxLocation location{position[0], position[1]};
+    if (const auto at = text.find("inlined_at"); at != std::string_view::npos) {
+      text.remove_prefix(at + 10);
+      const Position caller = readPosition(text);
+      if (!latest_.contains(caller))
+        addLocation(caller, {caller[0], caller[1]});
+      location.inlined_at = latest_[caller];
+    }
+    addLocation(position, location);
+  }
+
+  void addLocation(const Position& position, const PtxLocation& location) {
+    latest_[position] = static_cast<int>(body_.locations.size());
+    body_.locations.push_back(location);
+  }
+
+  void readStatement(std::string_view text, int line) {
+    if (text.starts_with(".local"))
+      body_.local_bytes += parseInteger(between(text, "[", "]")).value_or(0);
+    if (text.empty() || text.starts_with('.'))
+      return;
+    const auto isSpace = [](char c) { return llvm::isSpace(c); };
+    llvm::StringRef rest = text;
+    const bool guarded = rest.starts_with("@");
+    if (guarded)
+      rest = rest.drop_until(isSpace).ltrim();
+    const llvm::StringRef opcode = rest.take_until(isSpace);
+    llvm::StringRef operands = rest.drop_front(opcode.size()).trim();
+    const std::size_t index = body_.instructions.size();
+    body_.instructions.push_back(
+        {trim(text), opcode, operands, guarded, line, static_cast<int>(body_.locations.size()) - 1});
+    if (opcode.starts_with("bra"))
+      loops_.addBranch(operands, index);
+    if (opcode.starts_with("call")) {
+      if (operands.starts_with("("))
+        operands = operands.split(')').second.ltrim(", \t\r\n");
+      body_.calls.emplace_back(leadingName(operands), index);
+    }
+  }
+
+  PtxBody body_;
+  LoopFinder loops_;
+  std::map<Position, int> latest_;
+};
+
+} // namespace
+
+const PtxFunction* PtxModule::find(std::string_view name) const {
+  const auto found = index_by_name.find(name);
+  return found == index_by_name.end() ? nullptr : &functions[found->second];
+}
+
+const PtxFunction* PtxModule::functionAt(std::int64_t line) const {
+  const auto found = std::ranges::lower_bound(functions, line, {}, &PtxFunction::last_line);
+  return found != functions.end() && found->first_line <= line ? &*found : nullptr;
+}
+
+PtxModule parsePtxModule(std::string_view text) {
+  PtxModule module;
+  Scanner scanner(text, 1);
+  for (scanner.skipBlanks(); !scanner.done(); scanner.skipBlanks()) {
+    if (readLineDirective(scanner, module))
+      continue;
+    const std::size_t start = scanner.offset();
+    const int first_line = scanner.line();
+    scanner.skipTo(';', '{');
+    const std::string_view header = scanner.since(start);
+    if (scanner.current() != '{') {
+      scanner.advance();
+      continue;
+    }
+    auto function = readHeader(header);
+    if (!scanner.skipBlock() || !function)
+      continue;
+    function->text = scanner.since(start);
+    function->body_offset = header.size();
+    function->first_line = first_line;
+    function->last_line = scanner.line();
+    module.index_by_name[function->name] = module.functions.size();
+    module.functions.push_back(*function);
+  }
+  return module;
+}
+
+PtxBody parsePtxBody(const PtxFunction& function) { return BodyReader().read(function); }
+
+std::vector<SourceLine> originOf(const PtxModule& module, const PtxBody& body, int location) {
+  std::vector<SourceLine> chain;
+  while (location >= 0) {
+    const PtxLocation& link = body.locations[static_cast<std::size_t>(location)];
+    // Line 0 marks code that the optimizer merged from several lines.
+    if (const auto file = module.files.find(link.file); file != module.files.end() && link.line > 0)
+      chain.push_back({file->second, link.line});
+    location = link.inlined_at;
+  }
+  return chain;
+}
+
+} // namespace culens

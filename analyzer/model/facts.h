@@ -1,0 +1,216 @@
+#pragma once
+
+// What compiling one unit established. Facts repeat from run to run, so they are cached and shared between runs.
+// Paths are relative to the project's root where they lie under it. Lines and columns start at 1.
+
+#include "analyzer/model/enum_names.h"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace culens {
+
+/// A number that may not have been measured. Absent is never zero.
+using Figure = std::optional<std::int64_t>;
+using OptionalText = std::optional<std::string>;
+
+/// `nvcc` is the driver itself: a whole compile that could not be taken apart, or its refusal of a command.
+enum class Phase : std::uint8_t { preprocess, cudafe, cicc, ptxas, fatbinary, host_compile, nvlink, nvcc };
+constexpr auto namesOf(Phase /*tag*/) {
+  return std::array{"preprocess", "cudafe", "cicc", "ptxas", "fatbinary", "host-compile", "nvlink", "nvcc"};
+}
+
+enum class Status : std::uint8_t { ok, failed, timeout, skipped };
+constexpr auto namesOf(Status /*tag*/) { return std::array{"ok", "failed", "timeout", "skipped"}; }
+
+enum class Severity : std::uint8_t { error, warning, info };
+constexpr auto namesOf(Severity /*tag*/) { return std::array{"error", "warning", "info"}; }
+
+enum class TargetStatus : std::uint8_t { measured, not_measured, failed };
+constexpr auto namesOf(TargetStatus /*tag*/) { return std::array{"measured", "not-measured", "failed"}; }
+
+/// One command of the compile trajectory.
+struct Step {
+  Phase phase{};
+  OptionalText arch;
+  std::string command;
+  Status status{};
+  Figure output_bytes;
+  std::vector<int> after; ///< Indexes of the steps whose outputs this one reads.
+};
+
+/// One architecture that a unit is compiled for.
+struct Target {
+  std::string arch; ///< `sm_90`, or `compute_90` where no machine code is made.
+  std::string virtual_arch;
+  TargetStatus status{};
+  OptionalText note; ///< Why there are no figures.
+  OptionalText ptx;  ///< Digests of the artifacts.
+  OptionalText cubin;
+  Figure ptx_bytes;
+  Figure cubin_bytes;        ///< Without debug and line sections.
+  Figure global_bytes;       ///< `__device__` variables.
+  Figure constant_bytes;     ///< `__constant__` variables.
+  bool device_debug = false; ///< Compiled with -G.
+};
+
+/// One kernel as compiled for one target.
+struct Kernel {
+  std::string id;
+  std::string name;
+  std::string mangled;
+  std::string family; ///< The name without template arguments and parameters.
+  OptionalText file;  ///< Of the definition.
+  Figure line;
+  Figure end_line;
+  OptionalText located_by; ///< `ast` or `line-info`.
+  bool library = false;    ///< Defined in a toolkit or system header.
+  OptionalText use_file;   ///< For a library kernel, the user's line that brings it in.
+  Figure use_line;
+  std::string arch;
+  int target = 0;
+  bool provisional = false; ///< The device link may still change the figures.
+  Figure registers;
+  Figure spill_stores;
+  Figure spill_loads;
+  Figure stack_bytes;
+  Figure cumulative_stack_bytes;
+  Figure shared_bytes;
+  Figure constant_bytes;
+  Figure barriers;
+  Figure code_bytes;
+  Figure max_threads; ///< The arguments of `__launch_bounds__`.
+  Figure min_blocks;
+  Figure required_threads;
+};
+
+/// A device function that was not inlined. ptxas compiles it once for each kernel that calls it.
+struct DeviceFunction {
+  std::string name;
+  std::string mangled;
+  OptionalText kernel; ///< The calling kernel's id.
+  std::string arch;
+  int target = 0;
+  OptionalText file;
+  Figure line;
+  Figure spill_stores;
+  Figure spill_loads;
+  Figure stack_bytes;
+  Figure code_bytes;
+};
+
+struct Diagnostic {
+  Severity severity{};
+  Phase phase{};
+  OptionalText arch;
+  OptionalText file;
+  Figure line;
+  Figure column;
+  OptionalText code;
+  std::string message;
+  std::string detail; ///< The lines under it, such as the chain of instantiations.
+};
+
+enum class EvidenceKind : std::uint8_t {
+  spill,
+  local_array,
+  double_math,
+  recursion,
+  trap_only,
+  empty,
+  bounds_ignored,
+  wgmma_serialized,
+  setmaxnreg_ignored
+};
+constexpr auto namesOf(EvidenceKind /*tag*/) {
+  return std::array{"spill", "local-array",    "double-math",      "recursion",         "trap-only",
+                    "empty", "bounds-ignored", "wgmma-serialized", "setmaxnreg-ignored"};
+}
+
+/// Something seen in a kernel's code or in what ptxas said of it, at the user's line.
+struct Evidence {
+  EvidenceKind kind{};
+  std::string kernel;
+  int target = 0;
+  OptionalText file;
+  Figure line;
+  int instructions = 0;
+  int loop_depth = 0;
+  std::string text;
+};
+
+/// A launch in the source. A dimension or size that is only known at run time is absent.
+struct Launch {
+  std::string kernel_name; ///< By name, since the kernel may be compiled in another unit.
+  std::string file;
+  int line = 0;
+  int column = 0;
+  Figure block_x;
+  Figure block_y;
+  Figure block_z;
+  Figure dynamic_shared;
+  bool conditional = false; ///< Reached only under a condition that is decided at run time.
+
+  [[nodiscard]] Figure threads() const {
+    // Three 32-bit factors can overflow, and any product that large is far over every limit.
+    std::int64_t area = 0;
+    std::int64_t volume = 0;
+    if (!block_x || !block_y || !block_z)
+      return std::nullopt;
+    if (__builtin_mul_overflow(*block_x, *block_y, &area) || __builtin_mul_overflow(area, *block_z, &volume))
+      return INT64_MAX;
+    return volume;
+  }
+  auto operator<=>(const Launch&) const = default;
+};
+
+/// A call that raises, or may raise, a kernel's limit on dynamic shared memory.
+struct SharedOptIn {
+  OptionalText kernel_name; ///< Absent if the kernel is chosen at run time.
+  Figure bytes;
+  auto operator<=>(const SharedOptIn&) const = default;
+};
+
+/// A `culens: ignore` comment.
+struct Suppression {
+  std::string rule; ///< `*` for all.
+  std::string file;
+  int first_line = 0;
+  int last_line = 0;
+};
+
+/// One of the user's own files, as it was compiled.
+struct SourceFile {
+  std::string file;
+  std::string text; ///< A digest.
+};
+
+/// What holds for the unit as a whole.
+struct Outcome {
+  Status status{};
+  std::string compiler; ///< The path of nvcc.
+  OptionalText toolkit_version;
+  OptionalText host_compiler_version;
+  OptionalText fatbin;      ///< A digest.
+  OptionalText fallback;    ///< Why nvcc was run whole instead of step by step.
+  OptionalText source_note; ///< Why launches may be missing.
+};
+
+struct UnitFacts {
+  Outcome outcome;
+  std::vector<Step> steps;
+  std::vector<Target> targets;
+  std::vector<Kernel> kernels;
+  std::vector<DeviceFunction> functions;
+  std::vector<Diagnostic> diagnostics;
+  std::vector<Evidence> evidence;
+  std::vector<Launch> launches;
+  std::vector<SharedOptIn> opt_ins;
+  std::vector<Suppression> suppressions;
+  std::vector<SourceFile> sources;
+};
+
+} // namespace culens

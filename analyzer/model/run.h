@@ -1,0 +1,95 @@
+#pragma once
+
+// One analysis: the facts of its units, and the samples of what compiling them cost on that machine.
+
+#include "analyzer/model/facts.h"
+
+namespace culens {
+
+/// What one step cost when it really ran. A step that came from the cache has none.
+struct Sample {
+  int step = 0;
+  double start_ms = 0; ///< From the start of the run.
+  double wall_ms = 0;
+  std::optional<double> cpu_ms;
+  Figure peak_rss_bytes;
+};
+
+struct KernelTime {
+  std::string kernel;
+  int target = 0;
+  double ptxas_ms = 0;
+};
+
+enum class CostKind : std::uint8_t { header, instantiation };
+constexpr auto namesOf(CostKind /*tag*/) { return std::array{"header", "template"}; }
+
+/// Front-end time spent on a header or a template, with all that it brings in.
+struct FrontEndCost {
+  CostKind kind{};
+  std::string name;
+  int times = 0;
+  double wall_ms = 0;
+};
+
+struct UnitSamples {
+  std::vector<Sample> steps;
+  std::vector<KernelTime> kernels;
+  std::vector<FrontEndCost> front_end;
+  Figure earlier_run; ///< Set if these are not of the unit's own run, where it came from the cache.
+};
+
+struct UnitName {
+  std::string file;
+  OptionalText variant; ///< Tells a file's second and later commands from its first.
+
+  [[nodiscard]] std::string display() const { return variant ? file + " [" + *variant + "]" : file; }
+  auto operator<=>(const UnitName&) const = default;
+};
+
+struct Unit {
+  UnitName name;
+  bool cached = false; ///< No compiler was started for it.
+  OptionalText reason; ///< Why it was compiled.
+  UnitFacts facts;
+  UnitSamples samples;
+};
+
+struct RunInfo {
+  std::int64_t id = 0;
+  OptionalText label;
+  OptionalText commit;
+  OptionalText branch;
+  std::optional<bool> dirty;
+  bool complete = false; ///< Every unit came to an end, be it a failure.
+  std::string started_at;
+  std::optional<double> wall_ms;
+  std::string root;
+  std::string machine;
+  std::string processor;
+  int jobs = 0;
+  bool device_only = false;
+  std::string culens_version;
+};
+
+struct Run {
+  RunInfo info;
+  std::string settings; ///< The text of culens.toml at the time.
+  std::vector<Unit> units;
+  std::vector<UnitName> unfinished;
+};
+
+/// The size of a run, for listing it without loading it.
+struct RunCounts {
+  std::int64_t units = 0;
+  std::int64_t failed_units = 0;
+  std::int64_t cached_units = 0;
+  std::int64_t kernels = 0;
+};
+
+struct RunSummary {
+  RunInfo info;
+  RunCounts counts;
+};
+
+} // namespace culens

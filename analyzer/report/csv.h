@@ -1,0 +1,10 @@
+#pragma once
+
+#include "analyzer/model/assessment.h"
+
+namespace culens {
+
+/// A row for each kernel and architecture, as RFC 4180 has it. An absent figure is an empty field.
+[[nodiscard]] std::string kernelsCsv(const std::vector<KernelResult>& kernels);
+
+} // namespace culens

@@ -1,0 +1,31 @@
+#pragma once
+
+// How figures, places and findings read in text.
+
+#include "analyzer/model/metrics.h"
+#include "analyzer/report/page.h"
+
+namespace culens {
+
+/// A dash for what was not measured.
+[[nodiscard]] std::string figureText(Figure figure);
+[[nodiscard]] std::string bytesText(Figure bytes);
+[[nodiscard]] std::string durationText(std::optional<double> milliseconds);
+[[nodiscard]] std::string percentText(double fraction);
+[[nodiscard]] std::string metricText(const Metric& metric, const KernelResult& result);
+[[nodiscard]] std::string placeText(const OptionalText& file, Figure line);
+/// "sm_80, sm_90".
+[[nodiscard]] std::string archsText(std::vector<std::string> archs);
+[[nodiscard]] std::string limitersText(const Occupancy& occupancy);
+/// "from the launch", "assumed".
+[[nodiscard]] std::string launchSourceText(LaunchSource source);
+/// "4 registers fewer gives 6 blocks".
+[[nodiscard]] std::string cliffText(const Cliff& cliff);
+/// "run 7 (nightly), main at 9f2c1ab with changes".
+[[nodiscard]] std::string runText(const RunInfo& run);
+
+[[nodiscard]] Tone toneOf(Severity severity);
+/// Starts with `FILE:LINE: SEVERITY:`, which editors and terminals turn into a link.
+void writeFinding(Page& page, const Finding& finding, bool with_related);
+
+} // namespace culens

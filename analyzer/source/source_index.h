@@ -1,0 +1,58 @@
+#pragma once
+
+// Kernels and their launches, from Clang's reading of a unit's host pass.
+
+#include "analyzer/model/facts.h"
+#include "analyzer/support/cancellation.h"
+#include "analyzer/support/files.h"
+
+#include <functional>
+
+namespace culens {
+
+struct SourceRequest {
+  std::string file;
+  fs::path directory;
+  std::vector<std::string> flags; ///< Those that nvcc gives the host's preprocessor.
+  bool relocatable = false;       ///< Kernels may launch kernels.
+  /// Tells toolkit headers that are not included as system headers.
+  std::function<bool(const std::string&)> is_toolkit_file;
+  const Cancellation* cancellation = nullptr;
+};
+
+/// Files are as Clang spells them.
+struct SourceKernel {
+  std::string mangled; ///< By Clang, which differs from nvcc for local symbols and may for lambdas.
+  bool defined = false;
+  std::string file;
+  int line = 0;
+  int end_line = 0;
+  OptionalText use_file; ///< The user's first line that leads to the kernel.
+  Figure use_line;
+};
+
+/// The names of kernels are left empty in `launch` and `opt_in`; `kernel` is an index, absent if not known.
+struct SourceLaunch {
+  std::optional<std::size_t> kernel;
+  Launch launch;
+};
+
+struct SourceOptIn {
+  std::optional<std::size_t> kernel;
+  Figure bytes;
+};
+
+struct SourceIndex {
+  std::vector<SourceKernel> kernels;
+  std::vector<SourceLaunch> launches;
+  std::vector<SourceOptIn> opt_ins;
+  /// The first thing that Clang could not read. It is no error of the user's: nvcc accepts more.
+  OptionalText problem;
+};
+
+[[nodiscard]] SourceIndex indexSource(const SourceRequest& request);
+
+/// Where Clang's own headers have to be for `indexSource` to work.
+[[nodiscard]] fs::path clangHeaderFolder();
+
+} // namespace culens

@@ -1,0 +1,28 @@
+#pragma once
+
+// Finding the toolkit's programs.
+
+#include "analyzer/model/facts.h"
+#include "analyzer/support/files.h"
+
+namespace culens {
+
+/// The program that a command or the user names. Throws, with the remedy, if it is not there.
+[[nodiscard]] fs::path locateCompiler(const std::string& name, const fs::path& directory);
+/// nvcc when nothing names one: CUDACXX, PATH, CUDA_HOME, CUDA_PATH, /usr/local/cuda. Throws if there is none.
+[[nodiscard]] fs::path defaultCompiler();
+/// CULENS_NVDISASM if it is set; else the one beside the compiler, which fits its cubins best; else any.
+[[nodiscard]] std::optional<fs::path> findNvdisasm(const fs::path& compiler);
+
+/// "13.0.88". Starts the compiler.
+[[nodiscard]] OptionalText toolkitVersion(const fs::path& compiler);
+
+struct HostCompiler {
+  OptionalText version;
+  std::optional<fs::path> back_end; ///< GCC's cc1plus, which does the work and can change while the driver stays.
+};
+
+/// Starts the host compiler to ask.
+[[nodiscard]] HostCompiler describeHostCompiler(const fs::path& program);
+
+} // namespace culens

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "analyzer/model/facts.h"
+#include "analyzer/support/files.h"
+#include "analyzer/support/process.h"
+
+namespace culens {
+
+struct PlannedStep {
+  Phase phase{};
+  OptionalText arch;
+  std::vector<std::string> arguments;
+  std::vector<fs::path> inputs; ///< These three name only files in the job's folder.
+  std::vector<fs::path> outputs;
+  std::optional<fs::path> product; ///< The output that the step is for.
+  std::vector<int> after;          ///< Always earlier steps.
+};
+
+/// An architecture that the plan makes code for, and the steps that do.
+struct PlannedTarget {
+  std::string arch;
+  std::string virtual_arch;
+  int cicc = 0;
+  std::optional<int> ptxas; ///< Only a run that makes machine code.
+  bool makes_ptx = true;
+  bool relocatable = false;
+};
+
+struct Plan {
+  EnvironmentChanges environment;
+  std::vector<PlannedStep> steps;
+  std::vector<PlannedTarget> targets;
+  OptionalText not_understood; ///< If set, only `environment` is of use.
+
+  [[nodiscard]] const PlannedStep& step(int index) const { return steps.at(static_cast<std::size_t>(index)); }
+  [[nodiscard]] const PlannedStep* firstStep(Phase phase) const;
+  [[nodiscard]] std::string variable(const std::string& name) const;
+};
+
+/// Reads what `nvcc --dryrun --keep --keep-dir JOB_FOLDER` prints.
+[[nodiscard]] Plan parsePlan(std::string_view dry_run, const fs::path& job_folder, bool device_only);
+
+/// The value of `NAME VALUE` or `NAME=VALUE` among a step's arguments.
+[[nodiscard]] OptionalText argumentValue(const std::vector<std::string>& arguments, std::string_view name);
+
+} // namespace culens

@@ -1,0 +1,32 @@
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(CLI11 REQUIRED CONFIG)
+find_package(fmt REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED CONFIG)
+find_package(SQLite3 REQUIRED)
+find_package(SQLiteCpp REQUIRED CONFIG)
+find_package(tomlplusplus REQUIRED CONFIG)
+
+# Not through their CMake packages, which demand that every LLVM tool and static library be installed.
+find_program(LLVM_CONFIG llvm-config-22 REQUIRED)
+execute_process(COMMAND "${LLVM_CONFIG}" --includedir OUTPUT_VARIABLE LLVM_INCLUDE_DIR OUTPUT_STRIP_TRAILING_WHITESPACE)
+execute_process(COMMAND "${LLVM_CONFIG}" --libdir OUTPUT_VARIABLE LLVM_LIBRARY_DIR OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_library(LLVM_LIBRARY LLVM HINTS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+find_library(CLANG_LIBRARY clang-cpp HINTS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+set(CLANG_RESOURCE_DIR "${LLVM_LIBRARY_DIR}/clang/22")
+
+add_library(deps::llvm INTERFACE IMPORTED)
+target_include_directories(deps::llvm INTERFACE "${LLVM_INCLUDE_DIR}")
+target_link_libraries(deps::llvm INTERFACE "${LLVM_LIBRARY}")
+add_library(deps::clang INTERFACE IMPORTED)
+target_link_libraries(deps::clang INTERFACE "${CLANG_LIBRARY}" deps::llvm)
+
+# Only this one header of the toolkit is compiled in. The first hint is where ./dev installs one.
+find_program(CULENS_NVCC nvcc HINTS "${PROJECT_SOURCE_DIR}/.tools/cuda-13/bin" PATHS ENV CUDA_HOME /usr/local/cuda
+             PATH_SUFFIXES bin)
+cmake_path(GET CULENS_NVCC PARENT_PATH cuda_bin)
+find_path(CUDA_OCCUPANCY_DIR cuda_occupancy.h HINTS "${cuda_bin}/.." ENV CUDA_HOME /usr/local/cuda
+          PATH_SUFFIXES include targets/x86_64-linux/include targets/sbsa-linux/include)
+if(NOT CUDA_OCCUPANCY_DIR)
+  message(FATAL_ERROR "cuda_occupancy.h of CUDA 13 is missing. Run ./dev setup, or set CUDA_HOME to a toolkit.")
+endif()

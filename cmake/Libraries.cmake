@@ -1,0 +1,25 @@
+# culens_library(NAME [USES folder...] [PACKAGES target...])
+#
+# Makes the sources in the folder NAME one library. USES are culens's own folders; PACKAGES stay private.
+function(culens_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PACKAGES")
+  file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${name}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "_main\\.cpp$")
+  list(TRANSFORM arg_USES PREPEND culens_)
+  add_library(culens_${name} STATIC ${sources})
+  target_include_directories(culens_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(culens_${name} PUBLIC ${arg_USES} fmt::fmt PRIVATE ${arg_PACKAGES})
+endfunction()
+
+# Compiles the numbered scripts of schema/ into TARGET.
+function(culens_embed_migrations target)
+  file(GLOB scripts CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/schema/[0-9]*.sql")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+  set(MIGRATIONS "")
+  foreach(script IN LISTS scripts)
+    file(READ "${script}" text)
+    string(APPEND MIGRATIONS "R\"sql(${text})sql\",\n")
+  endforeach()
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/migrations.cpp.in" migrations.cpp @ONLY)
+  target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/migrations.cpp")
+endfunction()
