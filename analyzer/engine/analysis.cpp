@@ -12,7 +12,8 @@ namespace {
 
 class ProgressMeter {
 public:
-  ProgressMeter(std::size_t units, const ProgressListener& listener) : listener_(listener), progress_{static_cast<int>(units)} {}
+  ProgressMeter(std::size_t units, const ProgressListener& listener)
+      : listener_(listener), progress_{static_cast<int>(units)} {}
 
   UnitJob::Listener listen(std::function<void(UnitRecord)> on_end) {
     return {[this](double estimated_ms) { update([&] { total_ms_ += estimated_ms; }); },
@@ -44,12 +45,16 @@ private:
 OptionalText refusalOf(const Unit& unit) {
   const UnitFacts& facts = unit.facts;
   const auto error = std::ranges::find(facts.diagnostics, Severity::error, &Diagnostic::severity);
-  if (facts.outcome.status != Status::failed || facts.outcome.fallback || error == facts.diagnostics.end() || facts.steps.size() > 1)
+  if (facts.outcome.status != Status::failed || facts.outcome.fallback || error == facts.diagnostics.end() ||
+      facts.steps.size() > 1)
     return std::nullopt;
-  const std::string remedy = contains(error->message, "gpu architecture") ? fmt::format("`{} --list-gpu-code` lists those that it has", facts.outcome.compiler)
-                                                                          : "check the command and its flags";
+  const std::string remedy =
+      contains(error->message, "gpu architecture")
+          ? fmt::format("`{} --list-gpu-code` lists those that it has", facts.outcome.compiler)
+          : "check the command and its flags";
   const std::vector<std::string_view> detail = splitLines(error->detail);
-  return fmt::format("cannot compile {}: {}{}; {}", unit.name.display(), error->message, detail.empty() ? "" : fmt::format(" ({})", trim(detail.front())), remedy);
+  return fmt::format("cannot compile {}: {}{}; {}", unit.name.display(), error->message,
+                     detail.empty() ? "" : fmt::format(" ({})", trim(detail.front())), remedy);
 }
 
 } // namespace
@@ -61,7 +66,8 @@ Capacity capacityFor(Figure jobs, Figure memory_bytes) {
 }
 
 std::int64_t runAnalysis(CompileContext& context, const std::vector<UnitRequest>& units, const RunInfo& info,
-                         const std::string& settings_text, Capacity capacity, const ProgressListener& on_progress) {
+                         const std::string& settings_text, Capacity capacity,
+                         const ProgressListener& on_progress) {
   std::vector<UnitName> names;
   std::ranges::transform(units, std::back_inserter(names), &UnitRequest::name);
   const OpenRun run = context.store.beginRun(info, settings_text, names);

@@ -19,8 +19,8 @@ using ProgressListener = std::function<void(const Progress&)>;
 /// The jobs and memory to use, from what was asked for and what the machine has.
 [[nodiscard]] Capacity capacityFor(Figure jobs, Figure memory_bytes);
 
-/// Compiles the units and records them as the run `info`, whose id it returns. If the context is cancelled, the run
-/// is left incomplete. If nvcc refuses every command, nothing is recorded and that is thrown as the error.
+/// Compiles the units and records them as the run `info`, whose id it returns. If the context is cancelled, the
+/// run is left incomplete. If nvcc refuses every command, nothing is recorded and that is thrown as the error.
 std::int64_t runAnalysis(CompileContext& context, const std::vector<UnitRequest>& units, const RunInfo& info,
                          const std::string& settings_text, Capacity capacity, const ProgressListener& on_progress);
 

@@ -10,9 +10,11 @@
 namespace culens {
 namespace {
 
-std::string loadStored(Store& store, const OptionalText& digest, std::string_view what, const Unit& unit, const Target& target) {
+std::string loadStored(Store& store, const OptionalText& digest, std::string_view what, const Unit& unit,
+                       const Target& target) {
   if (!digest)
-    throw Error("{} has no {} for {}: {}", unit.name.display(), what, target.arch, target.note.value_or("its compile makes none"));
+    throw Error("{} has no {} for {}: {}", unit.name.display(), what, target.arch,
+                target.note.value_or("its compile makes none"));
   return store.loadBlob(*digest);
 }
 
@@ -77,18 +79,22 @@ Listing listKernel(Store& store, const Run& run, const KernelResult& result) {
   try {
     const CubinOnDisk code(store, unit, result.target());
     Disassembler disassembler(code.nvdisasm, code.file, code.cubin, module, namer, {});
-    disassembler.forEach({kernel}, [&](const PtxFunction&, std::vector<Instruction> sass) { listing.sass = std::move(sass); });
+    disassembler.forEach(
+        {kernel}, [&](const PtxFunction&, std::vector<Instruction> sass) { listing.sass = std::move(sass); });
     disassembler.addLiveRegisters(*kernel, listing.sass);
   } catch (const Error& failure) {
     listing.sass_note = failure.what();
   }
   listing.mix = instructionMix(listing.sass);
-  listing.lines = costByLine(listing, [&](const std::string& file) { return std::ranges::count(unit.facts.sources, file, &SourceFile::file) > 0; });
+  listing.lines = costByLine(listing, [&](const std::string& file) {
+    return std::ranges::count(unit.facts.sources, file, &SourceFile::file) > 0;
+  });
   addLineTexts(store, unit, listing.lines);
   return listing;
 }
 
-std::string loadArtifact(Store& store, Artifact kind, const Unit& unit, const Target& target, const Kernel* kernel) {
+std::string loadArtifact(Store& store, Artifact kind, const Unit& unit, const Target& target,
+                         const Kernel* kernel) {
   switch (kind) {
   case Artifact::ptx: {
     const std::string ptx = loadStored(store, target.ptx, "PTX", unit, target);
@@ -97,7 +103,8 @@ std::string loadArtifact(Store& store, Artifact kind, const Unit& unit, const Ta
   case Artifact::sass: {
     const CubinOnDisk code(store, unit, target);
     std::vector<std::int64_t> symbols;
-    if (const auto function = code.cubin.functions.find(kernel != nullptr ? kernel->mangled : ""); function != code.cubin.functions.end())
+    if (const auto function = code.cubin.functions.find(kernel != nullptr ? kernel->mangled : "");
+        function != code.cubin.functions.end())
       symbols.push_back(function->second.symbol_index);
     return disassemble(code.nvdisasm, code.file, symbols, SassDetail::lines);
   }

@@ -18,6 +18,7 @@ enum class Artifact : std::uint8_t { ptx, sass, cubin, fatbin, ir };
 constexpr auto namesOf(Artifact /*tag*/) { return std::array{"ptx", "sass", "cubin", "fatbin", "ir"}; }
 
 /// A target's artifact. Given a kernel, PTX and SASS leave the other kernels out. Throws if there is none.
-[[nodiscard]] std::string loadArtifact(Store& store, Artifact kind, const Unit& unit, const Target& target, const Kernel* kernel);
+[[nodiscard]] std::string loadArtifact(Store& store, Artifact kind, const Unit& unit, const Target& target,
+                                       const Kernel* kernel);
 
 } // namespace culens

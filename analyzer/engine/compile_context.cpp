@@ -4,7 +4,8 @@ namespace culens {
 namespace {
 
 template <class Answer>
-Answer remembered(std::mutex& mutex, std::map<fs::path, Answer>& answers, const fs::path& program, Answer (*ask)(const fs::path&)) {
+Answer remembered(std::mutex& mutex, std::map<fs::path, Answer>& answers, const fs::path& program,
+                  Answer (*ask)(const fs::path&)) {
   const std::scoped_lock lock(mutex);
   const auto known = answers.find(program);
   return known != answers.end() ? known->second : answers[program] = ask(program);
@@ -15,7 +16,8 @@ Answer remembered(std::mutex& mutex, std::map<fs::path, Answer>& answers, const 
 ProcessLimits CompileContext::limits() const {
   ProcessLimits limits{.cancellation = &cancellation};
   if (options.timeout_seconds)
-    limits.timeout = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(*options.timeout_seconds));
+    limits.timeout =
+        std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(*options.timeout_seconds));
   return limits;
 }
 
@@ -23,8 +25,12 @@ double CompileContext::elapsedMs() const {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
 }
 
-OptionalText CompileContext::toolkitVersionOf(const fs::path& compiler) { return remembered(mutex_, toolkit_versions_, compiler, toolkitVersion); }
+OptionalText CompileContext::toolkitVersionOf(const fs::path& compiler) {
+  return remembered(mutex_, toolkit_versions_, compiler, toolkitVersion);
+}
 
-HostCompiler CompileContext::hostCompilerAt(const fs::path& program) { return remembered(mutex_, host_compilers_, program, describeHostCompiler); }
+HostCompiler CompileContext::hostCompilerAt(const fs::path& program) {
+  return remembered(mutex_, host_compilers_, program, describeHostCompiler);
+}
 
 } // namespace culens

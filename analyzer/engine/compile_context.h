@@ -20,8 +20,10 @@ struct CompileOptions {
 /// What the units of one analysis share.
 class CompileContext {
 public:
-  CompileContext(Store& history, FileStates& states, fs::path source_root, CompileOptions chosen, Cancellation& stop)
-      : store(history), files(states), root(std::move(source_root)), options(std::move(chosen)), cancellation(stop) {}
+  CompileContext(Store& history, FileStates& states, fs::path source_root, CompileOptions chosen,
+                 Cancellation& stop)
+      : store(history), files(states), root(std::move(source_root)), options(std::move(chosen)),
+        cancellation(stop) {}
 
   [[nodiscard]] ProcessLimits limits() const;
   [[nodiscard]] double elapsedMs() const;

@@ -20,7 +20,8 @@ public:
     } catch (const Error& failure) {
       const std::string message = failure.what();
       const auto divider = message.find("; ");
-      checks.push_back({name, if_missing, message.substr(0, divider), divider != std::string::npos ? OptionalText(message.substr(divider + 2)) : std::nullopt});
+      checks.push_back({name, if_missing, message.substr(0, divider),
+                        divider != std::string::npos ? OptionalText(message.substr(divider + 2)) : std::nullopt});
     }
     return checks.back().status == Health::ok;
   }
@@ -32,16 +33,19 @@ public:
 Unit compileTrialKernel(const fs::path& compiler) {
   const TemporaryFolder folder;
   const fs::path file = folder.path() / "trial.cu";
-  writeFile(file, "__global__ void trial(int* out) { *out = 1; }\nvoid launch(int* out) { trial<<<1, 32>>>(out); }\n");
+  writeFile(file,
+            "__global__ void trial(int* out) { *out = 1; }\nvoid launch(int* out) { trial<<<1, 32>>>(out); }\n");
   Store store(folder.path() / "trial.db", Database::Access::write);
   FileStates files;
   Cancellation cancellation;
   CompileContext context(store, files, folder.path(), {.timeout_seconds = 120}, cancellation);
-  const auto run = runAnalysis(context, {{{"trial.cu"}, {file, folder.path(), compiler}}}, {}, "", capacityFor({}, {}), {});
+  const auto run =
+      runAnalysis(context, {{{"trial.cu"}, {file, folder.path(), compiler}}}, {}, "", capacityFor({}, {}), {});
   Unit unit = store.loadRun(run).units.at(0);
   for (const Diagnostic& message : unit.facts.diagnostics)
     if (message.severity == Severity::error)
-      throw Error("{} fails: {}; nvcc needs a host compiler that it supports, which NVCC_CCBIN can name", nameOf(message.phase), message.message);
+      throw Error("{} fails: {}; nvcc needs a host compiler that it supports, which NVCC_CCBIN can name",
+                  nameOf(message.phase), message.message);
   return unit;
 }
 
@@ -53,23 +57,27 @@ void checkToolchain(Examination& examination, const fs::path& compiler) {
       }))
     examination.check("launch sites", Health::limited, [&] {
       if (!isFolder(clangHeaderFolder()))
-        throw Error("Clang's headers are not in {}; install Debian's libclang-common-22-dev", clangHeaderFolder().string());
+        throw Error("Clang's headers are not in {}; install Debian's libclang-common-22-dev",
+                    clangHeaderFolder().string());
       if (trial.facts.launches.empty())
-        throw Error("Clang cannot read this toolkit's headers: {}; state launches in culens.toml", trial.facts.outcome.source_note.value_or("it found no launch"));
+        throw Error("Clang cannot read this toolkit's headers: {}; state launches in culens.toml",
+                    trial.facts.outcome.source_note.value_or("it found no launch"));
       return "Clang reads this toolkit's headers";
     });
   examination.check("nvdisasm", Health::limited, [&] {
     const auto nvdisasm = findNvdisasm(compiler);
     const OptionalText version = nvdisasm ? toolkitVersion(*nvdisasm) : std::nullopt;
     if (!nvdisasm || !version)
-      throw Error("not found, so there is no SASS and spills have no line; install cuda-nvdisasm from conda-forge or NVIDIA, and put it on PATH or in CULENS_NVDISASM");
+      throw Error("not found, so there is no SASS and spills have no line; install cuda-nvdisasm from conda-forge "
+                  "or NVIDIA, and put it on PATH or in CULENS_NVDISASM");
     return fmt::format("{} ({})", nvdisasm->string(), *version);
   });
 }
 
 } // namespace
 
-std::vector<HealthCheck> checkHealth(const fs::path& folder, const std::optional<fs::path>& database, const UnitQuery& query) {
+std::vector<HealthCheck> checkHealth(const fs::path& folder, const std::optional<fs::path>& database,
+                                     const UnitQuery& query) {
   Examination examination;
   examination.check("culens", Health::broken, culensVersion);
   Project project{.root = folder};
@@ -79,23 +87,26 @@ std::vector<HealthCheck> checkHealth(const fs::path& folder, const std::optional
   });
 
   fs::path compiler;
-  examination.check("commands", query.paths.empty() && !query.compile_commands ? Health::limited : Health::broken, [&] {
-    const UnitSelection selection = selectUnits(query, project);
-    const CompileCommand& command = selection.units.front().command;
-    compiler = command.compiler;
-    std::string found = counted(std::ssize(selection.units), "CUDA unit");
-    if (selection.compile_commands)
-      found += " in " + selection.compile_commands->string();
-    if (selection.units.size() == 1)
-      found += fmt::format(": in {}, {} {}", command.directory.string(), command.compiler, quoteCommand(command.arguments));
-    return found;
-  });
+  examination.check("commands", query.paths.empty() && !query.compile_commands ? Health::limited : Health::broken,
+                    [&] {
+                      const UnitSelection selection = selectUnits(query, project);
+                      const CompileCommand& command = selection.units.front().command;
+                      compiler = command.compiler;
+                      std::string found = counted(std::ssize(selection.units), "CUDA unit");
+                      if (selection.compile_commands)
+                        found += " in " + selection.compile_commands->string();
+                      if (selection.units.size() == 1)
+                        found += fmt::format(": in {}, {} {}", command.directory.string(), command.compiler,
+                                             quoteCommand(command.arguments));
+                      return found;
+                    });
   if (examination.check("nvcc", Health::broken, [&] {
         if (compiler.empty())
           compiler = query.compiler ? locateCompiler(*query.compiler, folder) : defaultCompiler();
         const OptionalText version = toolkitVersion(compiler);
         if (!version)
-          throw Error("{} does not answer as nvcc does; name the toolkit's nvcc with --compiler", compiler.string());
+          throw Error("{} does not answer as nvcc does; name the toolkit's nvcc with --compiler",
+                      compiler.string());
         return fmt::format("{} ({})", compiler.string(), *version);
       }))
     checkToolchain(examination, compiler);
@@ -104,7 +115,8 @@ std::vector<HealthCheck> checkHealth(const fs::path& folder, const std::optional
     const fs::path file = database.value_or(project.defaultDatabase());
     if (!isFile(file))
       return file.string() + ", to be made by the first analysis";
-    return fmt::format("{}, with {}", file.string(), counted(std::ssize(Store(file, Database::Access::read).listRuns()), "run"));
+    return fmt::format("{}, with {}", file.string(),
+                       counted(std::ssize(Store(file, Database::Access::read).listRuns()), "run"));
   });
   return examination.checks;
 }

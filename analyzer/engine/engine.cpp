@@ -16,7 +16,8 @@ namespace {
 void requireTimeTrace(CompileContext& context, const fs::path& compiler) {
   const std::string version = context.toolkitVersionOf(compiler).value_or("");
   const std::vector<std::string_view> parts = split(version, '.');
-  if (parts.size() > 1 && std::pair(parseInteger(parts[0]), parseInteger(parts[1])) < std::pair(Figure(12), Figure(8)))
+  if (parts.size() > 1 &&
+      std::pair(parseInteger(parts[0]), parseInteger(parts[1])) < std::pair(Figure(12), Figure(8)))
     throw Error("--trace needs CUDA 12.8 or later, and {} is {}", compiler.string(), version);
 }
 
@@ -27,7 +28,9 @@ std::vector<Arch> parseArchs(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     const auto arch = parseArch(name);
     if (!arch)
-      throw Error("'{}' is no architecture; write one such as sm_90, 90 or 9.0, and give nvcc's own words after `--`, as in `-- -arch=native`", name);
+      throw Error("'{}' is no architecture; write one such as sm_90, 90 or 9.0, and give nvcc's own words after "
+                  "`--`, as in `-- -arch=native`",
+                  name);
     if (std::ranges::count(archs, *arch) == 0)
       archs.push_back(*arch);
   }
@@ -68,14 +71,23 @@ std::int64_t Engine::analyze(AnalyzeRequest request, Cancellation& cancellation)
   CompileContext context(store(Database::Access::write), files_, selection.root, options, cancellation);
   if (options.trace)
     requireTimeTrace(context, selection.units.front().command.compiler);
-  RunInfo info{.label = request.label, .started_at = timestampNow(), .root = selection.root, .machine = hostName(), .processor = processorName(),
-               .jobs = capacity.jobs, .device_only = options.device_only, .culens_version = culensVersion()};
+  RunInfo info{.label = request.label,
+               .started_at = timestampNow(),
+               .root = selection.root,
+               .machine = hostName(),
+               .processor = processorName(),
+               .jobs = capacity.jobs,
+               .device_only = options.device_only,
+               .culens_version = culensVersion()};
   describeCheckout(selection.root, info);
-  return runAnalysis(context, selection.units, info, project.settings_text.value_or(""), capacity, request.on_progress);
+  return runAnalysis(context, selection.units, info, project.settings_text.value_or(""), capacity,
+                     request.on_progress);
 }
 
-Tuning Engine::tune(const Run& run, const KernelResult& result, const TuneRequest& request, Cancellation& cancellation, const ProgressListener& on_progress) {
-  CompileContext context(store(), files_, run.info.root, {.device_only = true, .timeout_seconds = request.timeout_seconds}, cancellation);
+Tuning Engine::tune(const Run& run, const KernelResult& result, const TuneRequest& request,
+                    Cancellation& cancellation, const ProgressListener& on_progress) {
+  CompileContext context(store(), files_, run.info.root,
+                         {.device_only = true, .timeout_seconds = request.timeout_seconds}, cancellation);
   return tuneKernel(context, run, result, request, on_progress);
 }
 
@@ -101,7 +113,8 @@ std::int64_t Engine::resolveRun(const std::string& name) {
     commit = commitOf(runs.front().info.root, name);
   constexpr std::size_t shortest_commit_prefix = 7;
   const auto is_of_commit = [&](const RunInfo& run) {
-    return commit ? run.commit == commit : name.size() >= shortest_commit_prefix && run.commit.value_or("").starts_with(name);
+    return commit ? run.commit == commit
+                  : name.size() >= shortest_commit_prefix && run.commit.value_or("").starts_with(name);
   };
   // A run with uncommitted changes is not that revision.
   if (const Figure clean = find([&](const RunInfo& run) { return is_of_commit(run) && run.dirty != true; }))
@@ -109,12 +122,15 @@ std::int64_t Engine::resolveRun(const std::string& name) {
   if (const Figure dirty = find(is_of_commit))
     throw Error("{} was only analyzed with uncommitted changes; name that run by its id, {}", name, *dirty);
   if (commit)
-    throw Error("no run is of {} (commit {}); check it out and run `culens analyze`", name, commit->substr(0, shortest_commit_prefix));
-  throw Error("no run has the id, label or git revision '{}', and there is no such file; `culens runs` lists them", name);
+    throw Error("no run is of {} (commit {}); check it out and run `culens analyze`", name,
+                commit->substr(0, shortest_commit_prefix));
+  throw Error("no run has the id, label or git revision '{}', and there is no such file; `culens runs` lists them",
+              name);
 }
 
 Assessment Engine::assessLoaded(Run run) const {
-  const Settings settings = project_.settings_text ? project_.settings : parseSettings(run.settings, settings_file_name);
+  const Settings settings =
+      project_.settings_text ? project_.settings : parseSettings(run.settings, settings_file_name);
   return assess(std::make_shared<const Run>(std::move(run)), settings);
 }
 

@@ -26,8 +26,8 @@ public:
 
   /// Records a run and returns its id.
   std::int64_t analyze(AnalyzeRequest request, Cancellation& cancellation);
-  [[nodiscard]] Tuning tune(const Run& run, const KernelResult& result, const TuneRequest& request, Cancellation& cancellation,
-                            const ProgressListener& on_progress = {});
+  [[nodiscard]] Tuning tune(const Run& run, const KernelResult& result, const TuneRequest& request,
+                            Cancellation& cancellation, const ProgressListener& on_progress = {});
 
   /// The run that `latest`, an id, a label or a git revision names. Of several, the newest that is complete.
   [[nodiscard]] std::int64_t resolveRun(const std::string& name);

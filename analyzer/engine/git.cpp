@@ -9,7 +9,8 @@ namespace {
 OptionalText askGit(const fs::path& folder, std::vector<std::string> words) {
   // `git status` would otherwise refresh the index, which is a write into the user's tree.
   words.insert(words.begin(), {"git", "--no-optional-locks"});
-  ProcessResult result = runProcess({.arguments = words, .directory = folder}, {.timeout = std::chrono::seconds(30)});
+  ProcessResult result =
+      runProcess({.arguments = words, .directory = folder}, {.timeout = std::chrono::seconds(30)});
   return result.succeeded() ? OptionalText(std::move(result.output)) : std::nullopt;
 }
 
@@ -31,7 +32,8 @@ void describeCheckout(const fs::path& folder, RunInfo& info) {
 }
 
 OptionalText commitOf(const fs::path& folder, const std::string& revision) {
-  const OptionalText id = askGit(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
+  const OptionalText id =
+      askGit(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
   return id ? OptionalText(trim(*id)) : std::nullopt;
 }
 

@@ -19,10 +19,12 @@ constexpr std::size_t max_unread_log_bytes = 4096;
 std::vector<Diagnostic> messagesOf(const PlannedStep& step, const StepResult& result) {
   std::vector<Diagnostic> messages = parseDiagnostics(result.log);
   const bool failed = result.status == Status::failed || result.status == Status::timeout;
-  if (result.status == Status::timeout || (failed && std::ranges::count(messages, Severity::error, &Diagnostic::severity) == 0))
-    messages.push_back({.severity = Severity::error,
-                        .message = fmt::format("{} {}", fs::path(step.arguments.front()).filename().string(), result.ending),
-                        .detail = messages.empty() ? result.log.substr(0, max_unread_log_bytes) : ""});
+  if (result.status == Status::timeout ||
+      (failed && std::ranges::count(messages, Severity::error, &Diagnostic::severity) == 0))
+    messages.push_back(
+        {.severity = Severity::error,
+         .message = fmt::format("{} {}", fs::path(step.arguments.front()).filename().string(), result.ending),
+         .detail = messages.empty() ? result.log.substr(0, max_unread_log_bytes) : ""});
   for (Diagnostic& message : messages) {
     message.phase = step.phase;
     message.arch = step.arch;
@@ -33,11 +35,14 @@ std::vector<Diagnostic> messagesOf(const PlannedStep& step, const StepResult& re
 void readSteps(Workspace& workspace, Unit& unit) {
   UnitFacts& facts = unit.facts;
   if (workspace.plan.firstStep(Phase::nvcc) == nullptr)
-    facts.diagnostics = messagesOf({.phase = Phase::nvcc}, {.status = Status::ok, .log = workspace.driverMessages()});
+    facts.diagnostics =
+        messagesOf({.phase = Phase::nvcc}, {.status = Status::ok, .log = workspace.driverMessages()});
   for (int index = 0; const PlannedStep& step : workspace.plan.steps) {
     const StepResult& result = workspace.result(index);
-    facts.steps.push_back({step.phase, step.arch, workspace.describe(step.arguments), result.status, result.output_bytes, step.after});
-    if (result.status == Status::timeout || (result.status == Status::failed && facts.outcome.status == Status::ok))
+    facts.steps.push_back({step.phase, step.arch, workspace.describe(step.arguments), result.status,
+                           result.output_bytes, step.after});
+    if (result.status == Status::timeout ||
+        (result.status == Status::failed && facts.outcome.status == Status::ok))
       facts.outcome.status = result.status;
     if (result.sample)
       unit.samples.steps.push_back(*result.sample);
@@ -82,7 +87,8 @@ void readSources(Workspace& workspace, const UnitFiles& files, UnitFacts& facts)
 /// A kernel in PTX that is also there as machine code for the same SM needs no second row without figures.
 bool hasMachineCode(const Plan& plan, const PlannedTarget& target) {
   const auto number = [](const PlannedTarget& of) { return parseArch(of.arch).value_or(Arch()).number; };
-  return std::ranges::any_of(plan.targets, [&](const PlannedTarget& other) { return other.ptxas && number(other) == number(target); });
+  return std::ranges::any_of(
+      plan.targets, [&](const PlannedTarget& other) { return other.ptxas && number(other) == number(target); });
 }
 
 } // namespace

@@ -26,7 +26,8 @@ std::string Disassembler::listingOf(const std::vector<const PtxFunction*>& kerne
   for (const PtxFunction* kernel : kernels)
     for (const std::string_view name : sectionsOf(*kernel))
       symbols.insert(cubin_.functions.find(name)->second.symbol_index);
-  return symbols.empty() ? "" : disassemble(nvdisasm_, cubin_file_, {symbols.begin(), symbols.end()}, detail, limits_);
+  return symbols.empty() ? ""
+                         : disassemble(nvdisasm_, cubin_file_, {symbols.begin(), symbols.end()}, detail, limits_);
 }
 
 std::vector<Instruction> Disassembler::instructionsOf(const PtxFunction& kernel, std::string_view listing) const {

@@ -9,8 +9,10 @@ namespace culens {
 /// Disassembles kernels of one cubin, each with the functions that it calls, and marks their spills.
 class Disassembler {
 public:
-  Disassembler(fs::path nvdisasm, fs::path cubin_file, const Cubin& cubin, const PtxModule& module, FileNamer& namer, ProcessLimits limits)
-      : nvdisasm_(std::move(nvdisasm)), cubin_file_(std::move(cubin_file)), cubin_(cubin), module_(module), namer_(namer), limits_(limits) {}
+  Disassembler(fs::path nvdisasm, fs::path cubin_file, const Cubin& cubin, const PtxModule& module,
+               FileNamer& namer, ProcessLimits limits)
+      : nvdisasm_(std::move(nvdisasm)), cubin_file_(std::move(cubin_file)), cubin_(cubin), module_(module),
+        namer_(namer), limits_(limits) {}
 
   using Receiver = std::function<void(const PtxFunction& kernel, std::vector<Instruction> sass)>;
   /// Throws if nvdisasm fails.

@@ -39,7 +39,9 @@ std::string describeDifference(const std::string& before, const std::string& now
 
 } // namespace
 
-void Manifest::addSetting(std::string name, std::string value) { entries_[{Kind::setting, std::move(name)}] = std::move(value); }
+void Manifest::addSetting(std::string name, std::string value) {
+  entries_[{Kind::setting, std::move(name)}] = std::move(value);
+}
 
 bool Manifest::addFile(const fs::path& file, FileStates& states, FileStates::Time since) {
   const auto state = states.stateOf(file);
@@ -88,7 +90,9 @@ OptionalText Manifest::changedInput(FileStates& states, const fs::path& root) co
     const auto& [kind, name] = entry;
     if (kind == Kind::setting)
       continue;
-    const std::string now = kind == Kind::file ? contentOf(states.stateOf(name)) : kind == Kind::presence ? presenceOf(name) : programFor(name);
+    const std::string now = kind == Kind::file       ? contentOf(states.stateOf(name))
+                            : kind == Kind::presence ? presenceOf(name)
+                                                     : programFor(name);
     if (now == value)
       continue;
     if (kind == Kind::program)
@@ -103,7 +107,11 @@ OptionalText Manifest::changedInput(FileStates& states, const fs::path& root) co
 std::string Manifest::serialize() const {
   std::string bytes;
   for (const auto& [entry, value] : entries_)
-    bytes.append(1, static_cast<char>(entry.first)).append(entry.second).append(1, '\0').append(value).append(1, '\0');
+    bytes.append(1, static_cast<char>(entry.first))
+        .append(entry.second)
+        .append(1, '\0')
+        .append(value)
+        .append(1, '\0');
   return bytes;
 }
 
@@ -111,7 +119,8 @@ Manifest Manifest::deserialize(std::string_view bytes) {
   Manifest manifest;
   const std::vector<std::string_view> fields = split(bytes, '\0');
   for (std::size_t index = 0; index + 1 < fields.size(); index += 2)
-    manifest.entries_[{static_cast<Kind>(fields[index].at(0)), std::string(fields[index].substr(1))}] = fields[index + 1];
+    manifest.entries_[{static_cast<Kind>(fields[index].at(0)), std::string(fields[index].substr(1))}] =
+        fields[index + 1];
   return manifest;
 }
 

@@ -13,14 +13,17 @@ constexpr std::int64_t max_settings_bytes = 1 << 20;
 
 std::optional<fs::path> nearestWith(fs::path folder, std::initializer_list<const char*> markers) {
   for (;; folder = folder.parent_path()) {
-    if (std::ranges::any_of(markers, [&](const char* name) { return isFile(folder / name) || isFolder(folder / name); }))
+    if (std::ranges::any_of(markers,
+                            [&](const char* name) { return isFile(folder / name) || isFolder(folder / name); }))
       return folder;
     if (!folder.has_relative_path())
       return std::nullopt;
   }
 }
 
-std::optional<fs::path> markedRoot(const fs::path& folder) { return nearestWith(folder, {settings_file_name, ".git"}); }
+std::optional<fs::path> markedRoot(const fs::path& folder) {
+  return nearestWith(folder, {settings_file_name, ".git"});
+}
 
 } // namespace
 
@@ -36,7 +39,8 @@ Project openProject(const fs::path& folder) {
 
 fs::path sourceRootOf(const std::vector<fs::path>& files, const Project& project) {
   const auto files_within = [&](const fs::path& root) {
-    return static_cast<std::size_t>(std::ranges::count_if(files, [&](const fs::path& file) { return isWithin(file, root); }));
+    return static_cast<std::size_t>(
+        std::ranges::count_if(files, [&](const fs::path& file) { return isWithin(file, root); }));
   };
   std::set<fs::path> folders;
   for (const fs::path& file : files)
@@ -61,7 +65,8 @@ void prepareDatabaseFolder(const fs::path& database) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error)
-    throw Error("cannot make the folder {}: {}; put the database elsewhere with --db", folder.string(), error.message());
+    throw Error("cannot make the folder {}: {}; put the database elsewhere with --db", folder.string(),
+                error.message());
   if (folder.filename() == ".culens" && !isFile(folder / ".gitignore"))
     writeFile(folder / ".gitignore", "*\n");
 }

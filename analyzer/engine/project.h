@@ -15,8 +15,8 @@ struct Project {
   [[nodiscard]] fs::path defaultDatabase() const { return root / ".culens" / "culens.db"; }
 };
 
-/// The project that `folder` lies in. Its root is the nearest folder with a culens.toml or a .git, else the nearest
-/// with a .culens, else `folder` itself.
+/// The project that `folder` lies in. Its root is the nearest folder with a culens.toml or a .git, else the
+/// nearest with a .culens, else `folder` itself.
 [[nodiscard]] Project openProject(const fs::path& folder);
 
 /// The folder that these files are named from in results. It follows the sources, not the working folder, so that

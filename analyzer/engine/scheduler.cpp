@@ -31,8 +31,9 @@ Scheduler::Ready::iterator Scheduler::nextThatFits() {
     return !nodes_[std::get<TaskId>(entry)].task.in_process || in_use_.in_process_jobs < capacity_.in_process_jobs;
   });
   // Smaller tasks do not overtake one that waits for memory: it would wait for ever, and it is the longest.
-  const bool fits = next != ready_.end() &&
-                    (in_use_.jobs == 0 || nodes_[std::get<TaskId>(*next)].task.memory_bytes <= capacity_.memory_bytes - in_use_.memory_bytes);
+  const bool fits =
+      next != ready_.end() && (in_use_.jobs == 0 || nodes_[std::get<TaskId>(*next)].task.memory_bytes <=
+                                                        capacity_.memory_bytes - in_use_.memory_bytes);
   return fits ? next : ready_.end();
 }
 

@@ -34,8 +34,8 @@ public:
 
   /// A running task may add more.
   TaskId add(Task task, const std::vector<TaskId>& after = {});
-  /// Returns when all tasks have ended. If one throws, `on_failure` is called, no other starts, and the exception is
-  /// thrown here once those that are running have ended.
+  /// Returns when all tasks have ended. If one throws, `on_failure` is called, no other starts, and the exception
+  /// is thrown here once those that are running have ended.
   void run(const std::function<void()>& on_failure = [] {});
 
 private:

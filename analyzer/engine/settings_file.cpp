@@ -11,7 +11,8 @@ namespace culens {
 namespace {
 
 void readAnalyze(const SettingsTable& file, Settings& settings) {
-  const SettingsTable table = file.section("analyze", {"compile_commands", "compiler", "arch", "flags", "jobs", "timeout", "device_only"});
+  const SettingsTable table =
+      file.section("analyze", {"compile_commands", "compiler", "arch", "flags", "jobs", "timeout", "device_only"});
   settings.compile_commands = table.text("compile_commands");
   settings.compiler = table.text("compiler");
   settings.archs = table.texts("arch");
@@ -50,9 +51,12 @@ Settings parseSettings(std::string_view text, const std::string& file) {
   const SettingsTable top(document, {"analyze", "occupancy", "launch", "rules"});
   Settings settings;
   readAnalyze(top, settings);
-  settings.assumed_block = top.section("occupancy", {"assumed_block"}).integer("assumed_block", 1, max_threads_per_block).value_or(settings.assumed_block);
+  settings.assumed_block = top.section("occupancy", {"assumed_block"})
+                               .integer("assumed_block", 1, max_threads_per_block)
+                               .value_or(settings.assumed_block);
   for (const SettingsTable& launch : top.sections("launch", {"kernel", "block", "dynamic_shared"}))
-    settings.launches.push_back({launch.requiredText("kernel"), launch.integer("block", 1, max_threads_per_block), launch.integer("dynamic_shared", 0)});
+    settings.launches.push_back({launch.requiredText("kernel"), launch.integer("block", 1, max_threads_per_block),
+                                 launch.integer("dynamic_shared", 0)});
   readRules(top, settings);
   return settings;
 }

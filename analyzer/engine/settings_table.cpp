@@ -7,7 +7,8 @@
 
 namespace culens {
 
-SettingsTable::SettingsTable(const toml::table& table, const std::vector<std::string_view>& keys) : table_(&table) {
+SettingsTable::SettingsTable(const toml::table& table, const std::vector<std::string_view>& keys)
+    : table_(&table) {
   for (const auto& entry : table)
     if (std::ranges::count(keys, entry.first.str()) == 0)
       fail(entry.first.str(), "is unknown; the keys here are " + join({keys.begin(), keys.end()}, ", "));
@@ -75,7 +76,8 @@ SettingsTable SettingsTable::section(std::string_view key, const std::vector<std
   return {table != nullptr ? *table : empty, keys};
 }
 
-std::vector<SettingsTable> SettingsTable::sections(std::string_view key, const std::vector<std::string_view>& keys) const {
+std::vector<SettingsTable> SettingsTable::sections(std::string_view key,
+                                                   const std::vector<std::string_view>& keys) const {
   std::vector<SettingsTable> tables;
   if (!table_->contains(key))
     return tables;

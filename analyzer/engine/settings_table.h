@@ -24,7 +24,8 @@ public:
   /// `[key]`; an empty table if there is none.
   [[nodiscard]] SettingsTable section(std::string_view key, const std::vector<std::string_view>& keys) const;
   /// Each `[[key]]`.
-  [[nodiscard]] std::vector<SettingsTable> sections(std::string_view key, const std::vector<std::string_view>& keys) const;
+  [[nodiscard]] std::vector<SettingsTable> sections(std::string_view key,
+                                                    const std::vector<std::string_view>& keys) const;
 
   /// `problem` completes "`KEY` ...".
   [[noreturn]] void fail(std::string_view key, std::string_view problem) const;

@@ -35,7 +35,8 @@ std::vector<std::string> compiledNames(const SourceIndex& index, const std::vect
   return names;
 }
 
-void locateKernels(const SourceIndex& index, const std::vector<std::string>& names, UnitFiles& files, std::vector<Kernel>& compiled) {
+void locateKernels(const SourceIndex& index, const std::vector<std::string>& names, UnitFiles& files,
+                   std::vector<Kernel>& compiled) {
   std::map<std::string_view, const SourceKernel*> by_name;
   std::map<std::pair<OptionalText, Figure>, const SourceKernel*> by_line;
   for (std::size_t position = 0; const SourceKernel& kernel : index.kernels) {
@@ -75,12 +76,15 @@ void sortUnique(std::vector<T>& records) {
 SourceIndex indexUnit(const Workspace& workspace) {
   const NvccInvocation& invocation = workspace.invocation;
   const ToolkitFolders toolkit(workspace.plan);
-  return indexSource({.file = invocation.source,
-                      .directory = invocation.directory,
-                      .flags = readPreprocessorFlags(*workspace.plan.firstStep(Phase::preprocess), invocation.directory).host_view,
-                      .relocatable = workspace.plan.targets.front().relocatable,
-                      .is_toolkit_file = [&](const std::string& file) { return toolkit.hold(resolvePath(file, invocation.directory)); },
-                      .cancellation = &workspace.context.cancellation});
+  return indexSource(
+      {.file = invocation.source,
+       .directory = invocation.directory,
+       .flags =
+           readPreprocessorFlags(*workspace.plan.firstStep(Phase::preprocess), invocation.directory).host_view,
+       .relocatable = workspace.plan.targets.front().relocatable,
+       .is_toolkit_file =
+           [&](const std::string& file) { return toolkit.hold(resolvePath(file, invocation.directory)); },
+       .cancellation = &workspace.context.cancellation});
 }
 
 void addSourceFacts(const SourceIndex& index, UnitFiles& files, UnitFacts& facts) {

@@ -52,8 +52,10 @@ StepResult restore(Workspace& workspace, const CachedStep& cached) {
           .output_bytes = cached.output_bytes};
 }
 
-CachedStep cacheEntryOf(Workspace& workspace, const PlannedStep& step, const Digest& key, const StepResult& result) {
-  CachedStep entry{key, workspace.keep(replaceAll(result.log, workspace.folder().string(), "$JOB")), result.output_bytes};
+CachedStep cacheEntryOf(Workspace& workspace, const PlannedStep& step, const Digest& key,
+                        const StepResult& result) {
+  CachedStep entry{key, workspace.keep(replaceAll(result.log, workspace.folder().string(), "$JOB")),
+                   result.output_bytes};
   for (const fs::path& output : step.outputs)
     if (isWorthKeeping(workspace.plan, step, output) && isFile(output))
       entry.outputs[output.filename()] = workspace.keep(readFile(output));
@@ -62,7 +64,9 @@ CachedStep cacheEntryOf(Workspace& workspace, const PlannedStep& step, const Dig
 
 } // namespace
 
-fs::path timeTraceFile(const Workspace& workspace, int index) { return workspace.folder() / fmt::format("trace-{}.json", index); }
+fs::path timeTraceFile(const Workspace& workspace, int index) {
+  return workspace.folder() / fmt::format("trace-{}.json", index);
+}
 
 void runStep(Workspace& workspace, int index) {
   CompileContext& context = workspace.context;
@@ -83,9 +87,11 @@ void runStep(Workspace& workspace, int index) {
     }
 
   Command command = workspace.commandFor(step.arguments);
-  // What nvcc's --fdevice-time-trace passes to cicc. That option itself adds steps to the plan that write elsewhere.
+  // What nvcc's --fdevice-time-trace passes to cicc. That option itself adds steps to the plan that write
+  // elsewhere.
   if (traced)
-    command.arguments.insert(command.arguments.end(), {"--device-time-trace", timeTraceFile(workspace, index), "--use-trace-pid", "7"});
+    command.arguments.insert(command.arguments.end(),
+                             {"--device-time-trace", timeTraceFile(workspace, index), "--use-trace-pid", "7"});
   const double start_ms = context.elapsedMs();
   result = stepResultOf(runProcess(command, context.limits()), index, start_ms);
   if (result.status != Status::ok)

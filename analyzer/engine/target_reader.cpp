@@ -19,7 +19,8 @@ bool spills(const PtxasFrame& frame) { return frame.spill_stores > 0 || frame.sp
 class TargetReader {
 public:
   TargetReader(Workspace& workspace, UnitFiles& files, const PlannedTarget& planned, Unit& unit)
-      : workspace_(workspace), files_(files), planned_(planned), unit_(unit), index_(static_cast<int>(unit.facts.targets.size())) {}
+      : workspace_(workspace), files_(files), planned_(planned), unit_(unit),
+        index_(static_cast<int>(unit.facts.targets.size())) {}
 
   void read(bool list_kernels) {
     Target target{.arch = planned_.arch, .virtual_arch = planned_.virtual_arch, .status = TargetStatus::failed};
@@ -35,7 +36,8 @@ public:
       readMachineCode(*planned_.ptxas, target);
     } else if (!planned_.ptxas && succeeded(planned_.cicc) && !failedItsCheck()) {
       target.status = TargetStatus::not_measured;
-      target.note = planned_.makes_ptx ? "only PTX is made; the driver compiles it at run time" : "only intermediate code is made; the link compiles it";
+      target.note = planned_.makes_ptx ? "only PTX is made; the driver compiles it at run time"
+                                       : "only intermediate code is made; the link compiles it";
     } else {
       target.note = "it did not compile";
     }
@@ -52,7 +54,8 @@ private:
   /// nvcc has ptxas check the PTX of a target that gets no machine code.
   [[nodiscard]] bool failedItsCheck() const {
     return std::ranges::any_of(unit_.facts.steps, [&](const Step& step) {
-      return step.phase == Phase::ptxas && step.status != Status::ok && std::ranges::count(step.after, planned_.cicc) > 0;
+      return step.phase == Phase::ptxas && step.status != Status::ok &&
+             std::ranges::count(step.after, planned_.cicc) > 0;
     });
   }
 
@@ -95,9 +98,16 @@ private:
 
   Kernel describeKernel(const PtxFunction& function) {
     const ReadableName name = readableName(function.name);
-    Kernel kernel{.id = idOf(name.full), .name = name.full, .mangled = std::string(function.name), .family = name.family,
-                  .arch = planned_.arch, .target = index_, .provisional = planned_.relocatable, .max_threads = function.max_threads,
-                  .min_blocks = function.min_blocks, .required_threads = function.required_threads};
+    Kernel kernel{.id = idOf(name.full),
+                  .name = name.full,
+                  .mangled = std::string(function.name),
+                  .family = name.family,
+                  .arch = planned_.arch,
+                  .target = index_,
+                  .provisional = planned_.relocatable,
+                  .max_threads = function.max_threads,
+                  .min_blocks = function.min_blocks,
+                  .required_threads = function.required_threads};
     if (const auto definition = definitionOf(&function)) {
       kernel.file = definition->file;
       kernel.line = definition->line;
@@ -126,8 +136,13 @@ private:
   }
 
   void addFunction(const PtxasFunction& figures, const OptionalText& kernel) {
-    DeviceFunction function{.name = readableName(figures.mangled).full, .mangled = figures.mangled, .kernel = kernel, .arch = planned_.arch,
-                            .target = index_, .spill_stores = figures.frame.spill_stores, .spill_loads = figures.frame.spill_loads,
+    DeviceFunction function{.name = readableName(figures.mangled).full,
+                            .mangled = figures.mangled,
+                            .kernel = kernel,
+                            .arch = planned_.arch,
+                            .target = index_,
+                            .spill_stores = figures.frame.spill_stores,
+                            .spill_loads = figures.frame.spill_loads,
                             .stack_bytes = figures.frame.stack_bytes};
     if (const auto definition = definitionOf(module_.find(figures.mangled))) {
       function.file = definition->file;
@@ -139,7 +154,8 @@ private:
     unit_.facts.functions.push_back(std::move(function));
   }
 
-  /// In a whole program each kernel has copies of its own. Under -rdc or -G kernels share one, wherever it is listed.
+  /// In a whole program each kernel has copies of its own. Under -rdc or -G kernels share one, wherever it is
+  /// listed.
   std::vector<const PtxasFunction*> calleesOf(const PtxFunction& kernel) {
     std::vector<const PtxasFunction*> callees;
     if (log_.functions.empty())
@@ -200,13 +216,17 @@ private:
     if (!nvdisasm)
       return;
     try {
-      Disassembler(*nvdisasm, productOf(planned_.ptxas.value_or(0)), cubin_, module_, files_.name, workspace_.context.limits())
+      Disassembler(*nvdisasm, productOf(planned_.ptxas.value_or(0)), cubin_, module_, files_.name,
+                   workspace_.context.limits())
           .forEach(kernels, [&](const PtxFunction& kernel, const std::vector<Instruction>& sass) {
             addEvidence(ids_[kernel.name], findSpillLines(sass, files_.isUserFile()));
           });
     } catch (const Error& failure) {
-      unit_.facts.diagnostics.push_back({.severity = Severity::info, .phase = Phase::ptxas, .arch = planned_.arch,
-                                         .message = std::string("spills are not located by line: ") + failure.what()});
+      unit_.facts.diagnostics.push_back(
+          {.severity = Severity::info,
+           .phase = Phase::ptxas,
+           .arch = planned_.arch,
+           .message = std::string("spills are not located by line: ") + failure.what()});
     }
   }
 
@@ -230,7 +250,8 @@ private:
     const auto kind = advisoryKind(message.message);
     const PtxBody body = parsePtxBody(function);
     for (const PtxInstruction& instruction : body.instructions)
-      if ((instruction.line == message.line && !kind) || (kind == EvidenceKind::setmaxnreg_ignored && instruction.opcode.starts_with("setmaxnreg")) ||
+      if ((instruction.line == message.line && !kind) ||
+          (kind == EvidenceKind::setmaxnreg_ignored && instruction.opcode.starts_with("setmaxnreg")) ||
           (kind == EvidenceKind::wgmma_serialized && instruction.opcode.starts_with("wgmma.mma_async"))) {
         const std::vector<SourceLine> origin = originOf(module_, body, instruction.location);
         if (const SourceLine* line = userLineOf(origin, files_.isUserFile()))
@@ -244,7 +265,8 @@ private:
     const std::string sm = replaceAll(planned_.arch, "compute_", "sm_");
     for (Diagnostic& message : unit_.facts.diagnostics) {
       const bool checks_this_ptx = !planned_.ptxas && message.arch == planned_.arch;
-      const bool from_this_ptxas = message.phase == Phase::ptxas && !message.file && (message.arch == sm || checks_this_ptx);
+      const bool from_this_ptxas =
+          message.phase == Phase::ptxas && !message.file && (message.arch == sm || checks_this_ptx);
       if (message.file != ptx_file && !from_this_ptxas)
         continue;
       const Diagnostic original = message;
@@ -254,7 +276,8 @@ private:
         message.line = place ? Figure(place->line) : std::nullopt;
         message.message = replaceAll(original.message, function->name, readableName(function->name).full);
         if (const auto kind = advisoryKind(original.message); kind && ids_.contains(function->name))
-          addEvidence(ids_[function->name], {{.kind = *kind, .file = message.file, .line = message.line, .text = message.message}});
+          addEvidence(ids_[function->name],
+                      {{.kind = *kind, .file = message.file, .line = message.line, .text = message.message}});
       }
     }
   }
@@ -275,7 +298,8 @@ private:
 
 } // namespace
 
-void readTarget(Workspace& workspace, UnitFiles& files, const PlannedTarget& planned, bool list_kernels, Unit& unit) {
+void readTarget(Workspace& workspace, UnitFiles& files, const PlannedTarget& planned, bool list_kernels,
+                Unit& unit) {
   TargetReader(workspace, files, planned, unit).read(list_kernels);
 }
 

@@ -44,13 +44,16 @@ public:
       return planned.ptxas && planned.arch == kernel_.arch && planned.virtual_arch == result.target().virtual_arch;
     });
     if (target == plan.targets.end())
-      throw Error("cannot take the compile of {} apart: {}", result.unit->name.display(), plan.not_understood.value_or(firstError(workspace.driverMessages(), "its targets have changed")));
+      throw Error(
+          "cannot take the compile of {} apart: {}", result.unit->name.display(),
+          plan.not_understood.value_or(firstError(workspace.driverMessages(), "its targets have changed")));
     cicc_ = &plan.step(target->cicc);
     ptxas_ = &plan.step(target->ptxas.value_or(0));
     for (const int step : cicc_->after) {
       runStep(workspace, step);
       if (workspace.result(step).status != Status::ok)
-        throw Error("{} no longer compiles: {}", result.unit->name.display(), firstError(workspace.result(step).log, "it was stopped"));
+        throw Error("{} no longer compiles: {}", result.unit->name.display(),
+                    firstError(workspace.result(step).log, "it was stopped"));
       input_ = plan.step(step).product.value_or("");
     }
     preprocessed_ = readFile(input_);
@@ -58,7 +61,8 @@ public:
 
   [[nodiscard]] Trial compile(const Attempt& attempt) const {
     const std::string name = attempt.blocks ? "launch_bounds" : "maxnreg";
-    const std::string arguments = attempt.blocks ? fmt::format("({}, {})", launch_.block, *attempt.blocks) : fmt::format("({})", attempt.registers.value_or(0));
+    const std::string arguments = attempt.blocks ? fmt::format("({}, {})", launch_.block, *attempt.blocks)
+                                                 : fmt::format("({})", attempt.registers.value_or(0));
     Trial trial;
     try {
       trial = measure(attempt, name + arguments);
@@ -84,17 +88,22 @@ public:
 private:
   [[nodiscard]] Trial measure(const Attempt& attempt, const std::string& attribute) const {
     const TemporaryFolder folder;
-    const auto moved = [&](const std::string& text) { return replaceAll(text, workspace_.folder().string(), folder.path().string()); };
+    const auto moved = [&](const std::string& text) {
+      return replaceAll(text, workspace_.folder().string(), folder.path().string());
+    };
     const auto run = [&](std::vector<std::string> words) {
       std::ranges::transform(words, words.begin(), moved);
-      const StepResult result = stepResultOf(runProcess(workspace_.commandFor(words), workspace_.context.limits()), 0, 0);
+      const StepResult result =
+          stepResultOf(runProcess(workspace_.commandFor(words), workspace_.context.limits()), 0, 0);
       if (result.status != Status::ok)
         throw Error("{}", firstError(result.log, "the compiler " + result.ending));
       return result.log;
     };
 
     FileNamer namer(workspace_.context.root, workspace_.invocation.directory);
-    const OptionalText edited = withKernelAttribute(preprocessed_, [&](const std::string& file) { return namer(file) == kernel_.file; }, kernel_.line.value_or(0), attribute);
+    const OptionalText edited = withKernelAttribute(
+        preprocessed_, [&](const std::string& file) { return namer(file) == kernel_.file; },
+        kernel_.line.value_or(0), attribute);
     if (!edited)
       throw Error("there is no `__global__` at the kernel's line");
     writeFile(moved(input_), *edited);
@@ -102,8 +111,11 @@ private:
 
     const std::string ptx = readFile(moved(cicc_->product.value_or("")));
     const PtxModule module = parsePtxModule(ptx);
-    const auto entry = std::ranges::find_if(module.functions, [&](const PtxFunction& function) { return function.is_kernel && readableName(function.name).full == kernel_.name; });
-    if (entry == module.functions.end() || entry->min_blocks != attempt.blocks || (attempt.registers && !contains(entry->text, ".maxnreg")))
+    const auto entry = std::ranges::find_if(module.functions, [&](const PtxFunction& function) {
+      return function.is_kernel && readableName(function.name).full == kernel_.name;
+    });
+    if (entry == module.functions.end() || entry->min_blocks != attempt.blocks ||
+        (attempt.registers && !contains(entry->text, ".maxnreg")))
       throw Error("the attribute had no effect; another declaration of the kernel may have one of its own");
     const std::string symbol(entry->name);
     std::vector<std::string> assemble = ptxas_->arguments;
@@ -114,8 +126,10 @@ private:
     if (figures == log.kernels.end())
       throw Error("ptxas gave no figures");
 
-    Trial trial{.registers = figures->registers, .stack_bytes = figures->frame.stack_bytes,
-                .code_bytes = parseCubin(readFile(moved(ptxas_->product.value_or("")))).functions[symbol].code_bytes};
+    Trial trial{.registers = figures->registers,
+                .stack_bytes = figures->frame.stack_bytes,
+                .code_bytes =
+                    parseCubin(readFile(moved(ptxas_->product.value_or("")))).functions[symbol].code_bytes};
     addSpills(trial, figures->frame.spill_stores, figures->frame.spill_loads);
     const std::vector<const PtxFunction*> reached = reachableFunctions(module, *entry);
     for (const PtxasFunction& callee : log.functions)
@@ -137,11 +151,13 @@ private:
 
 } // namespace
 
-Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& result, const TuneRequest& request, const ProgressListener& on_progress) {
+Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& result, const TuneRequest& request,
+                  const ProgressListener& on_progress) {
   const Kernel& kernel = *result.kernel;
   const ArchLimits* arch = limitsOf(kernel.arch);
   if (arch == nullptr || !result.occupancy)
-    throw Error("{} has no occupancy on {}, so there is nothing to trade; choose another with --arch", kernel.family, kernel.arch);
+    throw Error("{} has no occupancy on {}, so there is nothing to trade; choose another with --arch",
+                kernel.family, kernel.arch);
   if (!kernel.line)
     throw Error("the definition of {} was not located; analyze it without --figures-only", kernel.family);
   requireUnchangedSource(context, *result.unit);
@@ -154,12 +170,20 @@ Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& r
   const Recipe recipe = Recipe::deserialize(context.store.loadRecipe(run.info.id, result.unit->name));
   Workspace workspace(context, makeInvocation(recipe.command, {recipe.archs}));
   const Tuner tuner(workspace, result, *arch, launch);
-  std::vector<Attempt> attempts = request.registers.empty() ? attemptsFor(*arch, result, launch) : std::vector<Attempt>();
+  std::vector<Attempt> attempts =
+      request.registers.empty() ? attemptsFor(*arch, result, launch) : std::vector<Attempt>();
   for (const std::int64_t cap : request.registers)
     attempts.push_back({.registers = cap});
 
-  Tuning tuning{kernel.id, kernel.name, kernel.file, kernel.line, kernel.arch, kernel.provisional, std::vector<Trial>(attempts.size() + 1)};
-  Trial& current = tuning.trials.front() = {.registers = kernel.registers, .stack_bytes = kernel.stack_bytes, .code_bytes = kernel.code_bytes};
+  Tuning tuning{kernel.id,
+                kernel.name,
+                kernel.file,
+                kernel.line,
+                kernel.arch,
+                kernel.provisional,
+                std::vector<Trial>(attempts.size() + 1)};
+  Trial& current = tuning.trials.front() = {
+      .registers = kernel.registers, .stack_bytes = kernel.stack_bytes, .code_bytes = kernel.code_bytes};
   addSpills(current, kernel.spill_stores, kernel.spill_loads);
   for (const DeviceFunction* callee : result.callees)
     addSpills(current, callee->spill_stores, callee->spill_loads);
@@ -170,13 +194,14 @@ Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& r
   Progress progress{.units = static_cast<int>(attempts.size()), .activity = kernel.family};
   const Figure memory = context.store.pastCosts(result.unit->name.file)[{Phase::cicc, kernel.arch}].peak_rss_bytes;
   for (std::size_t index = 0; index < attempts.size(); ++index)
-    scheduler.add({.run = [&, index] {
-                     tuning.trials[index + 1] = tuner.compile(attempts[index]);
-                     const std::scoped_lock lock(mutex);
-                     progress.fraction = static_cast<double>(++progress.finished_units) / progress.units;
-                     if (on_progress)
-                       on_progress(progress);
-                   },
+    scheduler.add({.run =
+                       [&, index] {
+                         tuning.trials[index + 1] = tuner.compile(attempts[index]);
+                         const std::scoped_lock lock(mutex);
+                         progress.fraction = static_cast<double>(++progress.finished_units) / progress.units;
+                         if (on_progress)
+                           on_progress(progress);
+                       },
                    .memory_bytes = memory.value_or(0)});
   scheduler.run();
   markFrontier(tuning.trials);

@@ -13,7 +13,7 @@ struct TuneRequest {
 };
 
 /// Compiles the kernel again under each attribute, with its unit's own command. The source is not touched.
-[[nodiscard]] Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& result, const TuneRequest& request,
-                                const ProgressListener& on_progress);
+[[nodiscard]] Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& result,
+                                const TuneRequest& request, const ProgressListener& on_progress);
 
 } // namespace culens

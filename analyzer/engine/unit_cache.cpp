@@ -15,7 +15,8 @@ std::string programAndDigest(FileStates& files, const fs::path& program) {
 /// Every place in the user's folders where a header that some file names would be found first.
 void addHidingPlaces(Manifest& manifest, const Workspace& workspace, const UnitFiles& files) {
   const PlannedStep* preprocess = workspace.plan.firstStep(Phase::preprocess);
-  std::vector<fs::path> folders = readPreprocessorFlags(*preprocess, workspace.invocation.directory).search_folders;
+  std::vector<fs::path> folders =
+      readPreprocessorFlags(*preprocess, workspace.invocation.directory).search_folders;
   const ToolkitFolders toolkit(workspace.plan);
   std::erase_if(folders, [&](const fs::path& folder) { return toolkit.hold(folder); });
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
@@ -51,12 +52,16 @@ Manifest settingsManifest(CompileContext& context, const UnitName& name, const N
       environment.push_back(variable + ("=" + value));
   manifest.addSetting("the environment", join(environment, "\n"));
   const CompileOptions& options = context.options;
-  manifest.addSetting("options", std::string(options.device_only ? "--device-only\n" : "") + (options.figures_only ? "--figures-only" : ""));
-  manifest.addSetting("the GPU that `native` means", contains(flags, "native") ? hostName() + " " + environmentValue("CUDA_VISIBLE_DEVICES") : "");
+  manifest.addSetting("options", std::string(options.device_only ? "--device-only\n" : "") +
+                                     (options.figures_only ? "--figures-only" : ""));
+  manifest.addSetting("the GPU that `native` means",
+                      contains(flags, "native") ? hostName() + " " + environmentValue("CUDA_VISIBLE_DEVICES")
+                                                : "");
   // Another build of culens may read more out of the same output. The steps' cache still spares it the compiling.
   manifest.addSetting("culens", context.files.stateOf("/proc/self/exe").value_or(FileStates::State()).digest);
   if (!options.figures_only)
-    manifest.addSetting("nvdisasm", programAndDigest(context.files, findNvdisasm(invocation.compiler).value_or("")));
+    manifest.addSetting("nvdisasm",
+                        programAndDigest(context.files, findNvdisasm(invocation.compiler).value_or("")));
   return manifest;
 }
 
@@ -69,12 +74,14 @@ CacheLookup lookUpUnit(CompileContext& context, const UnitName& name, const Mani
     return change ? CacheLookup{.reason = *change} : CacheLookup{.result = cached->result};
   }
   const auto other = context.store.latestCachedUnit(name);
-  return {.reason = (other ? settings.changedSetting(manifest_of(*other)) : std::nullopt).value_or("no earlier result")};
+  return {.reason =
+              (other ? settings.changedSetting(manifest_of(*other)) : std::nullopt).value_or("no earlier result")};
 }
 
 std::optional<CachedUnit> cacheEntryOf(Manifest manifest, const Workspace& workspace, const UnitFiles& files) {
   const Digest key = manifest.key();
-  std::set<fs::path> inputs{fs::path(workspace.plan.variable("_HERE_")) / "nvcc", fs::path(workspace.plan.variable("_HERE_")) / "nvcc.profile"};
+  std::set<fs::path> inputs{fs::path(workspace.plan.variable("_HERE_")) / "nvcc",
+                            fs::path(workspace.plan.variable("_HERE_")) / "nvcc.profile"};
   for (const auto& entry : files.all)
     inputs.insert(entry.first);
   // nvcc puts folders of its own before the user's PATH.

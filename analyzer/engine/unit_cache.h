@@ -8,7 +8,8 @@
 namespace culens {
 
 /// The part of a unit's manifest that is known before compiling.
-[[nodiscard]] Manifest settingsManifest(CompileContext& context, const UnitName& name, const NvccInvocation& invocation);
+[[nodiscard]] Manifest settingsManifest(CompileContext& context, const UnitName& name,
+                                        const NvccInvocation& invocation);
 
 struct CacheLookup {
   std::optional<std::int64_t> result;
@@ -18,6 +19,7 @@ struct CacheLookup {
 [[nodiscard]] CacheLookup lookUpUnit(CompileContext& context, const UnitName& name, const Manifest& settings);
 
 /// Adds the files and tools that the compile used. Absent if one of them changed while it ran.
-[[nodiscard]] std::optional<CachedUnit> cacheEntryOf(Manifest manifest, const Workspace& workspace, const UnitFiles& files);
+[[nodiscard]] std::optional<CachedUnit> cacheEntryOf(Manifest manifest, const Workspace& workspace,
+                                                     const UnitFiles& files);
 
 } // namespace culens

@@ -36,7 +36,8 @@ bool ToolkitFolders::hold(const fs::path& resolved) const {
 UnitFiles::UnitFiles(const Workspace& workspace) : name(workspace.context.root, workspace.invocation.directory) {
   std::map<std::string, bool> included{{workspace.invocation.source, false}};
   for (int index = 0; const PlannedStep& step : workspace.plan.steps)
-    if (workspace.result(index++).status == Status::ok && step.phase == Phase::preprocess && isFile(step.product.value_or("")))
+    if (workspace.result(index++).status == Status::ok && step.phase == Phase::preprocess &&
+        isFile(step.product.value_or("")))
       for (const auto& [file, is_system] : includedFiles(readFile(step.product.value_or(""))))
         included[file] |= is_system;
 

@@ -39,8 +39,9 @@ struct UnitFiles {
   }
 
   FileNamer name;
-  std::map<fs::path, bool> all; ///< As spelled, so that a link that is turned elsewhere is noticed. True: the user's.
-  std::set<std::string> users;  ///< By name.
+  std::map<fs::path, bool>
+      all; ///< As spelled, so that a link that is turned elsewhere is noticed. True: the user's.
+  std::set<std::string> users; ///< By name.
 };
 
 } // namespace culens

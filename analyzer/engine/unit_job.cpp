@@ -54,8 +54,9 @@ void UnitJob::lookUp(Scheduler& scheduler) {
     invocation = makeInvocation(request_.command, {context_.options.archs, !context_.options.figures_only});
   } catch (const Error& failure) {
     const Diagnostic refusal{.severity = Severity::error, .phase = Phase::nvcc, .message = failure.what()};
-    listener_.on_end(newRecord({.name = request_.name,
-                                .facts = {.outcome = {Status::failed, request_.command.compiler}, .diagnostics = {refusal}}}));
+    listener_.on_end(
+        newRecord({.name = request_.name,
+                   .facts = {.outcome = {Status::failed, request_.command.compiler}, .diagnostics = {refusal}}}));
     return;
   }
   settings_ = settingsManifest(context_, request_.name, invocation);
@@ -71,7 +72,8 @@ void UnitJob::lookUp(Scheduler& scheduler) {
   estimated_ms_ = estimateMs(past_, request_.command.file);
   listener_.on_cache_miss(estimated_ms_);
   // Longest unit first. A unit's steps keep its place, so that few units are open, and on disk, at a time.
-  scheduler.add({[this, &scheduler, invocation] { scheduleSteps(scheduler, invocation); }, {estimated_ms_, -first}});
+  scheduler.add(
+      {[this, &scheduler, invocation] { scheduleSteps(scheduler, invocation); }, {estimated_ms_, -first}});
 }
 
 PastCost UnitJob::expectedCost(const PlannedStep& step) const {
@@ -85,7 +87,8 @@ void UnitJob::scheduleSteps(Scheduler& scheduler, NvccInvocation invocation) {
     return;
   }
   workspace_ = std::make_unique<Workspace>(context_, std::move(invocation));
-  const std::vector<PlannedStep> steps = workspace_->refused() ? std::vector<PlannedStep>() : workspace_->plan.steps;
+  const std::vector<PlannedStep> steps =
+      workspace_->refused() ? std::vector<PlannedStep>() : workspace_->plan.steps;
   const bool whole = workspace_->plan.not_understood.has_value();
 
   // Within a unit, the step with the longest chain behind it goes first.
@@ -95,26 +98,31 @@ void UnitJob::scheduleSteps(Scheduler& scheduler, NvccInvocation invocation) {
     chain_ms[index] += expectedCost(steps[index]).wall_ms;
     total_ms += expectedCost(steps[index]).wall_ms;
     for (const int earlier : steps[index].after)
-      chain_ms[static_cast<std::size_t>(earlier)] = std::max(chain_ms[static_cast<std::size_t>(earlier)], chain_ms[index]);
+      chain_ms[static_cast<std::size_t>(earlier)] =
+          std::max(chain_ms[static_cast<std::size_t>(earlier)], chain_ms[index]);
   }
 
   std::vector<Scheduler::TaskId> tasks;
   for (const PlannedStep& step : steps) {
     const PastCost cost = expectedCost(step);
-    const auto run = [this, whole, index = static_cast<int>(tasks.size()), share = estimated_ms_ * cost.wall_ms / total_ms,
-                      activity = fmt::format("{} {} {}", request_.name.display(), nameOf(step.phase), step.arch.value_or(""))] {
-      listener_.on_step_start(activity);
-      whole ? runWhole(*workspace_) : runStep(*workspace_, index);
-      listener_.on_step_end(share);
-    };
+    const auto run =
+        [this, whole, index = static_cast<int>(tasks.size()), share = estimated_ms_ * cost.wall_ms / total_ms,
+         activity = fmt::format("{} {} {}", request_.name.display(), nameOf(step.phase), step.arch.value_or(""))] {
+          listener_.on_step_start(activity);
+          whole ? runWhole(*workspace_) : runStep(*workspace_, index);
+          listener_.on_step_end(share);
+        };
     std::vector<Scheduler::TaskId> after;
     after.reserve(step.after.size());
     for (const int earlier : step.after)
       after.push_back(tasks[static_cast<std::size_t>(earlier)]);
-    tasks.push_back(scheduler.add({run, {estimated_ms_, chain_ms[tasks.size()]}, cost.peak_rss_bytes.value_or(0)}, after));
+    tasks.push_back(
+        scheduler.add({run, {estimated_ms_, chain_ms[tasks.size()]}, cost.peak_rss_bytes.value_or(0)}, after));
   }
   if (!steps.empty() && !whole && !context_.options.figures_only)
-    tasks.push_back(scheduler.add({.run = [this] { source_ = indexUnit(*workspace_); }, .urgency = {estimated_ms_, total_ms / 4}, .in_process = true}));
+    tasks.push_back(scheduler.add({.run = [this] { source_ = indexUnit(*workspace_); },
+                                   .urgency = {estimated_ms_, total_ms / 4},
+                                   .in_process = true}));
   scheduler.add({.run = [this] { finish(); }, .urgency = {first, 0}, .in_process = true}, tasks);
 }
 

@@ -35,7 +35,8 @@ std::vector<fs::path> cudaFilesIn(const fs::path& path) {
   if (!isFolder(path))
     return {path};
   std::vector<fs::path> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied))
+  for (const fs::directory_entry& entry :
+       fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied))
     if (hasCudaExtension(entry.path()) && isFile(entry.path()))
       files.push_back(resolvePath(entry.path(), "/"));
   if (files.empty())
@@ -45,7 +46,8 @@ std::vector<fs::path> cudaFilesIn(const fs::path& path) {
 }
 
 bool holds(const std::vector<CompileCommand>& commands, const fs::path& path) {
-  return std::ranges::any_of(commands, [&](const CompileCommand& command) { return isWithin(command.file, path); });
+  return std::ranges::any_of(commands,
+                             [&](const CompileCommand& command) { return isWithin(command.file, path); });
 }
 
 /// Names each command. A file's second and later commands are numbered, and exact repeats are dropped.
@@ -112,14 +114,17 @@ UnitSelection selectUnits(const UnitQuery& query, const Project& project) {
       continue;
     if (query.compile_commands)
       throw Error("{} has no nvcc command for {}; {}", database.path.string(), path.string(),
-                  isFolder(path) || hasCudaExtension(path) ? "leave out -p to compile it with flags of your own" : "for a header, name a .cu file that includes it");
+                  isFolder(path) || hasCudaExtension(path) ? "leave out -p to compile it with flags of your own"
+                                                           : "for a header, name a .cu file that includes it");
     if (selection.compile_commands)
-      selection.notes.push_back(fmt::format("{} is not in {}, so it is compiled without the project's flags", path.string(), database.path.string()));
+      selection.notes.push_back(fmt::format("{} is not in {}, so it is compiled without the project's flags",
+                                            path.string(), database.path.string()));
     for (const fs::path& file : cudaFilesIn(path))
       database.commands.push_back({.file = file, .directory = directory});
   }
   if (database.commands.empty())
-    throw Error("{} has no command in which nvcc compiles CUDA; is the project configured with CUDA on?", database.path.string());
+    throw Error("{} has no command in which nvcc compiles CUDA; is the project configured with CUDA on?",
+                database.path.string());
 
   // Names come from the whole database, so that they stay the same however it is narrowed.
   std::vector<fs::path> files;

@@ -30,7 +30,8 @@ public:
   [[nodiscard]] Command commandFor(std::vector<std::string> arguments) const;
   /// The words with `$JOB` for the private folder, so that they are the same from run to run.
   [[nodiscard]] std::string describe(const std::vector<std::string>& arguments) const;
-  /// The step's program, its parts, and the files outside the job's folder that its flags name, but not the source.
+  /// The step's program, its parts, and the files outside the job's folder that its flags name, but not the
+  /// source.
   [[nodiscard]] std::vector<fs::path> filesUsedBy(const PlannedStep& step) const;
   /// The host compiler's driver.
   [[nodiscard]] std::optional<fs::path> hostCompiler() const;

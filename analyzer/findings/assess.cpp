@@ -36,7 +36,9 @@ public:
 
 private:
   static std::string_view nameIn(const Launch& launch) { return launch.kernel_name; }
-  static std::string_view nameIn(const SharedOptIn& opt_in) { return opt_in.kernel_name ? std::string_view(*opt_in.kernel_name) : ""; }
+  static std::string_view nameIn(const SharedOptIn& opt_in) {
+    return opt_in.kernel_name ? std::string_view(*opt_in.kernel_name) : "";
+  }
 
   std::map<std::pair<const Unit*, std::string_view>, std::vector<const T*>> records_;
 };
@@ -52,7 +54,8 @@ void collectUnit(const Unit& unit, const ByKernelName<Launch>& launches, std::ve
       change(results[found->second]);
   };
   for (const DeviceFunction& function : unit.facts.functions)
-    attach(function.target, function.kernel.value_or(""), [&](KernelResult& result) { result.callees.push_back(&function); });
+    attach(function.target, function.kernel.value_or(""),
+           [&](KernelResult& result) { result.callees.push_back(&function); });
   for (const Evidence& evidence : unit.facts.evidence)
     attach(evidence.target, evidence.kernel, [&](KernelResult& result) { result.evidence.push_back(&evidence); });
   for (const KernelTime& time : unit.samples.kernels)

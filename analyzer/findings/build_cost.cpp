@@ -67,14 +67,18 @@ void addSteps(const Run& run, BuildCost& cost) {
     CostRow& file = files[unit.name.display()];
     for (const Sample& sample : unit.samples.steps) {
       const Step& step = unit.facts.steps.at(static_cast<std::size_t>(sample.step));
-      for (CostRow* row : {&cost.total, &file, &archs[archOf(unit, step)], &phases[std::string(nameOf(step.phase))]})
+      for (CostRow* row :
+           {&cost.total, &file, &archs[archOf(unit, step)], &phases[std::string(nameOf(step.phase))]})
         addSample(*row, sample);
     }
     for (const Target& target : unit.facts.targets)
       for (CostRow* row : {&cost.total, &file, &archs[target.arch]})
         addTo(row->code_bytes, target.cubin_bytes ? target.cubin_bytes : target.ptx_bytes);
     if (!unit.facts.outcome.fallback)
-      cost.untimed_steps += std::ranges::count_if(unit.facts.steps, [](const Step& step) { return step.status != Status::skipped; }) - std::ssize(unit.samples.steps);
+      cost.untimed_steps +=
+          std::ranges::count_if(unit.facts.steps,
+                                [](const Step& step) { return step.status != Status::skipped; }) -
+          std::ssize(unit.samples.steps);
     if (unit.samples.earlier_run)
       earlier_runs.insert(*unit.samples.earlier_run);
     if (auto [chain_ms, chain] = longestChain(unit); chain_ms > longest_ms) {
@@ -101,7 +105,8 @@ void addKernels(const Assessment& assessment, BuildCost& cost) {
     if (copies.units.size() > 1)
       copies.extra_code_bytes += kernel.code_bytes.value_or(0);
   }
-  std::ranges::stable_sort(cost.by_kernel, std::greater(), [](const KernelCost& kernel) { return std::pair(kernel.ptxas_ms, kernel.code_bytes); });
+  std::ranges::stable_sort(cost.by_kernel, std::greater(),
+                           [](const KernelCost& kernel) { return std::pair(kernel.ptxas_ms, kernel.code_bytes); });
   for (auto& [definition, copies] : definitions)
     if (copies.units.size() > 1)
       cost.repeated_kernels.push_back(std::move(copies));
@@ -112,7 +117,8 @@ std::vector<FrontEndCost> frontEndCosts(const Run& run) {
   std::map<std::pair<CostKind, std::string_view>, FrontEndCost> totals;
   for (const Unit& unit : run.units)
     for (const FrontEndCost& part : unit.samples.front_end) {
-      FrontEndCost& total = totals.try_emplace({part.kind, part.name}, FrontEndCost{part.kind, part.name}).first->second;
+      FrontEndCost& total =
+          totals.try_emplace({part.kind, part.name}, FrontEndCost{part.kind, part.name}).first->second;
       total.times += part.times;
       total.wall_ms += part.wall_ms;
     }

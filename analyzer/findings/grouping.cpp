@@ -37,8 +37,17 @@ private:
 Finding findingOf(const std::vector<const Observation*>& observations) {
   const Observation& worst = *observations.front();
   const Kernel& kernel = *worst.result->kernel;
-  Finding finding{std::string(nameOf(worst.rule)), worst.severity, worst.site.file, worst.site.line, kernel.arch, kernel.id,
-                  worst.message, worst.remedy, {}, {}, worst.related};
+  Finding finding{std::string(nameOf(worst.rule)),
+                  worst.severity,
+                  worst.site.file,
+                  worst.site.line,
+                  kernel.arch,
+                  kernel.id,
+                  worst.message,
+                  worst.remedy,
+                  {},
+                  {},
+                  worst.related};
   if (kernel.provisional && worst.rule != Rule::partial_warp)
     finding.message += " (before the device link)";
   std::set<std::string_view> archs;
@@ -56,7 +65,8 @@ Finding findingOf(const std::vector<const Observation*>& observations) {
 
 } // namespace
 
-std::vector<Finding> groupObservations(const Run& run, std::vector<Observation> observations, const Settings& settings) {
+std::vector<Finding> groupObservations(const Run& run, std::vector<Observation> observations,
+                                       const Settings& settings) {
   const Silencer silencer(run);
   std::ranges::stable_sort(observations, {}, [](const Observation& observation) {
     return std::tuple(observation.severity, observation.rule, -observation.weight);
@@ -69,7 +79,8 @@ std::vector<Finding> groupObservations(const Run& run, std::vector<Observation> 
     // Without a line of their own, or on one line through a macro, kernels are told apart by name.
     const bool about_kernel = observation.subject == siteOf(*observation.result);
     const std::string_view family = about_kernel ? std::string_view(observation.result->kernel->family) : "";
-    const auto [entry, is_new] = positions.try_emplace({observation.rule, observation.severity, observation.subject, family}, groups.size());
+    const auto [entry, is_new] = positions.try_emplace(
+        {observation.rule, observation.severity, observation.subject, family}, groups.size());
     if (is_new)
       groups.emplace_back();
     groups[entry->second].push_back(&observation);
@@ -79,7 +90,8 @@ std::vector<Finding> groupObservations(const Run& run, std::vector<Observation> 
   for (const auto& group : groups) {
     Finding finding = findingOf(group);
     const auto setting = settings.rules.find(finding.rule);
-    if (const std::optional<Severity> severity = setting != settings.rules.end() ? setting->second : finding.severity) {
+    if (const std::optional<Severity> severity =
+            setting != settings.rules.end() ? setting->second : finding.severity) {
       finding.severity = *severity;
       findings.push_back(std::move(finding));
     }

@@ -34,9 +34,11 @@ bool matchesKernel(std::string_view pattern, const Kernel& kernel) {
   const std::string wanted = withoutBlanks(pattern);
   const auto last_scope = kernel.family.rfind("::");
   const std::size_t base = last_scope == std::string::npos ? 0 : last_scope + 2;
-  for (const std::string_view form : {std::string_view(kernel.name), withoutParameters(kernel.name), std::string_view(kernel.family)})
+  for (const std::string_view form :
+       {std::string_view(kernel.name), withoutParameters(kernel.name), std::string_view(kernel.family)})
     // From the start, and from after each `::` of the kernel's own scopes.
-    for (std::size_t start = 0; start <= base && start < form.size(); start = std::min(kernel.family.find("::", start), base) + 2)
+    for (std::size_t start = 0; start <= base && start < form.size();
+         start = std::min(kernel.family.find("::", start), base) + 2)
       if (matchesWildcard(wanted, withoutBlanks(form.substr(start))))
         return true;
   return false;
@@ -52,7 +54,8 @@ std::vector<KernelResult> findKernels(const std::vector<KernelResult>& kernels, 
   std::vector<KernelResult> found;
   for (const auto& matches : readings)
     if (found.empty())
-      std::ranges::copy_if(kernels, std::back_inserter(found), [&](const KernelResult& result) { return matches(*result.kernel); });
+      std::ranges::copy_if(kernels, std::back_inserter(found),
+                           [&](const KernelResult& result) { return matches(*result.kernel); });
   return found;
 }
 

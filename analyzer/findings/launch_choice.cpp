@@ -38,7 +38,8 @@ BlockDemand demandOf(const Kernel& kernel) {
           .max_threads = kernel.max_threads};
 }
 
-bool mayBeOptedIn(const ArchLimits& arch, const Kernel& kernel, const OptIns& opt_ins, std::int64_t dynamic_shared) {
+bool mayBeOptedIn(const ArchLimits& arch, const Kernel& kernel, const OptIns& opt_ins,
+                  std::int64_t dynamic_shared) {
   // An opt-in for more than the GPU has is refused, and leaves the limit where it was.
   const std::int64_t most = arch.shared_per_block_opt_in - kernel.shared_bytes.value_or(0);
   return std::ranges::any_of(opt_ins, [&](const SharedOptIn* opt_in) {
@@ -46,7 +47,8 @@ bool mayBeOptedIn(const ArchLimits& arch, const Kernel& kernel, const OptIns& op
   });
 }
 
-std::optional<Occupancy> chooseOccupancy(const KernelResult& result, const OptIns& opt_ins, const Settings& settings) {
+std::optional<Occupancy> chooseOccupancy(const KernelResult& result, const OptIns& opt_ins,
+                                         const Settings& settings) {
   const Kernel& kernel = *result.kernel;
   const ArchLimits* arch = limitsOf(kernel.arch);
   if (arch == nullptr || !kernel.registers)
@@ -57,12 +59,14 @@ std::optional<Occupancy> chooseOccupancy(const KernelResult& result, const OptIn
     BlockDemand demand = demandOf(kernel);
     demand.threads = launch.first.value;
     demand.dynamic_shared = launch.second.value;
-    demand.opted_in = launch.second.source != LaunchSource::launch || mayBeOptedIn(*arch, kernel, opt_ins, demand.dynamic_shared);
+    demand.opted_in = launch.second.source != LaunchSource::launch ||
+                      mayBeOptedIn(*arch, kernel, opt_ins, demand.dynamic_shared);
     return demand;
   };
   // Best known first, and then the fewest resident threads.
   const auto rank = [&](const std::pair<Stated, Stated>& launch) {
-    return std::tuple(launch.first.source, blocksPerSm(*arch, demand_at(launch)) * launch.first.value, launch.second.source);
+    return std::tuple(launch.first.source, blocksPerSm(*arch, demand_at(launch)) * launch.first.value,
+                      launch.second.source);
   };
   std::vector<std::pair<Stated, Stated>> launches;
   for (const Launch* launch : result.launches) {

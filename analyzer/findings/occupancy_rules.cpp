@@ -23,7 +23,8 @@ bool isNear(const Cliff& cliff, const Occupancy& occupancy, const Kernel& kernel
   if (cliff.resource == Limiter::registers)
     return -cliff.change <= near_registers;
   // A tenth of a small buffer is not "a few bytes".
-  return -cliff.change <= std::min(near_shared_bytes, (kernel.shared_bytes.value_or(0) + occupancy.dynamic_shared) / 16);
+  return -cliff.change <=
+         std::min(near_shared_bytes, (kernel.shared_bytes.value_or(0) + occupancy.dynamic_shared) / 16);
 }
 
 void observeCliff(const KernelResult& result, const Occupancy& occupancy, std::vector<Observation>& observations) {
@@ -40,15 +41,20 @@ void observeCliff(const KernelResult& result, const Occupancy& occupancy, std::v
         {Rule::occupancy_cliff, Severity::info, &result, siteOf(result), siteOf(result),
          static_cast<double>(cliff.blocks_per_sm) / static_cast<double>(occupancy.blocks_per_sm),
          fmt::format("{} gives {} {} per SM instead of {} ({})",
-                     registers ? fmt::format("{} fewer than its {}", counted(-cliff.change, "register"), kernel.registers.value_or(0))
+                     registers ? fmt::format("{} fewer than its {}", counted(-cliff.change, "register"),
+                                             kernel.registers.value_or(0))
                                : fmt::format("{} less of shared memory", counted(-cliff.change, "byte")),
-                     shortNameOf(kernel), counted(cliff.blocks_per_sm, "block"), occupancy.blocks_per_sm, describeBlock(occupancy)),
-         registers ? fmt::format("`culens tune {}` shows whether __launch_bounds__({}, {}) gets there without spills.", kernel.id, occupancy.block, cliff.blocks_per_sm)
-                   : "Trim padding or a buffer, or reuse one buffer for two phases."});
+                     shortNameOf(kernel), counted(cliff.blocks_per_sm, "block"), occupancy.blocks_per_sm,
+                     describeBlock(occupancy)),
+         registers
+             ? fmt::format("`culens tune {}` shows whether __launch_bounds__({}, {}) gets there without spills.",
+                           kernel.id, occupancy.block, cliff.blocks_per_sm)
+             : "Trim padding or a buffer, or reuse one buffer for two phases."});
   }
 }
 
-void observeLowOccupancy(const KernelResult& result, const Occupancy& occupancy, std::vector<Observation>& observations) {
+void observeLowOccupancy(const KernelResult& result, const Occupancy& occupancy,
+                         std::vector<Observation>& observations) {
   const bool assumed = occupancy.block_source == LaunchSource::assumed;
   const double fraction = assumed ? occupancy.best_fraction.value_or(1) : occupancy.fraction;
   if (fraction > low_occupancy || (!assumed && occupancy.block < warp_size))
@@ -58,19 +64,22 @@ void observeLowOccupancy(const KernelResult& result, const Occupancy& occupancy,
   for (const Limiter limiter : occupancy.limiters)
     limiters.emplace_back(limiter == Limiter::shared ? "shared memory" : nameOf(limiter));
   const bool other_block_helps = occupancy.best_fraction > fraction;
-  observations.push_back({Rule::low_occupancy, Severity::info, &result, siteOf(result), siteOf(result), -fraction,
-                          fmt::format("{} reaches {:.0f}% occupancy {}, limited by {}", shortNameOf(*result.kernel), fraction * 100,
-                                      assumed ? "at best, whatever its block" : describeBlock(occupancy), join(limiters, " and ")),
-                          other_block_helps ? fmt::format("Often deliberate. If the kernel waits on memory, a block of {} reaches {:.0f}%.",
-                                                          occupancy.best_block.value_or(0), occupancy.best_fraction.value_or(0) * 100)
-                                            : "Often deliberate. If the kernel waits on memory, give each thread less to hold."});
+  observations.push_back(
+      {Rule::low_occupancy, Severity::info, &result, siteOf(result), siteOf(result), -fraction,
+       fmt::format("{} reaches {:.0f}% occupancy {}, limited by {}", shortNameOf(*result.kernel), fraction * 100,
+                   assumed ? "at best, whatever its block" : describeBlock(occupancy), join(limiters, " and ")),
+       other_block_helps
+           ? fmt::format("Often deliberate. If the kernel waits on memory, a block of {} reaches {:.0f}%.",
+                         occupancy.best_block.value_or(0), occupancy.best_fraction.value_or(0) * 100)
+           : "Often deliberate. If the kernel waits on memory, give each thread less to hold."});
 }
 
 } // namespace
 
 void observeOccupancy(const KernelResult& result, std::vector<Observation>& observations) {
   // A library tunes its own kernels, and -G has a finding of its own.
-  if (!result.occupancy || result.occupancy->blocks_per_sm == 0 || result.kernel->library || isStub(result) || result.target().device_debug)
+  if (!result.occupancy || result.occupancy->blocks_per_sm == 0 || result.kernel->library || isStub(result) ||
+      result.target().device_debug)
     return;
   observeCliff(result, *result.occupancy, observations);
   observeLowOccupancy(result, *result.occupancy, observations);

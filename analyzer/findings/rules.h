@@ -20,9 +20,10 @@ enum class Rule : std::uint8_t {
   setmaxnreg_ignored
 };
 constexpr auto namesOf(Rule /*tag*/) {
-  return std::array{"launch-will-fail", "register-spill", "local-memory", "recursion", "occupancy-cliff",
-                    "low-occupancy", "partial-warp", "double-precision", "stub-kernel", "debug-build",
-                    "launch-bounds-ignored", "wgmma-serialized", "setmaxnreg-ignored"};
+  return std::array{"launch-will-fail",  "register-spill", "local-memory",          "recursion",
+                    "occupancy-cliff",   "low-occupancy",  "partial-warp",          "double-precision",
+                    "stub-kernel",       "debug-build",    "launch-bounds-ignored", "wgmma-serialized",
+                    "setmaxnreg-ignored"};
 }
 
 struct Site {

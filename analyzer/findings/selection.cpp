@@ -22,7 +22,8 @@ const Metric& metricNamed(std::string_view key, std::string_view other_choices) 
 
 bool matchesFile(const std::string& pattern, const KernelResult& result) {
   const std::string anywhere = "*" + pattern + "*";
-  return matchesWildcard(anywhere, result.unit->name.file) || matchesWildcard(anywhere, result.kernel->file.value_or(""));
+  return matchesWildcard(anywhere, result.unit->name.file) ||
+         matchesWildcard(anywhere, result.kernel->file.value_or(""));
 }
 
 auto badness(const KernelResult& result) {
@@ -41,7 +42,8 @@ Condition Condition::parse(std::string_view text) {
   const std::string_view number = trim(text.substr(end));
   const auto [rest, error] = std::from_chars(number.begin(), number.end(), condition.value);
   const std::string_view unit(rest, number.end());
-  if (error != std::errc() || (!unit.empty() && unit != "%") || !contains(" < <= > >= = == != ", " " + condition.comparison + " "))
+  if (error != std::errc() || (!unit.empty() && unit != "%") ||
+      !contains(" < <= > >= = == != ", " " + condition.comparison + " "))
     throw Error("'{}' is no condition; write one such as 'registers>64' or 'occupancy<50%', in quotes", text);
   condition.metric = &metricNamed(trim(text.substr(0, start)), "");
   if (condition.metric->unit == Metric::Unit::fraction && (unit == "%" || condition.value > 1))
@@ -66,7 +68,8 @@ void applyFilter(Assessment& assessment, const KernelFilter& filter) {
   std::erase_if(kernels, [&](const KernelResult& result) {
     return (filter.file && !matchesFile(*filter.file, result)) ||
            (!filter.archs.empty() && std::ranges::count(filter.archs, result.kernel->arch) == 0) ||
-           !std::ranges::all_of(filter.conditions, [&](const Condition& condition) { return condition.holds(result); });
+           !std::ranges::all_of(filter.conditions,
+                                [&](const Condition& condition) { return condition.holds(result); });
   });
   if (kernels.size() == before)
     return;
@@ -76,7 +79,8 @@ void applyFilter(Assessment& assessment, const KernelFilter& filter) {
     kept.emplace(result.kernel->id, result.kernel->arch);
   std::erase_if(assessment.findings, [&](const Finding& finding) {
     return std::ranges::none_of(finding.kernels, [&](const std::string& kernel) {
-      return std::ranges::any_of(finding.archs, [&](const std::string& arch) { return kept.contains({kernel, arch}); });
+      return std::ranges::any_of(finding.archs,
+                                 [&](const std::string& arch) { return kept.contains({kernel, arch}); });
     });
   });
 }
@@ -85,9 +89,12 @@ void sortKernels(std::vector<KernelResult>& kernels, std::string_view order) {
   if (order == "worst") {
     std::ranges::stable_sort(kernels, std::greater(), badness);
   } else if (order == "name") {
-    std::ranges::stable_sort(kernels, {}, [](const KernelResult& result) { return std::string_view(result.kernel->name); });
+    std::ranges::stable_sort(kernels, {},
+                             [](const KernelResult& result) { return std::string_view(result.kernel->name); });
   } else if (order == "file") {
-    std::ranges::stable_sort(kernels, {}, [](const KernelResult& result) { return std::tie(result.kernel->file, result.kernel->line); });
+    std::ranges::stable_sort(kernels, {}, [](const KernelResult& result) {
+      return std::tie(result.kernel->file, result.kernel->line);
+    });
   } else {
     const Metric& metric = metricNamed(order, "worst, name, file, ");
     std::ranges::stable_sort(kernels, std::greater(), [&](const KernelResult& result) {

@@ -22,7 +22,8 @@ std::vector<Attempt> attemptsFor(const ArchLimits& arch, const KernelResult& res
   for (std::int64_t blocks = 1; blocks <= blocksPerSm(arch, demand); ++blocks)
     if (const Figure budget = registerBudget(arch, occupancy.block, blocks))
       steps[*budget] = blocks;
-  const std::ptrdiff_t here = std::distance(steps.begin(), steps.upper_bound(result.kernel->registers.value_or(0)));
+  const std::ptrdiff_t here =
+      std::distance(steps.begin(), steps.upper_bound(result.kernel->registers.value_or(0)));
   const std::ptrdiff_t looser_steps = totalSpills(result) > 0 ? 3 : 1;
 
   std::vector<Attempt> bounds;
@@ -41,13 +42,16 @@ std::vector<Attempt> attemptsFor(const ArchLimits& arch, const KernelResult& res
 
 void markFrontier(std::vector<Trial>& trials) {
   const auto blocks = [](const Trial& trial) { return trial.occupancy ? trial.occupancy->blocks_per_sm : 0; };
-  const auto spills = [](const Trial& trial) { return trial.spill_stores.value_or(0) + trial.spill_loads.value_or(0); };
+  const auto spills = [](const Trial& trial) {
+    return trial.spill_stores.value_or(0) + trial.spill_loads.value_or(0);
+  };
   for (Trial& trial : trials)
-    trial.on_frontier = blocks(trial) > 0 && std::ranges::none_of(trials, [&](const Trial& other) {
-      const bool no_worse = blocks(other) >= blocks(trial) && spills(other) <= spills(trial);
-      // Of equals the first stands: the source as it is, then bounds, which also hold on other architectures.
-      return no_worse && (blocks(other) > blocks(trial) || spills(other) < spills(trial) || &other < &trial);
-    });
+    trial.on_frontier =
+        blocks(trial) > 0 && std::ranges::none_of(trials, [&](const Trial& other) {
+          const bool no_worse = blocks(other) >= blocks(trial) && spills(other) <= spills(trial);
+          // Of equals the first stands: the source as it is, then bounds, which also hold on other architectures.
+          return no_worse && (blocks(other) > blocks(trial) || spills(other) < spills(trial) || &other < &trial);
+        });
 }
 
 } // namespace culens

@@ -14,7 +14,8 @@ struct Attempt {
 };
 
 /// One attempt at bounds for each nearby number of blocks per SM, and a cap at each of their register budgets.
-[[nodiscard]] std::vector<Attempt> attemptsFor(const ArchLimits& arch, const KernelResult& result, const Occupancy& occupancy);
+[[nodiscard]] std::vector<Attempt> attemptsFor(const ArchLimits& arch, const KernelResult& result,
+                                               const Occupancy& occupancy);
 
 void markFrontier(std::vector<Trial>& trials);
 

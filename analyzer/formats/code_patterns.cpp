@@ -66,7 +66,8 @@ std::vector<std::string_view> operandsOf(const PtxInstruction& instruction) {
 bool handlesDoubles(const PtxFunction& kernel, const PtxBody& body) {
   return contains(readableName(kernel.name).full, "double") ||
          std::ranges::any_of(body.instructions, [](const PtxInstruction& instruction) {
-           return isOneOf(operation(instruction), {"ld", "st", "atom", "red"}) && instruction.opcode.ends_with(".f64") &&
+           return isOneOf(operation(instruction), {"ld", "st", "atom", "red"}) &&
+                  instruction.opcode.ends_with(".f64") &&
                   (contains(instruction.opcode, ".global") || contains(instruction.opcode, ".shared"));
          });
 }
@@ -105,7 +106,8 @@ void tallyLocalArrays(const PtxModule& module, const PtxBody& body, LineTally& t
       after_reduction = true;
     if (instruction.opcode == "cvt.rn.f64.s64")
       after_reduction = false;
-    if (instruction.opcode.starts_with("ld.local") && !after_reduction && !trigonometry.contains(position(instruction)))
+    if (instruction.opcode.starts_with("ld.local") && !after_reduction &&
+        !trigonometry.contains(position(instruction)))
       tally.add(originOf(module, body, instruction.location), instruction.loop_depth);
   }
 }
@@ -140,7 +142,8 @@ std::optional<EvidenceKind> stubKind(const PtxBody& body) {
       return EvidenceKind::trap_only;
     if (isOneOf(name, {"ret", "exit"}))
       return &instruction == &body.instructions.front() ? std::optional(EvidenceKind::empty) : std::nullopt;
-    const bool passes_argument = name == "st" && (contains(instruction.opcode, ".local") || contains(instruction.opcode, ".param"));
+    const bool passes_argument =
+        name == "st" && (contains(instruction.opcode, ".local") || contains(instruction.opcode, ".param"));
     const bool prints = name == "call" && contains(instruction.operands, "vprintf");
     if (!passes_argument && !prints && !isOneOf(name, {"mov", "cvt", "cvta", "add", "ld"}))
       return std::nullopt;

@@ -32,7 +32,8 @@ void readFunctions(const Elf& elf, const Elf::Elf_Shdr& table, Cubin& cubin) {
 Cubin parseCubin(std::string_view bytes) {
   const Elf elf = valueOf(Elf::create(bytes));
   const Elf::Elf_Ehdr& header = elf.getHeader();
-  if (!header.checkMagic() || header.getFileClass() != llvm::ELF::ELFCLASS64 || header.e_machine != llvm::ELF::EM_CUDA)
+  if (!header.checkMagic() || header.getFileClass() != llvm::ELF::ELFCLASS64 ||
+      header.e_machine != llvm::ELF::EM_CUDA)
     throw Error("not a cubin: it is no 64-bit CUDA ELF file");
 
   Cubin cubin{.bytes_without_debug = static_cast<std::int64_t>(bytes.size())};

@@ -12,7 +12,8 @@ constexpr std::string_view global_attribute = "__attribute__((global))";
 constexpr auto npos = std::string_view::npos;
 
 /// The offsets between which a source line lies. Macros from system headers break it into several lines of text.
-std::pair<std::size_t, std::size_t> extentOf(std::string_view text, const std::function<bool(const std::string&)>& is_the_file, std::int64_t wanted) {
+std::pair<std::size_t, std::size_t>
+extentOf(std::string_view text, const std::function<bool(const std::string&)>& is_the_file, std::int64_t wanted) {
   std::pair<std::size_t, std::size_t> extent{npos, npos};
   bool in_file = false;
   std::int64_t number = 0;
@@ -45,8 +46,9 @@ void blankAttribute(std::string& text, std::size_t start) {
 
 } // namespace
 
-OptionalText withKernelAttribute(std::string_view preprocessed, const std::function<bool(const std::string&)>& is_the_file,
-                                 std::int64_t line, std::string_view attribute) {
+OptionalText withKernelAttribute(std::string_view preprocessed,
+                                 const std::function<bool(const std::string&)>& is_the_file, std::int64_t line,
+                                 std::string_view attribute) {
   const auto [line_start, line_end] = extentOf(preprocessed, is_the_file, line);
   if (line_start == npos)
     return std::nullopt;
@@ -61,7 +63,9 @@ OptionalText withKernelAttribute(std::string_view preprocessed, const std::funct
     for (auto at = declaration.find(own); at != npos; at = declaration.find(own))
       blankAttribute(declaration, at);
   return fmt::format("{}{}{}", preprocessed.substr(0, start),
-                     replaceAll(declaration, global_attribute, fmt::format("{} __attribute__(({}))", global_attribute, attribute)), preprocessed.substr(end));
+                     replaceAll(declaration, global_attribute,
+                                fmt::format("{} __attribute__(({}))", global_attribute, attribute)),
+                     preprocessed.substr(end));
 }
 
 } // namespace culens

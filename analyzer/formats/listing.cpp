@@ -36,7 +36,8 @@ std::vector<const PtxFunction*> reachableFunctions(const PtxModule& module, cons
     if (!contains(reached[next]->text, "call"))
       continue;
     for (const auto& call : parsePtxBody(*reached[next]).calls)
-      if (const PtxFunction* callee = module.find(call.first); callee != nullptr && !llvm::is_contained(reached, callee))
+      if (const PtxFunction* callee = module.find(call.first);
+          callee != nullptr && !llvm::is_contained(reached, callee))
         reached.push_back(callee);
   }
   return reached;
@@ -71,7 +72,8 @@ void markSpills(std::vector<Instruction>& sass, const std::vector<Instruction>& 
     // A spill slot is at a fixed place in the frame, whose base is R1.
     const std::string_view address = between(instruction.text, "[", "]");
     const bool fixed_slot = address == "R1" || address.starts_with("R1+0x") || address.starts_with("R1+-0x");
-    if ((stores || instruction.opcode.starts_with("LDL")) && fixed_slot && !asked_for.contains({instruction.ptx_line, role}))
+    if ((stores || instruction.opcode.starts_with("LDL")) && fixed_slot &&
+        !asked_for.contains({instruction.ptx_line, role}))
       instruction.spill = role;
   }
 }
@@ -85,7 +87,11 @@ std::vector<LineCost> costByLine(const Listing& listing, const IsUserFile& is_us
     if (line == nullptr)
       line = &instruction.origin.back();
     const Figure start = listing.sass.empty() ? Figure() : 0;
-    const LineCost empty{.file = line->file, .line = line->line, .sass_instructions = start, .spill_stores = start, .spill_loads = start};
+    const LineCost empty{.file = line->file,
+                         .line = line->line,
+                         .sass_instructions = start,
+                         .spill_stores = start,
+                         .spill_loads = start};
     return &costs.try_emplace(*line, empty).first->second;
   };
   const auto add = [](Figure& total, bool counts) { total = total.value_or(0) + (counts ? 1 : 0); };

@@ -15,7 +15,8 @@ using IsUserFile = std::function<bool(const std::string&)>;
 [[nodiscard]] const SourceLine* userLineOf(const std::vector<SourceLine>& origin, const IsUserFile& is_user_file);
 
 /// The function itself, then every function of the module that it calls, directly or not.
-[[nodiscard]] std::vector<const PtxFunction*> reachableFunctions(const PtxModule& module, const PtxFunction& function);
+[[nodiscard]] std::vector<const PtxFunction*> reachableFunctions(const PtxModule& module,
+                                                                 const PtxFunction& function);
 [[nodiscard]] std::vector<Instruction> listPtx(const PtxModule& module, const PtxFunction& kernel);
 
 /// SASS does not mark spills. They are the local loads and stores that the PTX does not ask for.

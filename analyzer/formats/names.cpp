@@ -55,7 +55,8 @@ std::string owned(char* text) {
 ReadableName readableName(std::string_view mangled) {
   std::string symbol(withoutStaticPrefix(mangled));
   // ptxas numbers the copies that it makes of a function: `name$1`.
-  if (const auto dollar = symbol.rfind('$'); dollar != std::string::npos && parseInteger(symbol.substr(dollar + 1)))
+  if (const auto dollar = symbol.rfind('$');
+      dollar != std::string::npos && parseInteger(symbol.substr(dollar + 1)))
     symbol.resize(dollar);
 
   // LLVM's demangler, since the C++ runtime's gives up on the long names of template libraries.

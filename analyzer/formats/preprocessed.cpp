@@ -43,8 +43,8 @@ std::optional<LineMarker> parseLineMarker(std::string_view line) {
 std::map<std::string, bool> includedFiles(std::string_view preprocessed) {
   std::map<std::string, bool> files;
   for (const std::string_view line : splitLines(preprocessed))
-    if (const auto marker = parseLineMarker(line); marker && !marker->file.starts_with('<') &&
-                                                   !marker->file.ends_with('/'))
+    if (const auto marker = parseLineMarker(line);
+        marker && !marker->file.starts_with('<') && !marker->file.ends_with('/'))
       files[marker->file] |= marker->enters_system_header;
   return files;
 }

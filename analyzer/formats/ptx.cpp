@@ -12,7 +12,9 @@ namespace {
 
 bool isNameCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '$' || c == '%'; }
 
-std::string_view leadingName(std::string_view text) { return llvm::StringRef(text).ltrim().take_while(isNameCharacter); }
+std::string_view leadingName(std::string_view text) {
+  return llvm::StringRef(text).ltrim().take_while(isNameCharacter);
+}
 
 /// Moves through PTX, over comments and strings, counting lines.
 class Scanner {
@@ -99,7 +101,8 @@ Figure directiveProduct(std::string_view header, std::string_view directive) {
   Figure product;
   do {
     if (const auto factor = consumeInteger(header))
-      product = std::min<std::int64_t>(product.value_or(1) * std::clamp<std::int64_t>(*factor, 0, INT32_MAX), INT32_MAX);
+      product =
+          std::min<std::int64_t>(product.value_or(1) * std::clamp<std::int64_t>(*factor, 0, INT32_MAX), INT32_MAX);
   } while (consumePrefix(header, ","));
   return product;
 }

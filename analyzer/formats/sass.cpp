@@ -64,7 +64,8 @@ private:
     std::int64_t address = 0;
     if (in_padding_ || text.empty() || llvm::StringRef(between(line, "/*", "*/")).getAsInteger(16, address))
       return;
-    const llvm::StringRef unguarded = text.starts_with('@') ? llvm::StringRef(text).split(' ').second.ltrim() : llvm::StringRef(text);
+    const llvm::StringRef unguarded =
+        text.starts_with('@') ? llvm::StringRef(text).split(' ').second.ltrim() : llvm::StringRef(text);
     const std::string_view opcode = unguarded.split(' ').first;
     const std::string_view target = opcode.starts_with("BRA") ? between(text, "`(", ")") : "";
     // The code ends in a branch to itself, and then NOPs up to the alignment.
@@ -97,21 +98,25 @@ private:
 
 struct Category {
   std::string_view name;
-  std::string_view opcodes; ///< With a blank on each side. From NVIDIA's "CUDA Binary Utilities" instruction tables.
+  std::string_view
+      opcodes; ///< With a blank on each side. From NVIDIA's "CUDA Binary Utilities" instruction tables.
 };
 
 constexpr std::array<Category, 14> categories{{
-    {"fp32", " FADD FADD2 FADD32I FCHK FFMA FFMA2 FFMA32I FMNMX FMNMX3 FMUL FMUL2 FMUL32I FSEL FSET FSETP FSWZADD "},
+    {"fp32",
+     " FADD FADD2 FADD32I FCHK FFMA FFMA2 FFMA32I FMNMX FMNMX3 FMUL FMUL2 FMUL32I FSEL FSET FSETP FSWZADD "},
     {"fp64", " DADD DFMA DMUL DMNMX DSET DSETP "},
     {"fp16", " HADD2 HADD2_32I HFMA2 HFMA2_32I HMNMX2 HMUL2 HMUL2_32I HSET2 HSETP2 "},
     {"tensor", " HMMA IMMA DMMA BMMA QMMA OMMA HGMMA IGMMA QGMMA BGMMA UTCHMMA UTCIMMA UTCQMMA UTCOMMA "},
     {"special function", " MUFU "},
-    {"integer", " BMSK BREV FLO IABS IADD IADD3 IADD32I IDP IDP4A IMAD IMNMX IMUL ISCADD ISETP LEA LOP LOP3 LOP32I "
-                "POPC SHF SHL SHR VABSDIFF VABSDIFF4 VIADD VIADDMNMX VIMNMX VIMNMX3 XMAD "},
+    {"integer",
+     " BMSK BREV FLO IABS IADD IADD3 IADD32I IDP IDP4A IMAD IMNMX IMUL ISCADD ISETP LEA LOP LOP3 LOP32I "
+     "POPC SHF SHL SHR VABSDIFF VABSDIFF4 VIADD VIADDMNMX VIMNMX VIMNMX3 XMAD "},
     {"conversion", " F2F F2FP F2I F2IP I2F I2FP I2I I2IP FRND "},
     {"move", " MOV MOV32I MOVM PRMT SEL SGXT CS2R S2R S2UR R2UR P2R R2P PLOP3 PSETP BMOV LEPC "},
-    {"global memory", " LD LDG LDGSTS LDGDEPBAR ST STG ATOM ATOMG RED REDG CCTL UBLKCP UTMALDG UTMASTG TEX TLD TLD4 "
-                      "TXD TXQ SULD SUST "},
+    {"global memory",
+     " LD LDG LDGSTS LDGDEPBAR ST STG ATOM ATOMG RED REDG CCTL UBLKCP UTMALDG UTMASTG TEX TLD TLD4 "
+     "TXD TXQ SULD SUST "},
     {"shared memory", " LDS LDSM STS STSM ATOMS "},
     {"local memory", " LDL STL "},
     {"constant memory", " LDC LDCU ULDC "},

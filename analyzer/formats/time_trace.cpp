@@ -72,7 +72,8 @@ std::vector<FrontEndCost> parseTimeTrace(std::string_view json) {
   std::vector<FrontEndCost> costs;
   costs.reserve(spans.size());
   for (auto& [key, occurrences] : spans)
-    costs.push_back({key.first, key.second, static_cast<int>(occurrences.size()), coveredMilliseconds(occurrences)});
+    costs.push_back(
+        {key.first, key.second, static_cast<int>(occurrences.size()), coveredMilliseconds(occurrences)});
   std::ranges::stable_sort(costs, std::greater(), &FrontEndCost::wall_ms);
   std::vector<FrontEndCost> costliest;
   std::map<CostKind, std::size_t> kept;

@@ -66,7 +66,9 @@ BOOST_DESCRIBE_STRUCT(CostRow, (), (name, wall_ms, cpu_ms, peak_rss_bytes, code_
 BOOST_DESCRIBE_STRUCT(KernelCost, (), (kernel, name, unit, arch, ptxas_ms, code_bytes))
 BOOST_DESCRIBE_STRUCT(PathStep, (), (unit, phase, arch, wall_ms))
 BOOST_DESCRIBE_STRUCT(RepeatedKernel, (), (name, units, extra_code_bytes))
-BOOST_DESCRIBE_STRUCT(BuildCost, (), (total, untimed_steps, earlier_runs, by_file, by_arch, by_phase, by_kernel, critical_path, repeated_kernels, front_end, memory_bytes, safe_jobs))
+BOOST_DESCRIBE_STRUCT(BuildCost, (),
+                      (total, untimed_steps, earlier_runs, by_file, by_arch, by_phase, by_kernel, critical_path,
+                       repeated_kernels, front_end, memory_bytes, safe_jobs))
 BOOST_DESCRIBE_STRUCT(HealthCheck, (), (name, status, found, remedy))
 
 template <class T>

@@ -33,10 +33,13 @@ cudaOccDeviceProp propertiesOf(const ArchLimits& arch) {
   return device;
 }
 
-bool exceedsBounds(const BlockDemand& demand) { return demand.max_threads && demand.threads > *demand.max_threads; }
+bool exceedsBounds(const BlockDemand& demand) {
+  return demand.max_threads && demand.threads > *demand.max_threads;
+}
 
 Fit fit(const ArchLimits& arch, const BlockDemand& demand) {
-  // Whatever is past the hardware's range is settled here, since the header takes `int` and reports it as an error.
+  // Whatever is past the hardware's range is settled here, since the header takes `int` and reports it as an
+  // error.
   if (demand.threads < 1 || demand.threads > max_threads_per_block)
     return {0, OCC_LIMIT_WARPS};
   if (exceedsBounds(demand))
@@ -76,7 +79,9 @@ std::vector<Limiter> limitersOf(unsigned factors) {
   return limiters;
 }
 
-std::int64_t warpsIn(std::int64_t threads) { return (std::min<std::int64_t>(threads, INT32_MAX) + warp_size - 1) / warp_size; }
+std::int64_t warpsIn(std::int64_t threads) {
+  return (std::min<std::int64_t>(threads, INT32_MAX) + warp_size - 1) / warp_size;
+}
 
 double fractionOf(const ArchLimits& arch, std::int64_t warps) {
   return static_cast<double>(warps * warp_size) / arch.max_threads_per_sm;
@@ -130,7 +135,8 @@ std::int64_t blocksPerSm(const ArchLimits& arch, const BlockDemand& demand) { re
 Occupancy computeOccupancy(const ArchLimits& arch, const BlockDemand& demand) {
   const Fit result = fit(arch, demand);
   // Clamped so that an absurd size cannot overflow; it does not fit either way.
-  const std::int64_t shared = demand.static_shared + std::clamp<std::int64_t>(demand.dynamic_shared, 0, INT64_MAX / 2);
+  const std::int64_t shared =
+      demand.static_shared + std::clamp<std::int64_t>(demand.dynamic_shared, 0, INT64_MAX / 2);
   Occupancy occupancy{.block = demand.threads,
                       .dynamic_shared = demand.dynamic_shared,
                       .needs_opt_in = shared > shared_without_opt_in,
@@ -142,11 +148,12 @@ Occupancy computeOccupancy(const ArchLimits& arch, const BlockDemand& demand) {
     occupancy.limiters.push_back(Limiter::launch_bounds);
   findBestBlock(arch, demand, occupancy);
 
-  addCliffs(occupancy, Limiter::registers, demand.registers, 1, max_registers_per_thread, [&](std::int64_t amount) {
-    BlockDemand changed = demand;
-    changed.registers = amount;
-    return blocksPerSm(arch, changed);
-  });
+  addCliffs(occupancy, Limiter::registers, demand.registers, 1, max_registers_per_thread,
+            [&](std::int64_t amount) {
+              BlockDemand changed = demand;
+              changed.registers = amount;
+              return blocksPerSm(arch, changed);
+            });
   addCliffs(occupancy, Limiter::shared, shared, 0, arch.shared_per_block_opt_in + 1, [&](std::int64_t amount) {
     BlockDemand changed = demand;
     changed.static_shared = 0;

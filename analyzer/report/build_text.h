@@ -6,6 +6,7 @@
 namespace culens {
 
 /// Each list shows at most `limit` rows.
-[[nodiscard]] std::string buildCostText(const RunInfo& run, const BuildCost& cost, std::size_t limit, Terminal terminal);
+[[nodiscard]] std::string buildCostText(const RunInfo& run, const BuildCost& cost, std::size_t limit,
+                                        Terminal terminal);
 
 } // namespace culens

@@ -32,10 +32,17 @@ std::string kernelsCsv(const std::vector<KernelResult>& kernels) {
     std::vector<std::string> limiters;
     for (const Limiter limiter : result.occupancy.value_or(Occupancy()).limiters)
       limiters.emplace_back(nameOf(limiter));
-    std::vector<std::string> fields{field(kernel.id), field(kernel.name), field(kernel.mangled), field(result.unit->name.file),
-                                    field(result.unit->name.variant.value_or("")), field(kernel.file.value_or("")), number(kernel.line),
-                                    field(kernel.arch), kernel.provisional ? "true" : "false",
-                                    std::string(result.occupancy ? nameOf(result.occupancy->block_source) : ""), join(limiters, " ")};
+    std::vector<std::string> fields{field(kernel.id),
+                                    field(kernel.name),
+                                    field(kernel.mangled),
+                                    field(result.unit->name.file),
+                                    field(result.unit->name.variant.value_or("")),
+                                    field(kernel.file.value_or("")),
+                                    number(kernel.line),
+                                    field(kernel.arch),
+                                    kernel.provisional ? "true" : "false",
+                                    std::string(result.occupancy ? nameOf(result.occupancy->block_source) : ""),
+                                    join(limiters, " ")};
     for (const Metric& metric : allMetrics())
       fields.push_back(number(metric.read(result)));
     text += join(fields, ",") + "\r\n";

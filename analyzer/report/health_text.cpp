@@ -9,7 +9,8 @@ std::string healthText(const std::vector<HealthCheck>& checks, Terminal terminal
   Page page(terminal);
   for (const HealthCheck& check : checks) {
     page.line({{fmt::format("{:<9}", nameOf(check.status)), tones.at(static_cast<std::size_t>(check.status))},
-               {fmt::format("{:<15}", check.name), Tone::strong}, check.found});
+               {fmt::format("{:<15}", check.name), Tone::strong},
+               check.found});
     if (check.remedy)
       page.paragraph("To mend: " + *check.remedy, 24);
   }

@@ -112,7 +112,8 @@ Assessment readReportJson(std::string_view text, const std::string& file) {
   } catch (const Error& failure) {
     throw refuse(failure.what());
   }
-  throw Error("{} was written by a newer culens (format {}; this one knows up to {}); upgrade culens", file, version, report_format_version);
+  throw Error("{} was written by a newer culens (format {}; this one knows up to {}); upgrade culens", file,
+              version, report_format_version);
 }
 
 } // namespace culens

@@ -24,7 +24,10 @@ Json unitJson(const Unit& unit) {
 
 Json phaseJson(const Unit& unit, const Sample& sample) {
   const Step& step = unit.facts.steps.at(static_cast<std::size_t>(sample.step));
-  Json json{{"unit", unit.name.file}, {"variant", toJson(unit.name.variant)}, {"arch", toJson(step.arch)}, {"phase", toJson(step.phase)}};
+  Json json{{"unit", unit.name.file},
+            {"variant", toJson(unit.name.variant)},
+            {"arch", toJson(step.arch)},
+            {"phase", toJson(step.phase)}};
   json.update(toJson(sample));
   json["status"] = toJson(step.status);
   json["output_bytes"] = toJson(step.output_bytes);
@@ -32,7 +35,8 @@ Json phaseJson(const Unit& unit, const Sample& sample) {
   return json;
 }
 
-/// Writes a list one element to a line, so that a large run is never held as a tree and `grep` finds whole records.
+/// Writes a list one element to a line, so that a large run is never held as a tree and `grep` finds whole
+/// records.
 class ListWriter {
 public:
   ListWriter(std::string& text, std::string_view key) : text_(text) { text_ += fmt::format(",\n\"{}\": [", key); }
@@ -40,7 +44,9 @@ public:
   ListWriter(const ListWriter&) = delete;
   ListWriter& operator=(const ListWriter&) = delete;
 
-  void add(const Json& element) { text_.append(std::exchange(empty_, false) ? "\n  " : ",\n  ").append(dumpJson(element)); }
+  void add(const Json& element) {
+    text_.append(std::exchange(empty_, false) ? "\n  " : ",\n  ").append(dumpJson(element));
+  }
 
 private:
   std::string& text_;
@@ -55,7 +61,9 @@ std::string document(const Json& members) {
 
 } // namespace
 
-std::string dumpJson(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+std::string dumpJson(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
 
 Json kernelJson(const KernelResult& result) {
   Json json = toJson(*result.kernel);
@@ -72,7 +80,8 @@ std::string reportJson(const Assessment& assessment) {
   Json header = toJson(run.info);
   header["unfinished"] = toJson(run.unfinished);
   header["filtered"] = assessment.filtered;
-  std::string text = fmt::format("{{\n\"format_version\": {},\n\"run\": {}", report_format_version, dumpJson(header));
+  std::string text =
+      fmt::format("{{\n\"format_version\": {},\n\"run\": {}", report_format_version, dumpJson(header));
   for (ListWriter list(text, "units"); const Unit& unit : run.units)
     list.add(unitJson(unit));
   for (ListWriter list(text, "kernels"); const KernelResult& result : assessment.kernels)
@@ -94,7 +103,8 @@ std::string kernelsJson(const Assessment& assessment, const std::vector<Listing>
     kernel["listing"] = listings.empty() ? Json() : toJson(listings.at(kernels.size()));
     kernels.push_back(std::move(kernel));
   }
-  return document({{"run", toJson(assessment.run->info)}, {"kernels", kernels}, {"findings", toJson(assessment.findings)}});
+  return document(
+      {{"run", toJson(assessment.run->info)}, {"kernels", kernels}, {"findings", toJson(assessment.findings)}});
 }
 
 std::string runsJson(const std::vector<RunSummary>& runs) {
@@ -104,7 +114,9 @@ std::string runsJson(const std::vector<RunSummary>& runs) {
   return document({{"runs", list}});
 }
 
-std::string buildCostJson(const RunInfo& run, const BuildCost& cost) { return document({{"run", toJson(run)}, {"build", toJson(cost)}}); }
+std::string buildCostJson(const RunInfo& run, const BuildCost& cost) {
+  return document({{"run", toJson(run)}, {"build", toJson(cost)}});
+}
 
 std::string occupancyJson(const Occupancy& occupancy) { return dumpJson(toJson(occupancy), 2) + "\n"; }
 
@@ -126,15 +138,24 @@ std::string traceJson(const Run& run) {
     const std::int64_t process = unit->samples.earlier_run.value_or(run.info.id);
     std::vector<double>& ends = track_ends[process];
     if (ends.empty())
-      events.push_back({{"name", "process_name"}, {"ph", "M"}, {"pid", process}, {"args", {{"name", fmt::format("culens run {}", process)}}}});
+      events.push_back({{"name", "process_name"},
+                        {"ph", "M"},
+                        {"pid", process},
+                        {"args", {{"name", fmt::format("culens run {}", process)}}}});
     auto track = std::ranges::find_if(ends, [start = sample->start_ms](double end) { return end <= start; });
     if (track == ends.end())
       track = ends.emplace(track);
     *track = sample->start_ms + sample->wall_ms;
     const Step& step = unit->facts.steps.at(static_cast<std::size_t>(sample->step));
-    events.push_back({{"name", fmt::format("{}{} {}", nameOf(step.phase), step.arch ? " " + *step.arch : "", unit->name.display())},
-                      {"cat", toJson(step.phase)}, {"ph", "X"}, {"ts", sample->start_ms * 1000}, {"dur", sample->wall_ms * 1000},
-                      {"pid", process}, {"tid", track - ends.begin() + 1}, {"args", phaseJson(*unit, *sample)}});
+    events.push_back({{"name", fmt::format("{}{} {}", nameOf(step.phase), step.arch ? " " + *step.arch : "",
+                                           unit->name.display())},
+                      {"cat", toJson(step.phase)},
+                      {"ph", "X"},
+                      {"ts", sample->start_ms * 1000},
+                      {"dur", sample->wall_ms * 1000},
+                      {"pid", process},
+                      {"tid", track - ends.begin() + 1},
+                      {"args", phaseJson(*unit, *sample)}});
   }
   return dumpJson({{"displayTimeUnit", "ms"}, {"traceEvents", events}}) + "\n";
 }

@@ -26,7 +26,8 @@ std::vector<Group> groupKernels(const std::vector<KernelResult>& kernels, bool e
   std::map<std::tuple<std::string_view, OptionalText, Figure>, std::size_t> positions;
   for (const KernelResult& result : kernels) {
     const Kernel& kernel = *result.kernel;
-    const auto [entry, is_new] = positions.try_emplace({expand ? kernel.id : kernel.family, kernel.file, kernel.line}, groups.size());
+    const auto [entry, is_new] =
+        positions.try_emplace({expand ? kernel.id : kernel.family, kernel.file, kernel.line}, groups.size());
     Group& group = is_new ? groups.emplace_back(Group{&kernel}) : groups[entry->second];
     group.names.insert(kernel.name);
     group.by_arch.emplace(kernel.arch, &result);
@@ -40,9 +41,11 @@ class TableWriter {
 public:
   explicit TableWriter(const KernelTableOptions& options) : options_(options) {
     using enum Column::Kind;
-    columns_ = {{"Kernel", name}, {"Arch", word}, {"Regs"}, {"Spills"}, {"Stack", number, 2}, {"Shared", number, 1}, {"Block"},
-                {"Blocks/SM", number, 3}, {"Occupancy"}, {"Limited by", word, 4}};
-    has_extra_ = options.extra != nullptr && std::ranges::count(columns_, options.extra->heading, &Column::heading) == 0;
+    columns_ = {{"Kernel", name},     {"Arch", word},         {"Regs"},  {"Spills"},
+                {"Stack", number, 2}, {"Shared", number, 1},  {"Block"}, {"Blocks/SM", number, 3},
+                {"Occupancy"},        {"Limited by", word, 4}};
+    has_extra_ =
+        options.extra != nullptr && std::ranges::count(columns_, options.extra->heading, &Column::heading) == 0;
     if (has_extra_)
       columns_.push_back({std::string(options.extra->heading)});
     columns_.push_back(options.expand ? Column{"Id", word} : Column{"Defined at", path, 5});
@@ -54,7 +57,9 @@ public:
       addGroup(groups[shown]);
     page.table(columns_, rows_);
     if (shown < groups.size())
-      page.paragraph({fmt::format("… and {} more: --all lists them, and --filter, --file and --where narrow them.", groups.size() - shown), Tone::faint});
+      page.paragraph({fmt::format("… and {} more: --all lists them, and --filter, --file and --where narrow them.",
+                                  groups.size() - shown),
+                      Tone::faint});
     std::vector<std::string> legend{"Sizes are bytes."};
     legend.insert(legend.end(), legend_.begin(), legend_.end());
     page.paragraph({join(legend, "  "), Tone::faint});
@@ -71,7 +76,8 @@ private:
     if (const std::optional<Occupancy>& occupancy = result.occupancy) {
       const bool assumed = occupancy->block_source == LaunchSource::assumed;
       const bool bounded = occupancy->block_source == LaunchSource::launch_bounds;
-      const bool open_shared = !assumed && !result.launches.empty() && occupancy->dynamic_shared_source == LaunchSource::assumed;
+      const bool open_shared =
+          !assumed && !result.launches.empty() && occupancy->dynamic_shared_source == LaunchSource::assumed;
       if (assumed || bounded)
         legend_.insert(assumed ? "? assumed block." : "≤ block from the launch bounds.");
       if (open_shared)
@@ -79,7 +85,11 @@ private:
       if (kernel.shared_bytes)
         row.back() = {figureText(*kernel.shared_bytes + occupancy->dynamic_shared) + (open_shared ? "+" : "")};
       const bool fails = occupancy->blocks_per_sm == 0;
-      row.insert(row.end(), {(bounded ? "≤" : assumed ? "?" : "") + figureText(occupancy->block), figureText(occupancy->blocks_per_sm),
+      row.insert(row.end(), {(bounded   ? "≤"
+                              : assumed ? "?"
+                                        : "") +
+                                 figureText(occupancy->block),
+                             figureText(occupancy->blocks_per_sm),
                              fails ? Span("fails", Tone::error) : Span(percentText(occupancy->fraction)),
                              {occupancy->fraction < 1 ? limitersText(*occupancy) : ""}});
     } else {
@@ -97,13 +107,16 @@ private:
       Row figures = figuresOf(*result);
       constexpr std::size_t widest_list = 11;
       if (!lines.empty() && std::ranges::equal(lines.back().second, figures, {}, &Span::text, &Span::text) &&
-          arch.starts_with("sm_") && lines.back().first.starts_with("sm_") && lines.back().first.size() <= widest_list)
+          arch.starts_with("sm_") && lines.back().first.starts_with("sm_") &&
+          lines.back().first.size() <= widest_list)
         lines.back().first.append(",").append(arch.substr(3));
       else
         lines.emplace_back(arch, std::move(figures));
     }
     const Kernel& kernel = *group.first;
-    Span name(group.names.size() > 1 ? fmt::format("{}× {}<…>", group.names.size(), kernel.family) : std::string(withoutParameters(kernel.name)), Tone::strong);
+    Span name(group.names.size() > 1 ? fmt::format("{}× {}<…>", group.names.size(), kernel.family)
+                                     : std::string(withoutParameters(kernel.name)),
+              Tone::strong);
     if (group.names.size() > 1)
       legend_.insert("N× a template, shown by its worst instantiation (--expand lists each).");
     Span place(options_.expand ? kernel.id : placeText(kernel.file, kernel.line), Tone::faint);

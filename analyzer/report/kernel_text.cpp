@@ -16,20 +16,27 @@ namespace {
 using enum Column::Kind;
 
 std::string launchText(const Occupancy& occupancy) {
-  return fmt::format("{} a block ({}) and {} of dynamic shared memory ({})", counted(occupancy.block, "thread"), launchSourceText(occupancy.block_source),
-                     counted(occupancy.dynamic_shared, "byte"), launchSourceText(occupancy.dynamic_shared_source));
+  return fmt::format("{} a block ({}) and {} of dynamic shared memory ({})", counted(occupancy.block, "thread"),
+                     launchSourceText(occupancy.block_source), counted(occupancy.dynamic_shared, "byte"),
+                     launchSourceText(occupancy.dynamic_shared_source));
 }
 
 void writeOccupancy(Page& page, const std::string& arch, const Occupancy& occupancy) {
   if (occupancy.blocks_per_sm == 0)
-    page.line({{arch + ": ", Tone::strong}, {"cannot launch", Tone::error}, "; over the limit on " + limitersText(occupancy)});
+    page.line({{arch + ": ", Tone::strong},
+               {"cannot launch", Tone::error},
+               "; over the limit on " + limitersText(occupancy)});
   else
-    page.line({{arch + ": ", Tone::strong}, fmt::format("{} occupancy, {} and {} per SM; limited by {}", percentText(occupancy.fraction),
-               counted(occupancy.blocks_per_sm, "block"), counted(occupancy.warps_per_sm, "warp"), limitersText(occupancy))});
+    page.line({{arch + ": ", Tone::strong},
+               fmt::format("{} occupancy, {} and {} per SM; limited by {}", percentText(occupancy.fraction),
+                           counted(occupancy.blocks_per_sm, "block"), counted(occupancy.warps_per_sm, "warp"),
+                           limitersText(occupancy))});
   for (const Cliff& cliff : occupancy.cliffs)
     page.paragraph(cliffText(cliff), 2);
   if (occupancy.best_block && occupancy.best_fraction)
-    page.paragraph(fmt::format("the best block size is {}, at {}", *occupancy.best_block, percentText(*occupancy.best_fraction)), 2);
+    page.paragraph(fmt::format("the best block size is {}, at {}", *occupancy.best_block,
+                               percentText(*occupancy.best_fraction)),
+                   2);
 }
 
 void writeFigures(Page& page, const std::vector<KernelResult>& results) {
@@ -59,7 +66,10 @@ void writeLaunches(Page& page, const std::vector<const Launch*>& launches) {
   std::vector<Row> rows;
   rows.reserve(launches.size());
   for (const Launch* launch : launches)
-    rows.push_back({placeText(launch->file, launch->line), fmt::format("{}×{}×{}", known(launch->block_x), known(launch->block_y), known(launch->block_z)), known(launch->dynamic_shared)});
+    rows.push_back(
+        {placeText(launch->file, launch->line),
+         fmt::format("{}×{}×{}", known(launch->block_x), known(launch->block_y), known(launch->block_z)),
+         known(launch->dynamic_shared)});
   if (rows.empty())
     return;
   page.heading("Launches (? is only known at run time)");
@@ -70,19 +80,28 @@ void writeCallees(Page& page, const std::vector<KernelResult>& results) {
   std::vector<Row> rows;
   for (const KernelResult& result : results)
     for (const DeviceFunction* callee : result.callees)
-      rows.push_back({callee->name, callee->arch, figureText(callee->spill_stores), figureText(callee->spill_loads), figureText(callee->stack_bytes),
+      rows.push_back({callee->name, callee->arch, figureText(callee->spill_stores),
+                      figureText(callee->spill_loads), figureText(callee->stack_bytes),
                       figureText(callee->code_bytes), placeText(callee->file, callee->line)});
   if (rows.empty())
     return;
   page.heading("Calls that are not inlined");
-  page.table({{"Function", name}, {"Arch", word}, {"Spill stores"}, {"Spill loads"}, {"Stack"}, {"Code"}, {"Defined at", path, 1}}, rows);
+  page.table({{"Function", name},
+              {"Arch", word},
+              {"Spill stores"},
+              {"Spill loads"},
+              {"Stack"},
+              {"Code"},
+              {"Defined at", path, 1}},
+             rows);
 }
 
 Row trialRow(const Trial& trial) {
   const Tone tone = trial.on_frontier ? Tone::strong : Tone::plain;
   Row row{{trial.on_frontier ? "*" : "", Tone::good}, {trial.attribute.value_or("as it is"), tone}};
-  for (const Figure figure : {trial.registers, trial.spill_stores, trial.spill_loads, trial.stack_bytes, trial.code_bytes,
-                              trial.occupancy ? Figure(trial.occupancy->blocks_per_sm) : std::nullopt})
+  for (const Figure figure :
+       {trial.registers, trial.spill_stores, trial.spill_loads, trial.stack_bytes, trial.code_bytes,
+        trial.occupancy ? Figure(trial.occupancy->blocks_per_sm) : std::nullopt})
     row.emplace_back(figureText(figure), tone);
   row.emplace_back(trial.occupancy ? percentText(trial.occupancy->fraction) : "-", tone);
   return row;
@@ -91,33 +110,49 @@ Row trialRow(const Trial& trial) {
 void writeTuning(Page& page, const Tuning& tuning) {
   page.heading(fmt::format("{} on {}", withoutParameters(tuning.name), tuning.arch));
   const Trial& current = tuning.trials.front();
-  page.paragraph({fmt::format("{}, at {}", placeText(tuning.file, tuning.line), launchText(current.occupancy.value_or(Occupancy()))), Tone::faint});
+  page.paragraph({fmt::format("{}, at {}", placeText(tuning.file, tuning.line),
+                              launchText(current.occupancy.value_or(Occupancy()))),
+                  Tone::faint});
   std::vector<Row> rows;
   std::ranges::transform(tuning.trials, std::back_inserter(rows), trialRow);
-  page.table({{"", word}, {"Attribute", word}, {"Regs"}, {"Spill stores"}, {"Spill loads"}, {"Stack", number, 1}, {"Code", number, 2}, {"Blocks/SM"}, {"Occupancy"}}, rows);
+  page.table({{"", word},
+              {"Attribute", word},
+              {"Regs"},
+              {"Spill stores"},
+              {"Spill loads"},
+              {"Stack", number, 1},
+              {"Code", number, 2},
+              {"Blocks/SM"},
+              {"Occupancy"}},
+             rows);
   for (const Trial& trial : tuning.trials)
     if (trial.error)
       page.paragraph({fmt::format("{}: {}", trial.attribute.value_or(""), *trial.error), Tone::warning});
   if (const Trial* best = tuning.withoutSpills())
-    page.paragraph(best->attribute ? fmt::format("For the most blocks per SM without spills, write {}.", *best->attribute)
-                                   : "No attribute that was tried gives more blocks per SM without spills.");
+    page.paragraph(best->attribute
+                       ? fmt::format("For the most blocks per SM without spills, write {}.", *best->attribute)
+                       : "No attribute that was tried gives more blocks per SM without spills.");
   if (tuning.provisional)
     page.paragraph({"Provisional: with -rdc, the device link may change these figures.", Tone::warning});
 }
 
 } // namespace
 
-std::string kernelText(const Assessment& assessment, const std::vector<Listing>& listings, bool with_code, Terminal terminal) {
+std::string kernelText(const Assessment& assessment, const std::vector<Listing>& listings, bool with_code,
+                       Terminal terminal) {
   Page page(terminal);
   const KernelResult& first = assessment.kernels.at(0);
   const Kernel& kernel = *first.kernel;
   page.paragraph({kernel.name, Tone::strong});
   std::vector<Row> about{{"Defined at", kernel.file ? placeText(kernel.file, kernel.line) : "not located"},
-                         {"Unit", first.unit->name.display()}, {"Symbol", kernel.mangled}, {"Id", kernel.id}};
+                         {"Unit", first.unit->name.display()},
+                         {"Symbol", kernel.mangled},
+                         {"Id", kernel.id}};
   if (kernel.use_file)
     about.push_back({"Used at", placeText(kernel.use_file, kernel.use_line)});
   if (kernel.max_threads)
-    about.push_back({"Bounds", fmt::format("__launch_bounds__({}{})", *kernel.max_threads, kernel.min_blocks ? ", " + figureText(kernel.min_blocks) : "")});
+    about.push_back({"Bounds", fmt::format("__launch_bounds__({}{})", *kernel.max_threads,
+                                           kernel.min_blocks ? ", " + figureText(kernel.min_blocks) : "")});
   for (const Row& row : about)
     page.line({{fmt::format("{:<12}", row[0].text), Tone::faint}, row[1]});
   writeFigures(page, assessment.kernels);
@@ -143,7 +178,8 @@ std::string occupancyText(const std::string& arch, const Occupancy& occupancy, T
   Page page(terminal);
   writeOccupancy(page, arch, occupancy);
   if (occupancy.needs_opt_in)
-    page.paragraph({"This assumes the opt-in to more than 48 KiB of shared memory, by cudaFuncSetAttribute.", Tone::warning});
+    page.paragraph(
+        {"This assumes the opt-in to more than 48 KiB of shared memory, by cudaFuncSetAttribute.", Tone::warning});
   return page.text();
 }
 
@@ -152,8 +188,10 @@ std::string tuningsText(const std::vector<Tuning>& tunings, Terminal terminal) {
   for (const Tuning& tuning : tunings)
     writeTuning(page, tuning);
   page.gap();
-  page.paragraph({"* marks the frontier: no other row has as many blocks and as few spills, and is better in one. Every row was "
-                  "really compiled. Which is fastest only a run on the GPU can tell.", Tone::faint});
+  page.paragraph({"* marks the frontier: no other row has as many blocks and as few spills, and is better in one. "
+                  "Every row was "
+                  "really compiled. Which is fastest only a run on the GPU can tell.",
+                  Tone::faint});
   return page.text();
 }
 

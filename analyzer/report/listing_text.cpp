@@ -19,15 +19,18 @@ void writeOrigin(Page& page, const std::vector<SourceLine>& origin, const std::v
   std::vector<std::string> chain;
   std::string text;
   for (const SourceLine& link : origin) {
-    chain.push_back(placeText(link.file.starts_with('/') ? link.file.substr(link.file.rfind('/') + 1) : link.file, link.line));
-    const auto known = std::ranges::find_if(lines, [&](const LineCost& line) { return line.line == link.line && line.file == link.file; });
+    chain.push_back(
+        placeText(link.file.starts_with('/') ? link.file.substr(link.file.rfind('/') + 1) : link.file, link.line));
+    const auto known = std::ranges::find_if(
+        lines, [&](const LineCost& line) { return line.line == link.line && line.file == link.file; });
     if (text.empty() && known != lines.end())
       text = trim(known->text);
   }
   page.line({{chain.empty() ? "(no line)" : join(chain, " ← "), Tone::notice}, "  ", {text, Tone::strong}});
 }
 
-void writeInstructions(Page& page, const std::vector<Instruction>& instructions, const std::vector<LineCost>& lines) {
+void writeInstructions(Page& page, const std::vector<Instruction>& instructions,
+                       const std::vector<LineCost>& lines) {
   const Instruction* previous = nullptr;
   for (const Instruction& instruction : instructions) {
     if (previous != nullptr && previous->function != instruction.function)
@@ -35,9 +38,11 @@ void writeInstructions(Page& page, const std::vector<Instruction>& instructions,
     if (previous == nullptr || previous->origin != instruction.origin)
       writeOrigin(page, instruction.origin, lines);
     const bool spills = instruction.spill != SpillRole::none;
-    const std::string margin = instruction.address ? fmt::format("  {:04x} {:>4}  ", *instruction.address, figureText(instruction.live_registers))
+    const std::string margin = instruction.address ? fmt::format("  {:04x} {:>4}  ", *instruction.address,
+                                                                 figureText(instruction.live_registers))
                                                    : fmt::format("  {:>9}  ", instruction.ptx_line);
-    page.line({{margin, Tone::faint}, {instruction.text + (spills ? "  // spill" : ""), spills ? Tone::warning : Tone::plain}});
+    page.line({{margin, Tone::faint},
+               {instruction.text + (spills ? "  // spill" : ""), spills ? Tone::warning : Tone::plain}});
     previous = &instruction;
   }
 }
@@ -50,10 +55,20 @@ void writeLineCosts(Page& page, const std::string& arch, const Listing& listing)
     const std::string& file = next->file;
     std::vector<Row> rows;
     for (; next != listing.lines.end() && next->file == file; ++next)
-      rows.push_back({figureText(next->line), figureText(next->ptx_instructions), figureText(next->sass_instructions), spills(next->spill_stores),
-                      spills(next->spill_loads), figureText(next->live_registers), next->loop_depth > 0 ? figureText(next->loop_depth) : "", next->text});
+      rows.push_back({figureText(next->line), figureText(next->ptx_instructions),
+                      figureText(next->sass_instructions), spills(next->spill_stores), spills(next->spill_loads),
+                      figureText(next->live_registers), next->loop_depth > 0 ? figureText(next->loop_depth) : "",
+                      next->text});
     page.heading(fmt::format("Instructions by line of {} on {}", file, arch));
-    page.table({{"Line"}, {"PTX"}, {"SASS"}, {"Spill st"}, {"Spill ld"}, {"Live regs"}, {"Loops"}, {"Source", Column::Kind::name}}, rows);
+    page.table({{"Line"},
+                {"PTX"},
+                {"SASS"},
+                {"Spill st"},
+                {"Spill ld"},
+                {"Live regs"},
+                {"Loops"},
+                {"Source", Column::Kind::name}},
+               rows);
   }
   std::vector<std::string> mix;
   mix.reserve(listing.mix.size());
@@ -61,7 +76,8 @@ void writeLineCosts(Page& page, const std::string& arch, const Listing& listing)
     mix.push_back(fmt::format("{} {}", entry.instructions, entry.category));
   page.gap();
   if (!mix.empty())
-    page.paragraph(fmt::format("{} on {}: {}.", counted(std::ssize(listing.sass), "instruction"), arch, join(mix, ", ")));
+    page.paragraph(
+        fmt::format("{} on {}: {}.", counted(std::ssize(listing.sass), "instruction"), arch, join(mix, ", ")));
   writeSassNote(page, listing);
 }
 

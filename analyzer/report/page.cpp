@@ -14,10 +14,13 @@ constexpr std::size_t column_gap = 2;
 constexpr std::size_t comfortable_name_width = 28;
 constexpr std::size_t least_name_width = 8;
 
-bool canBeCut(const Column& column) { return column.kind == Column::Kind::name || column.kind == Column::Kind::path; }
+bool canBeCut(const Column& column) {
+  return column.kind == Column::Kind::name || column.kind == Column::Kind::path;
+}
 
 /// Zero for a column that is left out.
-std::vector<std::size_t> fitColumns(const std::vector<Column>& columns, const std::vector<Row>& rows, std::size_t available) {
+std::vector<std::size_t> fitColumns(const std::vector<Column>& columns, const std::vector<Row>& rows,
+                                    std::size_t available) {
   std::vector<std::size_t> natural(columns.size());
   for (const Row& row : rows)
     for (std::size_t index = 0; index < row.size(); ++index)
@@ -54,10 +57,13 @@ std::string cutToWidth(std::string_view text, std::size_t width, bool keep_end) 
   std::string whole = printable(text);
   if (displayWidth(whole) <= width)
     return whole;
-  const auto continues = [&](std::size_t at) { return at < whole.size() && (static_cast<unsigned char>(whole[at]) & 0xc0U) == 0x80U; };
+  const auto continues = [&](std::size_t at) {
+    return at < whole.size() && (static_cast<unsigned char>(whole[at]) & 0xc0U) == 0x80U;
+  };
   std::size_t size = std::min(whole.size(), 4 * width);
   const auto start = [&] { return keep_end ? whole.size() - size : 0; };
-  while (size > 0 && (continues(start()) || continues(start() + size) || displayWidth(std::string_view(whole).substr(start(), size)) >= width))
+  while (size > 0 && (continues(start()) || continues(start() + size) ||
+                      displayWidth(std::string_view(whole).substr(start(), size)) >= width))
     --size;
   return keep_end ? "…" + whole.substr(start()) : whole.substr(0, size) + "…";
 }
@@ -112,10 +118,13 @@ void Page::table(std::vector<Column> columns, std::vector<Row> rows) {
     for (std::size_t index = 0; index < row.size(); ++index) {
       if (widths[index] == 0)
         continue;
-      const std::string text = cutToWidth(row[index].text, widths[index], columns[index].kind == Column::Kind::path);
+      const std::string text =
+          cutToWidth(row[index].text, widths[index], columns[index].kind == Column::Kind::path);
       const std::size_t padding = widths[index] - displayWidth(text);
       const std::size_t before = columns[index].kind == Column::Kind::number ? padding : 0;
-      spans.insert(spans.end(), {std::string(before, ' '), {text, row[index].tone}, std::string(padding - before + column_gap, ' ')});
+      spans.insert(
+          spans.end(),
+          {std::string(before, ' '), {text, row[index].tone}, std::string(padding - before + column_gap, ' ')});
     }
     line(spans);
   }

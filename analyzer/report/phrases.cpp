@@ -13,7 +13,9 @@ std::string figureText(Figure figure) { return figure ? std::to_string(*figure) 
 
 std::string bytesText(Figure bytes) { return bytes ? formatBytes(*bytes) : "-"; }
 
-std::string durationText(std::optional<double> milliseconds) { return milliseconds ? formatDuration(*milliseconds) : "-"; }
+std::string durationText(std::optional<double> milliseconds) {
+  return milliseconds ? formatDuration(*milliseconds) : "-";
+}
 
 std::string percentText(double fraction) { return fmt::format("{:.0f}%", fraction * 100); }
 
@@ -24,7 +26,9 @@ std::string metricText(const Metric& metric, const KernelResult& result) {
   return metric.unit == Metric::Unit::fraction ? percentText(*value) : fmt::format("{:.0f}", *value);
 }
 
-std::string placeText(const OptionalText& file, Figure line) { return file && line ? fmt::format("{}:{}", *file, *line) : file.value_or(""); }
+std::string placeText(const OptionalText& file, Figure line) {
+  return file && line ? fmt::format("{}:{}", *file, *line) : file.value_or("");
+}
 
 std::string archsText(std::vector<std::string> archs) {
   std::ranges::sort(archs, archBefore);
@@ -47,10 +51,12 @@ std::string launchSourceText(LaunchSource source) {
 
 std::string cliffText(const Cliff& cliff) {
   const std::int64_t amount = std::abs(cliff.change);
-  const std::string change = cliff.resource == Limiter::registers
-                                 ? counted(amount, "register") + (cliff.change < 0 ? " fewer" : " more")
-                                 : counted(amount, "byte") + (cliff.change < 0 ? " less" : " more") + " of shared memory";
-  return cliff.blocks_per_sm == 0 ? change + " and it cannot launch" : change + " gives " + counted(cliff.blocks_per_sm, "block");
+  const std::string change =
+      cliff.resource == Limiter::registers
+          ? counted(amount, "register") + (cliff.change < 0 ? " fewer" : " more")
+          : counted(amount, "byte") + (cliff.change < 0 ? " less" : " more") + " of shared memory";
+  return cliff.blocks_per_sm == 0 ? change + " and it cannot launch"
+                                  : change + " gives " + counted(cliff.blocks_per_sm, "block");
 }
 
 std::string runText(const RunInfo& run) {
@@ -58,7 +64,8 @@ std::string runText(const RunInfo& run) {
   if (run.label)
     text += fmt::format(" ({})", *run.label);
   if (run.commit)
-    text += fmt::format(", {}at {}{}", run.branch ? *run.branch + " " : "", run.commit->substr(0, 7), run.dirty == true ? " with changes" : "");
+    text += fmt::format(", {}at {}{}", run.branch ? *run.branch + " " : "", run.commit->substr(0, 7),
+                        run.dirty == true ? " with changes" : "");
   return text;
 }
 
@@ -74,7 +81,8 @@ void writeFinding(Page& page, const Finding& finding, bool with_related) {
   if (finding.archs.size() > 1 || finding.kernels.size() > 1)
     scope += finding.archs.size() > 1 ? "; shown for " + finding.arch.value_or("") : "; the worst shown";
   page.line({{placeText(finding.file, finding.line) + ": ", Tone::strong},
-             {fmt::format("{}: {} ", nameOf(finding.severity), finding.rule), toneOf(finding.severity)}, {"(" + scope + ")", Tone::faint}});
+             {fmt::format("{}: {} ", nameOf(finding.severity), finding.rule), toneOf(finding.severity)},
+             {"(" + scope + ")", Tone::faint}});
   page.paragraph(finding.message, 2);
   if (with_related)
     for (const RelatedLocation& related : finding.related)

@@ -27,7 +27,9 @@ std::vector<Message> distinctMessages(const Run& run) {
   for (const Unit& unit : run.units)
     for (const Diagnostic& diagnostic : unit.facts.diagnostics) {
       const bool about_unit = !diagnostic.file && diagnostic.severity == Severity::error;
-      const auto [entry, is_new] = positions.try_emplace({diagnostic.file.value_or(about_unit ? unit.name.display() : ""), diagnostic.line, diagnostic.message}, messages.size());
+      const auto [entry, is_new] = positions.try_emplace(
+          {diagnostic.file.value_or(about_unit ? unit.name.display() : ""), diagnostic.line, diagnostic.message},
+          messages.size());
       Message& message = is_new ? messages.emplace_back(Message{&diagnostic, &unit}) : messages[entry->second];
       if (diagnostic.arch)
         message.archs.push_back(*diagnostic.arch);
@@ -48,8 +50,10 @@ void writeMessages(Page& page, const Run& run, std::size_t limit) {
   for (std::size_t index = 0; index < std::min(messages.size(), limit); ++index) {
     const auto& [diagnostic, unit, archs] = messages[index];
     page.line({{placeText(diagnostic->file.value_or(unit->name.display()), diagnostic->line) + ": ", Tone::strong},
-               {fmt::format("{}: ", nameOf(diagnostic->severity)), toneOf(diagnostic->severity)}, diagnostic->message,
-               {fmt::format(" ({}{}{})", nameOf(diagnostic->phase), archs.empty() ? "" : ": ", archsText(archs)), Tone::faint}});
+               {fmt::format("{}: ", nameOf(diagnostic->severity)), toneOf(diagnostic->severity)},
+               diagnostic->message,
+               {fmt::format(" ({}{}{})", nameOf(diagnostic->phase), archs.empty() ? "" : ": ", archsText(archs)),
+                Tone::faint}});
     std::vector<std::string_view> detail = splitLines(diagnostic->detail);
     detail.resize(diagnostic->severity == Severity::error ? std::min(detail.size(), max_detail_lines) : 0);
     for (const std::string_view line : detail)
@@ -71,15 +75,19 @@ void writeGaps(Page& page, const Run& run) {
   std::map<std::pair<Tone, std::string>, std::vector<std::string>> gaps;
   for (const Unit& unit : run.units) {
     const Outcome& outcome = unit.facts.outcome;
-    const auto add = [&](Tone tone, const std::string& note) { gaps[{tone, note}].push_back(unit.name.display()); };
+    const auto add = [&](Tone tone, const std::string& note) {
+      gaps[{tone, note}].push_back(unit.name.display());
+    };
     std::vector<std::string> failed;
     for (const Target& target : unit.facts.targets)
       if (target.status == TargetStatus::failed)
         failed.push_back(target.arch);
     if (outcome.status != Status::ok)
-      add(Tone::error, (outcome.status == Status::timeout ? "Timed out" : "Failed") + (failed.empty() ? "" : " on " + archsText(failed)));
+      add(Tone::error, (outcome.status == Status::timeout ? "Timed out" : "Failed") +
+                           (failed.empty() ? "" : " on " + archsText(failed)));
     if (outcome.fallback)
-      add(Tone::warning, "nvcc ran whole and uncached, as its plan was not understood (" + *outcome.fallback + ")");
+      add(Tone::warning,
+          "nvcc ran whole and uncached, as its plan was not understood (" + *outcome.fallback + ")");
     else if (outcome.source_note && outcome.status == Status::ok)
       add(Tone::faint, "Launches may be missing, as the source was not read in full");
   }
@@ -110,11 +118,14 @@ std::string summaryOf(const Assessment& assessment) {
     if (const auto count = std::ranges::count(assessment.findings, severity, &Finding::severity); count > 0)
       counts.push_back(counted(count, severity == Severity::info ? "note" : nameOf(severity)));
   const auto cached = std::ranges::count(run.units, true, &Unit::cached);
-  std::string text = fmt::format("{}{} in {}{}", counted(std::ssize(ids), "kernel"), assessment.filtered ? " selected" : "",
-                                 counted(std::ssize(run.units), "unit"), cached > 0 ? fmt::format(" ({} cached)", cached) : "");
+  std::string text =
+      fmt::format("{}{} in {}{}", counted(std::ssize(ids), "kernel"), assessment.filtered ? " selected" : "",
+                  counted(std::ssize(run.units), "unit"), cached > 0 ? fmt::format(" ({} cached)", cached) : "");
   if (!archs.empty())
-    text += fmt::format(" for {}, by CUDA {}", archsText({archs.begin(), archs.end()}), join({toolkits.begin(), toolkits.end()}, " and "));
-  return text + fmt::format(". Findings: {}. This is {}{}.", counts.empty() ? "none" : join(counts, ", "), runText(run.info),
+    text += fmt::format(" for {}, by CUDA {}", archsText({archs.begin(), archs.end()}),
+                        join({toolkits.begin(), toolkits.end()}, " and "));
+  return text + fmt::format(". Findings: {}. This is {}{}.", counts.empty() ? "none" : join(counts, ", "),
+                            runText(run.info),
                             run.info.wall_ms ? "; it took " + durationText(run.info.wall_ms) : "");
 }
 
@@ -139,24 +150,36 @@ std::string runsText(const std::vector<RunSummary>& runs, Terminal terminal) {
     if (!run.complete || counts.failed_units > 0)
       state = {run.complete ? fmt::format("{} failed", counts.failed_units) : "incomplete", Tone::error};
     rows.push_back({figureText(run.id), run.started_at, run.label.value_or(""), run.branch.value_or(""),
-                    run.commit.value_or("").substr(0, 7) + (run.commit && run.dirty == true ? "+" : ""), figureText(counts.units),
-                    figureText(counts.cached_units), figureText(counts.kernels), durationText(run.wall_ms), state});
+                    run.commit.value_or("").substr(0, 7) + (run.commit && run.dirty == true ? "+" : ""),
+                    figureText(counts.units), figureText(counts.cached_units), figureText(counts.kernels),
+                    durationText(run.wall_ms), state});
   }
   using enum Column::Kind;
   Page page(terminal);
-  page.table({{"Run"}, {"Started", word}, {"Label", name}, {"Branch", name, 3}, {"Commit", word}, {"Units"}, {"Cached", number, 4},
-              {"Results", number, 1}, {"Time", number, 2}, {"State", word}}, rows);
+  page.table({{"Run"},
+              {"Started", word},
+              {"Label", name},
+              {"Branch", name, 3},
+              {"Commit", word},
+              {"Units"},
+              {"Cached", number, 4},
+              {"Results", number, 1},
+              {"Time", number, 2},
+              {"State", word}},
+             rows);
   return page.text();
 }
 
 std::string explanationText(const Run& run, Terminal terminal) {
   Page page(terminal);
   for (const Unit& unit : run.units) {
-    page.line({{unit.name.display() + ": ", Tone::strong}, unit.cached ? "unchanged, from the cache" : unit.reason.value_or("not compiled")});
+    page.line({{unit.name.display() + ": ", Tone::strong},
+               unit.cached ? "unchanged, from the cache" : unit.reason.value_or("not compiled")});
     std::vector<std::string> ran;
     std::vector<std::string> reused;
     for (int index = 0; const Step& step : unit.facts.steps)
-      if (const bool timed = std::ranges::count(unit.samples.steps, index++, &Sample::step) > 0; step.status != Status::skipped && step.phase != Phase::nvcc)
+      if (const bool timed = std::ranges::count(unit.samples.steps, index++, &Sample::step) > 0;
+          step.status != Status::skipped && step.phase != Phase::nvcc)
         (timed ? ran : reused).push_back(std::string(nameOf(step.phase)) + (step.arch ? " " + *step.arch : ""));
     if (!unit.cached && !ran.empty())
       page.paragraph("ran " + join(ran, ", "), 2);

@@ -10,7 +10,8 @@ struct RunTextOptions {
 };
 
 /// The kernels in the order given, then the findings, the compiler's messages and a summary.
-[[nodiscard]] std::string reportText(const Assessment& assessment, const RunTextOptions& options, Terminal terminal);
+[[nodiscard]] std::string reportText(const Assessment& assessment, const RunTextOptions& options,
+                                     Terminal terminal);
 [[nodiscard]] std::string runsText(const std::vector<RunSummary>& runs, Terminal terminal);
 /// For each unit, why it was compiled and which of its steps ran.
 [[nodiscard]] std::string explanationText(const Run& run, Terminal terminal);

@@ -14,7 +14,9 @@ namespace {
 using clang::FunctionDecl;
 using llvm::dyn_cast;
 
-bool isKernel(const FunctionDecl& function) { return function.getMostRecentDecl()->hasAttr<clang::CUDAGlobalAttr>(); }
+bool isKernel(const FunctionDecl& function) {
+  return function.getMostRecentDecl()->hasAttr<clang::CUDAGlobalAttr>();
+}
 
 /// Collects the user's functions, with the instantiations of templates and the bodies of lambdas.
 class UserFunctions : public clang::DynamicRecursiveASTVisitor {
@@ -22,8 +24,9 @@ public:
   explicit UserFunctions(Places& places) : places_(places) { ShouldVisitTemplateInstantiations = true; }
 
   bool TraverseDecl(clang::Decl* declaration) override {
-    const bool wanted = declaration != nullptr && (llvm::isa<clang::TranslationUnitDecl, clang::LinkageSpecDecl>(declaration) ||
-                                                   places_.isUsers(declaration->getLocation()));
+    const bool wanted =
+        declaration != nullptr && (llvm::isa<clang::TranslationUnitDecl, clang::LinkageSpecDecl>(declaration) ||
+                                   places_.isUsers(declaration->getLocation()));
     return !wanted || clang::DynamicRecursiveASTVisitor::TraverseDecl(declaration);
   }
 
@@ -75,12 +78,14 @@ clang::SourceLocation endOfBody(const clang::ASTContext& context, clang::SourceL
     return sources.getExpansionRange(name).getEnd();
   const auto [file, offset] = sources.getDecomposedLoc(name);
   const llvm::StringRef text = sources.getBufferData(file);
-  clang::Lexer lexer(sources.getLocForStartOfFile(file), context.getLangOpts(), text.begin(), text.begin() + offset, text.end());
+  clang::Lexer lexer(sources.getLocForStartOfFile(file), context.getLangOpts(), text.begin(),
+                     text.begin() + offset, text.end());
   int parentheses = 0;
   int braces = 0;
   for (clang::Token token{}; !lexer.LexFromRawLexer(token) || token.isNot(clang::tok::eof);) {
     if (braces == 0)
-      parentheses += static_cast<int>(token.is(clang::tok::l_paren)) - static_cast<int>(token.is(clang::tok::r_paren));
+      parentheses +=
+          static_cast<int>(token.is(clang::tok::l_paren)) - static_cast<int>(token.is(clang::tok::r_paren));
     if (parentheses == 0 && token.is(clang::tok::l_brace))
       ++braces;
     if (parentheses == 0 && token.is(clang::tok::r_brace) && --braces == 0)
@@ -125,7 +130,8 @@ void FunctionGraph::scanUserCode(const clang::Stmt* statement, const FunctionDec
     launching_.insert(&owner);
   const FunctionDecl* named = functionNamedBy(*statement);
   const clang::Expr* callee = nullptr;
-  if (const auto* call = dyn_cast<clang::CallExpr>(statement); call != nullptr && call->getDirectCallee() != nullptr) {
+  if (const auto* call = dyn_cast<clang::CallExpr>(statement);
+      call != nullptr && call->getDirectCallee() != nullptr) {
     named = call->getDirectCallee()->getCanonicalDecl();
     // A member's callee holds the object, which still has to be scanned; that member is not "address taken".
     callee = llvm::isa<clang::CXXMemberCallExpr>(call) ? nullptr : call->getCallee();
@@ -174,7 +180,9 @@ void FunctionGraph::noteUse(const FunctionDecl& kernel, clang::SourceLocation us
     first = use;
 }
 
-bool FunctionGraph::leadsToLaunch(const FunctionDecl& function) const { return launching_.contains(function.getCanonicalDecl()); }
+bool FunctionGraph::leadsToLaunch(const FunctionDecl& function) const {
+  return launching_.contains(function.getCanonicalDecl());
+}
 
 std::vector<const FunctionDecl*> FunctionGraph::entryPoints() const {
   std::vector<const FunctionDecl*> entries;

@@ -56,7 +56,8 @@ private:
   static State eitherOf(State left, const State& right);
   bool spend();
 
-  KnownValue invoke(const clang::FunctionDecl& definition, const std::vector<KnownValue>& arguments, const KnownValue& object);
+  KnownValue invoke(const clang::FunctionDecl& definition, const std::vector<KnownValue>& arguments,
+                    const KnownValue& object);
   [[nodiscard]] bool canInvoke(const clang::FunctionDecl* definition) const;
   void execute(const clang::Stmt* statement);
   void declare(const clang::VarDecl& variable);

@@ -23,14 +23,17 @@ const clang::Expr* wrappedBy(const clang::Expr& expression) {
   return forwardedArgument(expression);
 }
 
-bool allKnown(const std::vector<KnownValue>& values) { return llvm::none_of(values, std::mem_fn(&KnownValue::isUnknown)); }
+bool allKnown(const std::vector<KnownValue>& values) {
+  return llvm::none_of(values, std::mem_fn(&KnownValue::isUnknown));
+}
 
 } // namespace
 
 KnownValue Interpreter::evaluate(const clang::Expr* expression) {
   if (expression == nullptr || !spend() || expression->getType().isNull())
     return {};
-  if (clang::Expr::EvalResult constant; expression->getType()->isIntegralOrEnumerationType() && !expression->isValueDependent() &&
+  if (clang::Expr::EvalResult constant; expression->getType()->isIntegralOrEnumerationType() &&
+                                        !expression->isValueDependent() &&
                                         expression->EvaluateAsInt(constant, context_))
     return {.integer = constant.Val.getInt().extOrTrunc(64).getSExtValue()};
   return evaluateByKind(*expression);
@@ -70,7 +73,8 @@ KnownValue Interpreter::evaluateByKind(const clang::Expr& expression) {
 }
 
 KnownValue Interpreter::evaluateName(const clang::ValueDecl& name) {
-  if (const auto* function = dyn_cast<clang::FunctionDecl>(&name); function != nullptr && function->hasAttr<clang::CUDAGlobalAttr>())
+  if (const auto* function = dyn_cast<clang::FunctionDecl>(&name);
+      function != nullptr && function->hasAttr<clang::CUDAGlobalAttr>())
     return {.kernels = {{function->getCanonicalDecl(), frames_.size() - 1}}};
   const auto* variable = dyn_cast<clang::VarDecl>(&name);
   // Any call might change a global.
@@ -117,7 +121,8 @@ KnownValue Interpreter::evaluateUnary(const clang::UnaryOperator& operation) {
     return {};
   const auto bits = static_cast<std::uint64_t>(*value.integer);
   const auto result = [&](std::uint64_t changed) {
-    return KnownValue{.integer = convertInteger(context_, static_cast<std::int64_t>(changed), operation.getType())};
+    return KnownValue{.integer =
+                          convertInteger(context_, static_cast<std::int64_t>(changed), operation.getType())};
   };
   switch (operation.getOpcode()) {
   case clang::UO_Plus: return result(bits);
@@ -135,12 +140,15 @@ KnownValue Interpreter::evaluateBinary(const clang::BinaryOperator& operation) {
   if (operation.isLogicalOp()) {
     const std::int64_t deciding = operation.getOpcode() == clang::BO_LOr ? 1 : 0;
     Figure right;
-    branch(left ? Figure(*left == deciding) : std::nullopt, [] {}, [&] { right = evaluate(operation.getRHS()).integer; });
+    branch(
+        left ? Figure(*left == deciding) : std::nullopt, [] {},
+        [&] { right = evaluate(operation.getRHS()).integer; });
     if (left == deciding || right == deciding)
       return {.integer = deciding};
     return {.integer = left ? right : std::nullopt};
   }
-  const KnownValue result{.integer = applyOperator(context_, operation, left, evaluate(operation.getRHS()).integer)};
+  const KnownValue result{.integer =
+                              applyOperator(context_, operation, left, evaluate(operation.getRHS()).integer)};
   return operation.isCompoundAssignmentOp() ? assign(*operation.getLHS(), result) : result;
 }
 
@@ -150,7 +158,9 @@ KnownValue Interpreter::evaluateChoice(const clang::ConditionalOperator& choice)
     const KnownValue value = evaluate(arm);
     result = result ? KnownValue::eitherOf(*result, value) : value;
   };
-  branch(evaluate(choice.getCond()).integer, [&] { take(choice.getTrueExpr()); }, [&] { take(choice.getFalseExpr()); });
+  branch(
+      evaluate(choice.getCond()).integer, [&] { take(choice.getTrueExpr()); },
+      [&] { take(choice.getFalseExpr()); });
   return result.value_or(KnownValue());
 }
 
@@ -175,12 +185,14 @@ KnownValue Interpreter::evaluateConstruction(const clang::CXXConstructExpr& cons
   const std::vector<KnownValue> arguments = evaluateAll({construction.getArgs(), construction.getNumArgs()});
   if (constructor->isTrivial() && arguments.size() == 1)
     return arguments.front();
-  KnownValue start = construction.requiresZeroInitialization() ? KnownValue::zeroOf(construction.getType()) : KnownValue();
+  KnownValue start =
+      construction.requiresZeroInitialization() ? KnownValue::zeroOf(construction.getType()) : KnownValue();
   if (constructor->isTrivial())
     return start;
   frame().current_call = construction.getBeginLoc();
   const clang::FunctionDecl* definition = constructor->getDefinition();
-  if (canInvoke(definition) && (observer_.wantsToFollow(*constructor) || !constructor->getParent()->isInStdNamespace()))
+  if (canInvoke(definition) &&
+      (observer_.wantsToFollow(*constructor) || !constructor->getParent()->isInStdNamespace()))
     return invoke(*definition, arguments, start);
   observer_.onOpaqueCall(constructor, arguments);
   return {};
@@ -190,7 +202,8 @@ KnownValue Interpreter::evaluateCall(const clang::CallExpr& call) {
   const clang::FunctionDecl* callee = call.getDirectCallee();
   const auto* member_call = dyn_cast<clang::CXXMemberCallExpr>(&call);
   const auto* method = llvm::dyn_cast_or_null<clang::CXXMethodDecl>(callee);
-  KnownValue object = evaluate(member_call != nullptr ? member_call->getImplicitObjectArgument() : call.getCallee());
+  KnownValue object =
+      evaluate(member_call != nullptr ? member_call->getImplicitObjectArgument() : call.getCallee());
   std::vector<KnownValue> arguments = evaluateAll({call.getArgs(), call.getNumArgs()});
   if (const auto* launch = dyn_cast<clang::CUDAKernelCallExpr>(&call)) {
     const clang::CallExpr* brackets = launch->getConfig();
@@ -235,7 +248,8 @@ KnownValue* Interpreter::slotOf(const clang::Expr& target) {
     return variable->getType()->isReferenceType() ? nullptr : &frame().state.variables[variable];
   const auto* member = dyn_cast<clang::MemberExpr>(bare);
   const auto* field = member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
-  KnownValue* holder = field != nullptr && !member->isArrow() && !field->isBitField() ? slotOf(*member->getBase()) : nullptr;
+  KnownValue* holder =
+      field != nullptr && !member->isArrow() && !field->isBitField() ? slotOf(*member->getBase()) : nullptr;
   return holder != nullptr ? &holder->fieldToSet(field) : nullptr;
 }
 

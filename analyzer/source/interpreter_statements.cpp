@@ -27,7 +27,8 @@ bool Interpreter::canInvoke(const clang::FunctionDecl* definition) const {
          llvm::none_of(frames_, [&](const Frame& open) { return open.function == definition; });
 }
 
-KnownValue Interpreter::invoke(const clang::FunctionDecl& definition, const std::vector<KnownValue>& arguments, const KnownValue& object) {
+KnownValue Interpreter::invoke(const clang::FunctionDecl& definition, const std::vector<KnownValue>& arguments,
+                               const KnownValue& object) {
   const auto [uses, is_new] = uses_.try_emplace(&definition);
   if (is_new)
     uses->second = findVariableUses(definition.getBody());
@@ -106,7 +107,8 @@ void Interpreter::execute(const clang::Stmt* statement) {
     executeIf(*condition);
   } else if (const auto* selection = dyn_cast<clang::SwitchStmt>(statement)) {
     executeSwitch(*selection);
-  } else if (isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::CXXForRangeStmt, clang::CXXTryStmt>(statement)) {
+  } else if (isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::CXXForRangeStmt, clang::CXXTryStmt>(
+                 statement)) {
     executeRepeated(*statement);
   } else if (const auto* exit = dyn_cast<clang::ReturnStmt>(statement)) {
     const KnownValue value = evaluate(exit->getRetValue());
@@ -128,11 +130,14 @@ void Interpreter::declare(const clang::VarDecl& variable) {
   KnownValue value = evaluate(variable.getInit());
   // A reference or pointer would go on showing the value of this moment.
   const bool aliases = variable.getType()->isReferenceType() || variable.getType()->isPointerType();
-  const bool goes_stale = aliases && llvm::any_of(findVariableUses(variable.getInit()).mentioned, [&](const clang::ValueDecl* source) {
-    return frame().uses->assigned.contains(source);
-  });
+  const bool goes_stale =
+      aliases && llvm::any_of(findVariableUses(variable.getInit()).mentioned, [&](const clang::ValueDecl* source) {
+        return frame().uses->assigned.contains(source);
+      });
   // A static keeps what an earlier call left in it.
-  const bool carried_over = variable.isStaticLocal() && (frame().uses->assigned.contains(&variable) || variable.getInit() == nullptr || !variable.getInit()->isEvaluatable(context_));
+  const bool carried_over =
+      variable.isStaticLocal() && (frame().uses->assigned.contains(&variable) || variable.getInit() == nullptr ||
+                                   !variable.getInit()->isEvaluatable(context_));
   if (goes_stale || carried_over)
     value = {.kernels = value.kernels};
   frame().state.variables[&variable] = std::move(value);
@@ -141,7 +146,9 @@ void Interpreter::declare(const clang::VarDecl& variable) {
 void Interpreter::executeIf(const clang::IfStmt& statement) {
   execute(statement.getInit());
   execute(statement.getConditionVariableDeclStmt());
-  branch(evaluate(statement.getCond()).integer, [&] { execute(statement.getThen()); }, [&] { execute(statement.getElse()); });
+  branch(
+      evaluate(statement.getCond()).integer, [&] { execute(statement.getThen()); },
+      [&] { execute(statement.getElse()); });
 }
 
 void Interpreter::leaveBreakable() {
@@ -155,7 +162,8 @@ void Interpreter::executeSwitch(const clang::SwitchStmt& statement) {
   Figure selector = evaluate(statement.getCond()).integer;
   const clang::SwitchCase* chosen = nullptr;
   bool has_default = false;
-  for (const clang::SwitchCase* label = statement.getSwitchCaseList(); label != nullptr; label = label->getNextSwitchCase()) {
+  for (const clang::SwitchCase* label = statement.getSwitchCaseList(); label != nullptr;
+       label = label->getNextSwitchCase()) {
     const auto* valued = dyn_cast<clang::CaseStmt>(label);
     has_default = has_default || valued == nullptr;
     if (valued != nullptr && valued->caseStmtIsGNURange())

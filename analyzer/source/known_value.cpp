@@ -30,7 +30,8 @@ KnownValue& KnownValue::fieldToSet(const clang::FieldDecl* declaration) {
 }
 
 KnownValue KnownValue::eitherOf(const KnownValue& left, const KnownValue& right) {
-  KnownValue common{.integer = left.integer == right.integer ? left.integer : std::nullopt, .kernels = left.kernels};
+  KnownValue common{.integer = left.integer == right.integer ? left.integer : std::nullopt,
+                    .kernels = left.kernels};
   // A kernel that one path may launch is launched, whatever the other path does.
   for (const NamedKernel& kernel : right.kernels)
     if (!llvm::is_contained(common.kernels, kernel))

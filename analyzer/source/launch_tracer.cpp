@@ -14,8 +14,10 @@ constexpr std::int64_t max_dynamic_shared_attribute = 8; // cudaFuncAttributeMax
 
 class LaunchTracer : public Interpreter::Observer {
 public:
-  LaunchTracer(clang::ASTContext& context, FunctionGraph& graph, Places& places, const std::vector<clang::SourceLocation>& problems)
-      : sources_(context.getSourceManager()), graph_(graph), places_(places), problems_(problems), interpreter_(context, *this) {}
+  LaunchTracer(clang::ASTContext& context, FunctionGraph& graph, Places& places,
+               const std::vector<clang::SourceLocation>& problems)
+      : sources_(context.getSourceManager()), graph_(graph), places_(places), problems_(problems),
+        interpreter_(context, *this) {}
 
   void run(SourceIndex& index) {
     for (const clang::FunctionDecl* function : graph_.entryPoints())
@@ -42,8 +44,8 @@ public:
       launch.dynamic_shared = dynamic_shared.integer;
     }
     launch.conditional = kernel.kernels.size() > 1 || llvm::any_of(frames, [](const Interpreter::Frame& frame) {
-      return frame.open_conditions > 0 || frame.may_have_returned;
-    });
+                           return frame.open_conditions > 0 || frame.may_have_returned;
+                         });
     if (kernel.kernels.empty())
       add(std::nullopt, launch, frames.size() - 1);
     for (const NamedKernel& named : kernel.kernels)
@@ -51,7 +53,9 @@ public:
   }
 
   void onOpaqueCall(const clang::FunctionDecl* callee, const std::vector<KnownValue>& arguments) override {
-    const auto argument = [&](std::size_t index) { return index < arguments.size() ? arguments[index] : KnownValue(); };
+    const auto argument = [&](std::size_t index) {
+      return index < arguments.size() ? arguments[index] : KnownValue();
+    };
     switch (callee != nullptr ? runtimeCallOf(*callee) : RuntimeCall::none) {
     case RuntimeCall::launch: onLaunch(argument(0), argument(2), argument(4)); break;
     case RuntimeCall::launch_with_config:
@@ -98,7 +102,9 @@ private:
     if (!places_.isUsers(function.getLocation()))
       return false;
     const clang::CharSourceRange range = sources_.getExpansionRange(function.getBody()->getSourceRange());
-    return llvm::any_of(problems_, [&](clang::SourceLocation place) { return range.getBegin() <= place && place <= range.getEnd(); });
+    return llvm::any_of(problems_, [&](clang::SourceLocation place) {
+      return range.getBegin() <= place && place <= range.getEnd();
+    });
   }
 
   const clang::SourceManager& sources_;

@@ -17,7 +17,8 @@ bool Places::isUsers(clang::SourceLocation location) {
   location = sources_.getExpansionLoc(location);
   const auto [entry, is_new] = is_users_.try_emplace(sources_.getFileID(location));
   if (is_new)
-    entry->second = !sources_.isInSystemHeader(location) && !request_.is_toolkit_file(sources_.getFilename(location).str());
+    entry->second =
+        !sources_.isInSystemHeader(location) && !request_.is_toolkit_file(sources_.getFilename(location).str());
   return entry->second;
 }
 

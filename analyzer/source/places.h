@@ -17,7 +17,8 @@ struct Place {
 /// Says where things are in the source. Within a macro, that is where the macro is used.
 class Places {
 public:
-  Places(const clang::SourceManager& sources, const SourceRequest& request) : sources_(sources), request_(request) {}
+  Places(const clang::SourceManager& sources, const SourceRequest& request)
+      : sources_(sources), request_(request) {}
 
   [[nodiscard]] Place placeOf(clang::SourceLocation location) const;
   /// In the user's own files, as opposed to toolkit and system headers.

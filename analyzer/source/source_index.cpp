@@ -35,7 +35,8 @@ public:
     index_.problem = message.str().str();
     if (located) {
       const clang::PresumedLoc place = diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
-      *index_.problem += " (" + fs::path(place.getFilename()).filename().string() + ":" + std::to_string(place.getLine()) + ")";
+      *index_.problem +=
+          " (" + fs::path(place.getFilename()).filename().string() + ":" + std::to_string(place.getLine()) + ")";
     }
   }
 
@@ -49,7 +50,8 @@ private:
 
 class Indexer : public clang::ASTConsumer {
 public:
-  Indexer(const clang::SourceManager& sources, const SourceRequest& request, const ProblemCollector& problems, SourceIndex& index)
+  Indexer(const clang::SourceManager& sources, const SourceRequest& request, const ProblemCollector& problems,
+          SourceIndex& index)
       : request_(request), problems_(problems), index_(index), places_(sources, request) {}
 
   bool HandleTopLevelDecl(clang::DeclGroupRef /*declarations*/) override {
@@ -63,11 +65,13 @@ public:
     if (function == nullptr)
       return false;
     const bool is_users = places_.isUsers(function->getLocation());
-    const bool on_device = function->hasAttr<clang::CUDAGlobalAttr>() ||
-                           (function->hasAttr<clang::CUDADeviceAttr>() && !function->hasAttr<clang::CUDAHostAttr>());
+    const bool on_device =
+        function->hasAttr<clang::CUDAGlobalAttr>() ||
+        (function->hasAttr<clang::CUDADeviceAttr>() && !function->hasAttr<clang::CUDAHostAttr>());
     if (on_device)
       return !is_users || !request_.relocatable;
-    return !is_users && (!function->isTemplated() || contains(places_.placeOf(function->getLocation()).file, "/c++/"));
+    return !is_users &&
+           (!function->isTemplated() || contains(places_.placeOf(function->getLocation()).file, "/c++/"));
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
@@ -89,7 +93,8 @@ public:
       : request_(request), problems_(problems), index_(index) {}
 
 protected:
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler, llvm::StringRef /*file*/) override {
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef /*file*/) override {
     compiler.getFrontendOpts().SkipFunctionBodies = true;
     // After a missing header Clang would otherwise stop instantiating templates.
     compiler.getDiagnostics().setFatalsAsError(true);
@@ -104,17 +109,33 @@ private:
 
 /// The toolkit is given by nvcc's own include paths, since Clang does not recognize every layout of one.
 std::vector<std::string> clangArguments(const SourceRequest& request) {
-  std::vector<std::string> words{"clang++", "-fsyntax-only", "-x", "cuda", "--cuda-host-only", "-nocudainc",
-                                 "-nocudalib", "-resource-dir", CULENS_CLANG_RESOURCE_DIR, "-w", "-Wno-everything",
-                                 "-ferror-limit=0", "-fno-caret-diagnostics", "-fno-spell-checking", "-Xclang",
-                                 "-target-sdk-version=12.0", "-idirafter", placeholder_folder, "-include",
+  std::vector<std::string> words{"clang++",
+                                 "-fsyntax-only",
+                                 "-x",
+                                 "cuda",
+                                 "--cuda-host-only",
+                                 "-nocudainc",
+                                 "-nocudalib",
+                                 "-resource-dir",
+                                 CULENS_CLANG_RESOURCE_DIR,
+                                 "-w",
+                                 "-Wno-everything",
+                                 "-ferror-limit=0",
+                                 "-fno-caret-diagnostics",
+                                 "-fno-spell-checking",
+                                 "-Xclang",
+                                 "-target-sdk-version=12.0",
+                                 "-idirafter",
+                                 placeholder_folder,
+                                 "-include",
                                  "__clang_cuda_runtime_wrapper.h"};
   if (request.relocatable)
     words.emplace_back("-fgpu-rdc");
   for (std::size_t index = 0; index < request.flags.size(); ++index) {
     // With these, headers would use nvcc's built-ins. Clang's wrapper defines __CUDACC__ when it is ready for it.
     const std::string macro = request.flags[index] == "-D" ? request.flags.at(index + 1) : "";
-    if (macro == "__NVCC__" || macro == "__CUDACC__" || macro == "__NVCC_DIAG_PRAGMA_SUPPORT__=1" || macro == "__CUDACC_DEVICE_ATOMIC_BUILTINS__=1")
+    if (macro == "__NVCC__" || macro == "__CUDACC__" || macro == "__NVCC_DIAG_PRAGMA_SUPPORT__=1" ||
+        macro == "__CUDACC_DEVICE_ATOMIC_BUILTINS__=1")
       ++index;
     else
       words.push_back(request.flags[index]);
@@ -126,7 +147,8 @@ std::vector<std::string> clangArguments(const SourceRequest& request) {
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystemAt(const fs::path& directory) {
   // Clang's wrapper includes a header of cuRAND, which a toolkit need not have.
   auto placeholders = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  placeholders->addFile(std::string(placeholder_folder) + "/curand_mtgp32_kernel.h", 0, llvm::MemoryBuffer::getMemBuffer(""));
+  placeholders->addFile(std::string(placeholder_folder) + "/curand_mtgp32_kernel.h", 0,
+                        llvm::MemoryBuffer::getMemBuffer(""));
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
   files->pushOverlay(placeholders);
   std::ignore = files->setCurrentWorkingDirectory(directory.string()); // If it is gone, the parse says so.
@@ -140,8 +162,10 @@ SourceIndex indexSource(const SourceRequest& request) {
   llvm::CrashRecoveryContext::Enable();
   const bool survived = llvm::CrashRecoveryContext().RunSafely([&] {
     ProblemCollector problems(index);
-    const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), fileSystemAt(request.directory));
-    clang::tooling::ToolInvocation invocation(clangArguments(request), std::make_unique<IndexAction>(request, problems, index), files.get());
+    const auto files =
+        llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), fileSystemAt(request.directory));
+    clang::tooling::ToolInvocation invocation(
+        clangArguments(request), std::make_unique<IndexAction>(request, problems, index), files.get());
     invocation.setDiagnosticConsumer(&problems);
     invocation.run();
   });

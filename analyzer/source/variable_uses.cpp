@@ -13,7 +13,8 @@ enum class Use : std::uint8_t { read, assign, anything };
 
 bool refersToConst(const clang::Expr& expression) {
   const clang::QualType type = expression.getType();
-  return expression.isGLValue() ? type.isConstQualified() : type->isPointerType() && type->getPointeeType().isConstQualified();
+  return expression.isGLValue() ? type.isConstQualified()
+                                : type->isPointerType() && type->getPointeeType().isConstQualified();
 }
 
 class UseFinder {
@@ -41,7 +42,8 @@ private:
   /// The use that an expression makes of its operands, given the use made of it.
   static Use useOfOperands(const clang::Stmt& statement, Use use) {
     if (const auto* cast = dyn_cast<clang::CastExpr>(&statement)) {
-      if (cast->getCastKind() == clang::CK_LValueToRValue || cast->getCastKind() == clang::CK_ToVoid || refersToConst(*cast))
+      if (cast->getCastKind() == clang::CK_LValueToRValue || cast->getCastKind() == clang::CK_ToVoid ||
+          refersToConst(*cast))
         return Use::read;
       return cast->getCastKind() == clang::CK_NoOp ? use : Use::anything;
     }
@@ -118,16 +120,19 @@ const clang::ValueDecl* variableNamedBy(const clang::Expr& expression) {
 const clang::Expr* forwardedArgument(const clang::Stmt& statement) {
   const auto* call = dyn_cast<clang::CallExpr>(&statement);
   const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
-  if (callee == nullptr || call->getNumArgs() != 1 || !callee->isInStdNamespace() || callee->getIdentifier() == nullptr)
+  if (callee == nullptr || call->getNumArgs() != 1 || !callee->isInStdNamespace() ||
+      callee->getIdentifier() == nullptr)
     return nullptr;
   return callee->getName() == "move" || callee->getName() == "forward" ? call->getArg(0) : nullptr;
 }
 
 std::pair<const clang::Expr*, const clang::Expr*> plainAssignment(const clang::Stmt& statement) {
-  if (const auto* binary = dyn_cast<clang::BinaryOperator>(&statement); binary != nullptr && binary->getOpcode() == clang::BO_Assign)
+  if (const auto* binary = dyn_cast<clang::BinaryOperator>(&statement);
+      binary != nullptr && binary->getOpcode() == clang::BO_Assign)
     return {binary->getLHS(), binary->getRHS()};
   const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(&statement);
-  if (call != nullptr && call->getOperator() == clang::OO_Equal && call->getDirectCallee() != nullptr && call->getDirectCallee()->isTrivial())
+  if (call != nullptr && call->getOperator() == clang::OO_Equal && call->getDirectCallee() != nullptr &&
+      call->getDirectCallee()->isTrivial())
     return {call->getArg(0), call->getArg(1)};
   return {};
 }

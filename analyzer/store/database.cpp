@@ -14,7 +14,8 @@ namespace {
 
 constexpr int application_id = 0x63754c6e; // "cuLn"
 constexpr int busy_timeout_ms = 60'000;
-constexpr std::string_view damage_remedy = "it was left as it is; restore it from a copy, move it aside, or use another with --db";
+constexpr std::string_view damage_remedy =
+    "it was left as it is; restore it from a copy, move it aside, or use another with --db";
 
 } // namespace
 
@@ -42,7 +43,8 @@ Database::Database(fs::path file, Access access, std::span<const std::string_vie
     // Asked again under the lock: another process may have been first.
     for (const std::string_view script : migrations.subspan(checkedVersion(migrations.size())))
       db.exec(std::string(script));
-    db.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, migrations.size()));
+    db.exec(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, migrations.size()));
   });
 }
 
@@ -57,7 +59,8 @@ std::size_t Database::checkedVersion(std::size_t newest) {
   const std::size_t version = connection_->execAndGet("PRAGMA user_version").getUInt();
   if (version > newest)
     throw Error("{} was written by a newer culens (format {}; this one knows up to {}); upgrade culens, or use "
-                "another database with --db", file_.string(), version, newest);
+                "another database with --db",
+                file_.string(), version, newest);
   return version;
 }
 
@@ -98,9 +101,13 @@ void Database::explainFailures(const std::function<void()>& work) const {
     switch (failure.getErrorCode()) {
     case SQLITE_NOTADB:
     case SQLITE_CORRUPT:
-    case SQLITE_ERROR: throw Error("{} is damaged or no culens database ({}); {}", file_.string(), failure.what(), damage_remedy);
+    case SQLITE_ERROR:
+      throw Error("{} is damaged or no culens database ({}); {}", file_.string(), failure.what(), damage_remedy);
     case SQLITE_BUSY: throw Error("{} stays locked by another program; close that and try again", file_.string());
-    default: throw Error("cannot use the database {}: {}; check its folder's permissions and free space, or use another with --db", file_.string(), failure.what());
+    default:
+      throw Error("cannot use the database {}: {}; check its folder's permissions and free space, or use another "
+                  "with --db",
+                  file_.string(), failure.what());
     }
   }
 }

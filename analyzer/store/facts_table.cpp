@@ -57,10 +57,14 @@ std::int64_t saveFacts(SQLite::Database& db, const UnitFacts& facts) {
   std::int64_t id = 0;
   if (auto equal = query(db, "SELECT id FROM results WHERE digest = ?", digest); nextRow(equal, id))
     return id;
-  query(db, fmt::format("INSERT INTO results (digest, kernel_count, {}) VALUES (?, ?, {})", columnsOf<Outcome>(), columnsOf<Outcome>(true)),
-        digest, facts.kernels.size(), facts.outcome).exec();
+  query(db,
+        fmt::format("INSERT INTO results (digest, kernel_count, {}) VALUES (?, ?, {})", columnsOf<Outcome>(),
+                    columnsOf<Outcome>(true)),
+        digest, facts.kernels.size(), facts.outcome)
+      .exec();
   id = db.getLastInsertRowid();
-  forEachFactTable(facts, [&](const char* table, const auto& records) { insertRows(db, table, {"result", id}, records); });
+  forEachFactTable(
+      facts, [&](const char* table, const auto& records) { insertRows(db, table, {"result", id}, records); });
   return id;
 }
 
@@ -69,17 +73,20 @@ UnitFacts loadFacts(SQLite::Database& db, std::int64_t result) {
   auto select = query(db, fmt::format("SELECT {} FROM results WHERE id = ?", columnsOf<Outcome>()), result);
   if (!nextRow(select, facts.outcome))
     throw Error("the database is damaged: result {} is missing", result);
-  forEachFactTable(facts, [&](const char* table, auto& records) { selectRows(db, table, {"result", result}, records); });
+  forEachFactTable(facts,
+                   [&](const char* table, auto& records) { selectRows(db, table, {"result", result}, records); });
   return facts;
 }
 
 void saveSamples(SQLite::Database& db, std::int64_t unit, const UnitSamples& samples) {
-  forEachSampleTable(samples, [&](const char* table, const auto& records) { insertRows(db, table, {"unit", unit}, records); });
+  forEachSampleTable(
+      samples, [&](const char* table, const auto& records) { insertRows(db, table, {"unit", unit}, records); });
 }
 
 UnitSamples loadSamples(SQLite::Database& db, std::int64_t unit) {
   UnitSamples samples;
-  forEachSampleTable(samples, [&](const char* table, auto& records) { selectRows(db, table, {"unit", unit}, records); });
+  forEachSampleTable(samples,
+                     [&](const char* table, auto& records) { selectRows(db, table, {"unit", unit}, records); });
   return samples;
 }
 

@@ -100,12 +100,15 @@ bool nextRow(SQLite::Statement& statement, Values&... values) {
   return true;
 }
 
-/// The column list, or as many `?`. In backquotes, since SQLite reads a name in double quotes that is no column as text.
+/// The column list, or as many `?`. In backquotes, since SQLite reads a name in double quotes that is no column as
+/// text.
 template <Record T>
 std::string columnsOf(bool as_parameters = false) {
   std::vector<std::string> columns;
   const T example{};
-  forEachField(example, [&](const char* name, const auto&) { columns.push_back(as_parameters ? "?" : fmt::format("`{}`", name)); });
+  forEachField(example, [&](const char* name, const auto&) {
+    columns.push_back(as_parameters ? "?" : fmt::format("`{}`", name));
+  });
   return join(columns, ", ");
 }
 
@@ -119,8 +122,8 @@ template <Record T>
 void insertRows(SQLite::Database& db, const char* table, Owner owner, const std::vector<T>& records) {
   if (records.empty())
     return;
-  SQLite::Statement insert(db, fmt::format("INSERT INTO {} ({}, position, {}) VALUES (?, ?, {})", table, owner.column,
-                                           columnsOf<T>(), columnsOf<T>(true)));
+  SQLite::Statement insert(db, fmt::format("INSERT INTO {} ({}, position, {}) VALUES (?, ?, {})", table,
+                                           owner.column, columnsOf<T>(), columnsOf<T>(true)));
   for (std::size_t position = 0; position < records.size(); ++position) {
     bindValues(insert, owner.id, position, records[position]);
     insert.exec();
@@ -131,7 +134,8 @@ void insertRows(SQLite::Database& db, const char* table, Owner owner, const std:
 template <Record T>
 void selectRows(SQLite::Database& db, const char* table, Owner owner, std::vector<T>& records) {
   static const std::string columns = columnsOf<T>();
-  auto select = query(db, fmt::format("SELECT {} FROM {} WHERE {} = ? ORDER BY position", columns, table, owner.column), owner.id);
+  auto select = query(
+      db, fmt::format("SELECT {} FROM {} WHERE {} = ? ORDER BY position", columns, table, owner.column), owner.id);
   for (T record{}; nextRow(select, record); record = T{})
     records.push_back(record);
 }

@@ -10,7 +10,8 @@ void insertWithBlob(SQLite::Statement insert, const Blob& blob) {
   const int last = insert.getBindParameterCount();
   insert.bind(last - 2, blob.digest);
   insert.bind(last - 1, blob.size);
-  insert.bindNoCopy(last, static_cast<const void*>(blob.compressed.data()), static_cast<int>(blob.compressed.size()));
+  insert.bindNoCopy(last, static_cast<const void*>(blob.compressed.data()),
+                    static_cast<int>(blob.compressed.size()));
   insert.exec();
 }
 
@@ -33,11 +34,13 @@ void Store::recordUnit(const UnitRecord& record) {
     const Unit& unit = *record.unit;
     const std::int64_t result = record.cached_result ? *record.cached_result : saveFacts(db, unit.facts);
     query(db, "UPDATE units SET result = ?, cached = ?, reason = ?, recipe = ? WHERE id = ?", result, unit.cached,
-          unit.reason, record.recipe, record.slot).exec();
+          unit.reason, record.recipe, record.slot)
+        .exec();
     saveSamples(db, record.slot, unit.samples);
     if (record.cache_entry)
       insertWithBlob(query(db, "INSERT OR REPLACE INTO cached_units VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                           record.cache_entry->key, unit.name.display(), result), record.cache_entry->manifest);
+                           record.cache_entry->key, unit.name.display(), result),
+                     record.cache_entry->manifest);
   });
 }
 
@@ -46,21 +49,29 @@ std::string Store::loadBlob(const Digest& digest) {
   database_.read([&](SQLite::Database& db) {
     auto select = query(db, "SELECT size, data FROM blobs WHERE digest = ?", digest);
     if (!nextRow(select, blob.size, blob.compressed))
-      throw Error("artifact {} is not in {}; a run from another database needs that one, with --db", digest, database_.file().string());
+      throw Error("artifact {} is not in {}; a run from another database needs that one, with --db", digest,
+                  database_.file().string());
   });
   return unpackBlob(blob);
 }
 
 std::optional<CachedUnit> Store::cachedUnit(const Digest& key) { return findCachedUnit("key", key); }
 
-std::optional<CachedUnit> Store::latestCachedUnit(const UnitName& unit) { return findCachedUnit("name", unit.display()); }
+std::optional<CachedUnit> Store::latestCachedUnit(const UnitName& unit) {
+  return findCachedUnit("name", unit.display());
+}
 
 std::optional<CachedUnit> Store::findCachedUnit(const char* column, const std::string& value) {
   std::optional<CachedUnit> found;
   database_.read([&](SQLite::Database& db) {
-    auto select = query(db, fmt::format("SELECT key, result, manifest_digest, manifest_size, manifest FROM cached_units "
-                                        "WHERE {} = ? ORDER BY id DESC LIMIT 1", column), value);
-    if (CachedUnit unit; nextRow(select, unit.key, unit.result, unit.manifest.digest, unit.manifest.size, unit.manifest.compressed))
+    auto select =
+        query(db,
+              fmt::format("SELECT key, result, manifest_digest, manifest_size, manifest FROM cached_units "
+                          "WHERE {} = ? ORDER BY id DESC LIMIT 1",
+                          column),
+              value);
+    if (CachedUnit unit;
+        nextRow(select, unit.key, unit.result, unit.manifest.digest, unit.manifest.size, unit.manifest.compressed))
       found = std::move(unit);
   });
   return found;

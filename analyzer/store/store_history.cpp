@@ -7,7 +7,10 @@ namespace culens {
 OpenRun Store::beginRun(const RunInfo& info, const std::string& settings, const std::vector<UnitName>& units) {
   OpenRun run;
   database_.write([&](SQLite::Database& db) {
-    auto insert = query(db, fmt::format("INSERT INTO runs ({}, settings) VALUES ({}, ?)", columnsOf<RunInfo>(), columnsOf<RunInfo>(true)), info, settings);
+    auto insert = query(db,
+                        fmt::format("INSERT INTO runs ({}, settings) VALUES ({}, ?)", columnsOf<RunInfo>(),
+                                    columnsOf<RunInfo>(true)),
+                        info, settings);
     insert.bind(1); // The id is SQLite's to give.
     insert.exec();
     run.id = db.getLastInsertRowid();
@@ -21,8 +24,11 @@ OpenRun Store::beginRun(const RunInfo& info, const std::string& settings, const 
 
 void Store::finishRun(std::int64_t run, double wall_ms) {
   database_.write([&](SQLite::Database& db) {
-    query(db, "UPDATE runs SET wall_ms = ?2, complete = NOT EXISTS (SELECT 1 FROM units WHERE run = ?1 AND result IS NULL) WHERE id = ?1",
-          run, wall_ms).exec();
+    query(db,
+          "UPDATE runs SET wall_ms = ?2, complete = NOT EXISTS (SELECT 1 FROM units WHERE run = ?1 AND result IS "
+          "NULL) WHERE id = ?1",
+          run, wall_ms)
+        .exec();
   });
 }
 
@@ -38,7 +44,8 @@ std::vector<RunSummary> Store::listRuns() {
         SELECT u.run, count(*) AS units, total(r.status <> 'ok') AS failed_units, total(u.cached) AS cached_units,
                total(r.kernel_count) AS kernels
         FROM units u LEFT JOIN results r ON r.id = u.result GROUP BY u.run) ON run = id
-      ORDER BY id DESC)", columnsOf<RunInfo>()));
+      ORDER BY id DESC)",
+                                        columnsOf<RunInfo>()));
     for (RunSummary run; nextRow(select, run.info, run.counts); run = {})
       runs.push_back(run);
   });
@@ -51,7 +58,8 @@ Run Store::loadRun(std::int64_t id) {
     auto header = query(db, fmt::format("SELECT {}, settings FROM runs WHERE id = ?", columnsOf<RunInfo>()), id);
     if (!nextRow(header, run.info, run.settings))
       throw Error("there is no run {}; `culens runs` lists them", id);
-    auto units = query(db, "SELECT id, result, file, variant, cached, reason FROM units WHERE run = ? ORDER BY id", id);
+    auto units =
+        query(db, "SELECT id, result, file, variant, cached, reason FROM units WHERE run = ? ORDER BY id", id);
     while (true) {
       std::int64_t slot = 0;
       Figure result;
@@ -87,7 +95,8 @@ PastCosts Store::pastCosts(const std::string& file) {
       SELECT t.phase, t.arch, s.wall_ms, s.peak_rss_bytes
       FROM (SELECT id, result FROM units WHERE file = ? AND NOT cached ORDER BY id DESC LIMIT 8) u
       JOIN samples s ON s.unit = u.id JOIN steps t ON t.result = u.result AND t.position = s.step
-      WHERE t.status <> 'failed' ORDER BY u.id)", file);
+      WHERE t.status <> 'failed' ORDER BY u.id)",
+                        file);
     while (true) {
       PastCosts::key_type step;
       PastCost cost;
@@ -105,7 +114,8 @@ UnitSamples Store::earlierSamples(std::int64_t run, const UnitName& unit) {
     auto select = query(db, R"(
       SELECT before.id, before.run FROM units now JOIN units before ON before.result = now.result
       WHERE now.run = ? AND now.file = ? AND now.variant IS ? AND before.run < now.run AND NOT before.cached
-      ORDER BY (SELECT count(*) FROM samples WHERE unit = before.id) DESC, before.id DESC LIMIT 1)", run, unit);
+      ORDER BY (SELECT count(*) FROM samples WHERE unit = before.id) DESC, before.id DESC LIMIT 1)",
+                        run, unit);
     std::int64_t slot = 0;
     if (std::int64_t earlier_run = 0; nextRow(select, slot, earlier_run)) {
       earlier = loadSamples(db, slot);

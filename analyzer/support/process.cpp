@@ -107,8 +107,8 @@ pid_t startMeter(const Command& command, const fs::path& program, const std::arr
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (error != 0)
-    throw Error("cannot start {}: {}; it is part of culens and has to stay at that place beside the program", meter,
-                std::strerror(error));
+    throw Error("cannot start {}: {}; it is part of culens and has to stay at that place beside the program",
+                meter, std::strerror(error));
   return pid;
 }
 

@@ -39,7 +39,8 @@ std::string standardEntries(const fs::path& path) {
     Json& entry = entries[index];
     const auto is_text = [&](const char* key) { return entry.contains(key) && entry[key].is_string(); };
     if (!is_text("directory") || !is_text("file") || !(is_text("command") || entry.contains("arguments")))
-      throw Error(R"(entry {} of {} needs "directory", "file", and "command" or "arguments")", index + 1, path.string());
+      throw Error(R"(entry {} of {} needs "directory", "file", and "command" or "arguments")", index + 1,
+                  path.string());
     entry["directory"] = (path.parent_path() / entry["directory"].get<std::string>()).string();
   }
   return entries.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -51,7 +52,9 @@ bool isLauncher(const std::string& word) {
   return name == "ccache" || name == "sccache" || name == "distcc" || name == "icecc" || name == "buildcache";
 }
 
-bool isNvcc(const std::string& program) { return contains(lowercase(fs::path(program).filename().string()), "nvcc"); }
+bool isNvcc(const std::string& program) {
+  return contains(lowercase(fs::path(program).filename().string()), "nvcc");
+}
 
 bool isHostCompiler(const std::string& program) {
   const std::string name = fs::path(program).filename();
@@ -81,8 +84,10 @@ bool hasCudaExtension(const fs::path& file) { return lowercase(file.extension().
 CompileDatabase readCompileDatabase(const fs::path& path) {
   CompileDatabase database{.path = fs::absolute(isFolder(path) ? path / database_name : path)};
   if (!isFile(database.path))
-    throw Error("no compile database at {}; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and Bear with "
-                "`bear -- make`", database.path.string());
+    throw Error(
+        "no compile database at {}; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and Bear with "
+        "`bear -- make`",
+        database.path.string());
   const std::string entries = standardEntries(database.path);
   std::string reason;
   const auto loaded = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
@@ -97,7 +102,9 @@ CompileDatabase readCompileDatabase(const fs::path& path) {
     const bool by_nvcc = isNvcc(*program) || (hasCudaExtension(entry.Filename) && !isHostCompiler(*program));
     if (!by_nvcc && !hasCudaExtension(entry.Filename))
       continue;
-    CompileCommand command{resolvePath(entry.Filename, entry.Directory), resolvePath(entry.Directory, "/"), *program,
+    CompileCommand command{resolvePath(entry.Filename, entry.Directory),
+                           resolvePath(entry.Directory, "/"),
+                           *program,
                            {program + 1, entry.CommandLine.end()}};
     if (!by_nvcc)
       database.other_compilers.push_back(command.file);

@@ -29,7 +29,8 @@ std::string outputOf(const fs::path& program, const char* argument) {
 } // namespace
 
 fs::path locateCompiler(const std::string& name, const fs::path& directory) {
-  const auto found = name == "nvcc" ? findToolkitProgram(name) : findProgram(name, environmentValue("PATH"), directory);
+  const auto found =
+      name == "nvcc" ? findToolkitProgram(name) : findProgram(name, environmentValue("PATH"), directory);
   if (!found)
     throw Error("cannot find the compiler {}; install the CUDA toolkit, or name its nvcc with --compiler", name);
   return *found;

@@ -71,7 +71,8 @@ NvccInvocation makeInvocation(const CompileCommand& command, const InvocationCha
   }
 
   for (const Arch& arch : changes.archs)
-    invocation.options.push_back(added({"-gencode", fmt::format("arch={},code={}", arch.virtualName(), arch.name())}));
+    invocation.options.push_back(
+        added({"-gencode", fmt::format("arch={},code={}", arch.virtualName(), arch.name())}));
   if (!parsed.has(OptionRole::language) && !invocation.source.ends_with(".cu"))
     invocation.options.push_back(added({"-x", "cu"}));
   // -G has line information of its own, and nvcc warns when given both.
@@ -116,8 +117,8 @@ Command NvccInvocation::commandIn(const fs::path& job_folder) const {
 
 const std::vector<const char*>& compileEnvironmentNames() {
   static const std::vector<const char*> names{
-      "NVCC_CCBIN",   "CPATH",       "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "GCC_EXEC_PREFIX",
-      "COMPILER_PATH", "CUDAFE_FLAGS", "PTXAS_FLAGS", "INCLUDES",       "SYSTEM_INCLUDES",    "SOURCE_DATE_EPOCH"};
+      "NVCC_CCBIN",   "CPATH",       "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "GCC_EXEC_PREFIX",  "COMPILER_PATH",
+      "CUDAFE_FLAGS", "PTXAS_FLAGS", "INCLUDES",       "SYSTEM_INCLUDES",    "SOURCE_DATE_EPOCH"};
   return names;
 }
 

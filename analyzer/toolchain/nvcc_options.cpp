@@ -117,7 +117,8 @@ std::vector<Word> splitOptionsText(std::string_view text) {
 
 bool isInputFile(const std::string& word) {
   constexpr std::string_view extensions = " .cu .c .cc .cpp .cxx .c++ .cuh .o .obj .a .so ";
-  return !word.starts_with('-') && contains(extensions, " " + lowercase(fs::path(word).extension().string()) + " ");
+  return !word.starts_with('-') &&
+         contains(extensions, " " + lowercase(fs::path(word).extension().string()) + " ");
 }
 
 /// The row for a word, and the value if the word holds it.
@@ -143,7 +144,8 @@ public:
   void read(const std::vector<Word>& words, int depth) {
     for (std::size_t index = 0; index < words.size(); ++index) {
       const Word& word = words[index];
-      NvccOption option{.role = isInputFile(word.text) ? input : other, .words = {word.text}, .file_text = word.file_text};
+      NvccOption option{
+          .role = isInputFile(word.text) ? input : other, .words = {word.text}, .file_text = word.file_text};
       if (const auto [row, value] = lookUp(word.text); row != nullptr) {
         option.role = row->role;
         option.name = row->long_name;

@@ -96,7 +96,8 @@ void dropHostSteps(Plan& plan, const fs::path& job_folder) {
     PlannedStep& step = plan.steps[index];
     if (step.phase != Phase::cicc)
       continue;
-    if (const auto name = std::ranges::find(step.arguments, "--module_id_file_name"); step.arguments.end() - name > 1) {
+    if (const auto name = std::ranges::find(step.arguments, "--module_id_file_name");
+        step.arguments.end() - name > 1) {
       name[1] += fmt::format(".{}", index);
       if (!has(step.arguments, "--gen_module_id_file"))
         step.arguments.insert(name, "--gen_module_id_file");
@@ -113,7 +114,8 @@ void dropHostSteps(Plan& plan, const fs::path& job_folder) {
 
 std::optional<fs::path> productOf(const PlannedStep& step) {
   for (const char* option : {"-o", "--create", "--gen_c_file_name"})
-    if (const auto file = argumentValue(step.arguments, option); file && std::ranges::count(step.outputs, fs::path(*file)) > 0)
+    if (const auto file = argumentValue(step.arguments, option);
+        file && std::ranges::count(step.outputs, fs::path(*file)) > 0)
       return *file;
   return std::nullopt;
 }
@@ -122,7 +124,7 @@ std::optional<fs::path> productOf(const PlannedStep& step) {
 /// holds whatever options a new toolkit adds.
 void linkSteps(Plan& plan, const fs::path& job_folder) {
   std::map<fs::path, int> writers;
-  for (int index = 0; PlannedStep & step : plan.steps) {
+  for (int index = 0; PlannedStep& step : plan.steps) {
     std::vector<fs::path> files = filesNamedBy(step, job_folder);
     // The host compiler also reads, through #include, the stubs and the fatbin's C file.
     if (step.phase == Phase::host_compile)
@@ -159,10 +161,11 @@ void addTargetsOf(int cicc_index, Plan& plan) {
   const PlannedTarget unassembled{.arch = archOf(cicc),
                                   .virtual_arch = archOf(cicc),
                                   .cicc = cicc_index,
-                                  .makes_ptx = !has(cicc.arguments, "-lto") && !has(cicc.arguments, "--emit-optix-ir"),
+                                  .makes_ptx =
+                                      !has(cicc.arguments, "-lto") && !has(cicc.arguments, "--emit-optix-ir"),
                                   .relocatable = has(cicc.arguments, "--device-c")};
   std::vector<PlannedTarget> targets;
-  for (int index = 0; PlannedStep & step : plan.steps) {
+  for (int index = 0; PlannedStep& step : plan.steps) {
     if (step.phase == Phase::ptxas && std::ranges::count(step.after, cicc_index) > 0) {
       step.arch = archOf(step);
       if (step.product) {

@@ -47,8 +47,8 @@ std::vector<TimedStep> parseStepTimes(std::string_view table, const fs::path& jo
     if (!phase || cells[6].trim().getAsDouble(wall_ms))
       continue;
     const bool per_target = phase == Phase::cicc || phase == Phase::ptxas;
-    steps.push_back({*phase, per_target ? OptionalText(cells[4].trim().str()) : std::nullopt, cells[1].trim().str(),
-                     filesIn(cells[2], job_folder), cells[3].trim().str(), wall_ms});
+    steps.push_back({*phase, per_target ? OptionalText(cells[4].trim().str()) : std::nullopt,
+                     cells[1].trim().str(), filesIn(cells[2], job_folder), cells[3].trim().str(), wall_ms});
   }
   return steps;
 }

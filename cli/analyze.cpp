@@ -1,0 +1,63 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/interrupt.h"
+#include "cli/progress_bar.h"
+#include "cli/run_view.h"
+#include "cli/shared_options.h"
+#include "cli/subcommands.h"
+
+namespace culens {
+namespace {
+
+struct Analyze {
+  AnalyzeRequest request;
+  std::vector<std::string> archs;
+  bool no_cache = false;
+  StoreOption store;
+  RunView view;
+
+  void declare(Options& options) {
+    declareUnitQuery(options, request.units);
+    declareArchs(options, "Targets in place of each command's own, as in sm_80,sm_90", archs);
+    declareJobLimits(options, request.jobs, request.options.timeout_seconds);
+    options.size({"--memory", "SIZE", "Memory for the compilers; by default what is free"}, request.memory_bytes);
+    options.text({"--label", "NAME", "A name for the run"}, request.label);
+    options.flag("--device-only", "Leave out the host steps", request.options.device_only);
+    options.flag("--figures-only", "Leave out line information, launches and the findings that need them",
+                 request.options.figures_only);
+    options.flag("--no-cache", "Compile everything again", no_cache);
+    options.flag("--trace", "Record which headers and templates cost the most time", request.options.trace);
+    store.declare(options);
+    view.declare(options);
+  }
+
+  ExitCode run() {
+    request.options.archs = parseArchs(archs);
+    request.options.use_cache = !no_cache;
+    request.on_note = tell;
+    const std::int64_t id = analyze();
+    if (wasInterrupted()) {
+      tell(fmt::format("stopped; run {} is incomplete, and the next analysis reuses its work", id));
+      return ExitCode::cannot_work;
+    }
+    const Assessment assessment = store.engine().assessRun(id);
+    view.print(assessment);
+    const bool compiled = std::ranges::all_of(
+        assessment.run->units, [](const Unit& unit) { return unit.facts.outcome.status == Status::ok; });
+    return compiled ? ExitCode::done : ExitCode::users_fault;
+  }
+
+  std::int64_t analyze() {
+    ProgressBar bar("unit");
+    request.on_progress = bar.listener();
+    return store.engine().analyze(std::move(request), catchInterrupts());
+  }
+};
+
+} // namespace
+
+void addAnalyze(CommandLine& line) { line.add<Analyze>("analyze", "Compile, record a run and print it"); }
+
+} // namespace culens

@@ -1,0 +1,146 @@
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+
+#include "analyzer/engine/version.h"
+#include "analyzer/model/settings.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
+
+namespace culens {
+namespace {
+
+std::function<void(const std::string&)> namingErrors(const OptionName& name,
+                                                     std::function<void(const std::string&)> take) {
+  return [spelling = std::string(split(name.spellings, ',').back()),
+          take = std::move(take)](const std::string& word) {
+    try {
+      take(word);
+    } catch (const Error& failure) {
+      throw Error("{}: {}", spelling, failure.what());
+    }
+  };
+}
+
+} // namespace
+
+std::int64_t integerWithin(const std::string& word, std::int64_t least, std::int64_t most) {
+  const Figure value = parseInteger(word);
+  if (!value || *value < least || *value > most)
+    throw Error("has to be a whole number from {} to {}, not '{}'", least, most, word);
+  return *value;
+}
+
+void Options::flag(const std::string& spellings, const std::string& help, bool& value) {
+  app_.add_flag_callback(spellings, [&value] { value = true; }, help);
+}
+
+void Options::custom(const OptionName& name, const std::function<void(const std::string&)>& take) {
+  CLI::Option* option = app_.add_option_function<std::string>(name.spellings, namingErrors(name, take), name.help);
+  option->type_name(name.placeholder)->required(name.required)->take_last();
+}
+
+void Options::repeated(const OptionName& name, bool commas, const std::function<void(const std::string&)>& take) {
+  const auto take_all = [commas, take = namingErrors(name, take)](const CLI::results_t& words) {
+    for (const std::string& word : words)
+      for (const std::string_view part : commas ? split(word, ',') : std::vector<std::string_view>{word})
+        take(std::string(commas ? trim(part) : part));
+    return true;
+  };
+  CLI::Option* option = app_.add_option(name.spellings, take_all, name.help);
+  option->type_name(name.placeholder)->required(name.required)->take_all();
+  // An option takes one word each time, so that it cannot swallow the files after it.
+  if (option->get_positional())
+    option->expected(1, -1)->allow_extra_args();
+}
+
+void Options::integer(const OptionName& name, std::int64_t least, std::int64_t most, Figure& value) {
+  custom(name, [least, most, &value](const std::string& word) { value = integerWithin(word, least, most); });
+}
+
+void Options::size(const OptionName& name, Figure& value) {
+  custom(name, [&value](const std::string& word) {
+    std::string bytes = word;
+    value = CLI::AsSizeValue(false)(bytes).empty() ? parseInteger(bytes) : std::nullopt;
+    if (value < 0)
+      throw Error("has to be a size such as 4096, 48K or 16G, not '{}'", word);
+  });
+}
+
+void Options::seconds(const OptionName& name, std::optional<double>& value) {
+  custom(name, [&value](const std::string& word) {
+    double number = 0;
+    const char* end = word.data() + word.size();
+    const bool valid = std::from_chars(word.data(), end, number).ptr == end && number >= min_timeout_seconds &&
+                       number <= max_timeout_seconds;
+    if (!valid)
+      throw Error("has to be a number of seconds from {} to {}, not '{}'", min_timeout_seconds,
+                  max_timeout_seconds, word);
+    value = number;
+  });
+}
+
+void Options::choice(OptionName name, const std::vector<std::string>& choices, std::string& value) {
+  value = choices.front();
+  name.placeholder = join(choices, "|");
+  custom(name, [choices, &value](const std::string& word) {
+    value = lowercase(word);
+    if (std::ranges::count(choices, value) == 0)
+      throw Error("has to be one of {}, not '{}'", join(choices, ", "), word);
+  });
+}
+
+void Options::afterDashes(const std::string& help, std::vector<std::string>& words) {
+  app_.footer("After `--`: " + help);
+  after_dashes_ = &words;
+}
+
+CommandLine::CommandLine()
+    : app_(std::make_unique<CLI::App>(
+          "What the compiler made of your CUDA kernels, on every architecture, with no GPU.", "culens")) {
+  app_->set_version_flag("--version", std::string("culens ") + culensVersion());
+  app_->require_subcommand(0, 1);
+  // CLI11's own message lists the words that it does not know backwards, and with no remedy.
+  app_->allow_extras();
+}
+
+CommandLine::~CommandLine() = default;
+
+Options& CommandLine::addEntry(const std::string& name, const std::string& summary,
+                               std::function<ExitCode()> run) {
+  entries_.push_back({std::make_unique<Options>(*app_->add_subcommand(name, summary)), std::move(run)});
+  return *entries_.back().options;
+}
+
+ExitCode CommandLine::run(std::vector<std::string> words) {
+  const auto entry = std::ranges::find_if(entries_, [&](const Entry& candidate) {
+    return !words.empty() && candidate.options->app_.get_name() == words.front();
+  });
+  const bool known = entry != entries_.end();
+  const std::string help = known ? fmt::format("`culens {} --help`", words.front()) : "`culens --help`";
+  std::vector<std::string>* after_dashes = known ? entry->options->after_dashes_ : nullptr;
+  if (const auto dashes = std::ranges::find(words, "--"); after_dashes != nullptr && dashes != words.end()) {
+    after_dashes->assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+  try {
+    app_->parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& request) {
+    app_->exit(request);
+    return ExitCode::done;
+  } catch (const CLI::ParseError& failure) {
+    throw Error("{}; see {}", failure.what(), help);
+  }
+  std::vector<std::string> unknown = app_->remaining(true);
+  std::erase(unknown, "--");
+  if (!unknown.empty())
+    throw Error("'{}' is not understood; {}see {}", unknown.front(),
+                after_dashes != nullptr ? "put compiler flags after `--`, and " : "", help);
+  if (!known)
+    throw Error("name a command, such as `culens analyze kernel.cu`; see {}", help);
+  return entry->run();
+}
+
+} // namespace culens

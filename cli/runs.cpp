@@ -1,0 +1,30 @@
+#include "analyzer/report/json_report.h"
+#include "analyzer/report/run_text.h"
+#include "cli/output.h"
+#include "cli/shared_options.h"
+#include "cli/subcommands.h"
+
+namespace culens {
+namespace {
+
+struct Runs {
+  StoreOption store;
+  Output output;
+
+  void declare(Options& options) {
+    store.declare(options);
+    output.declare(options);
+  }
+
+  ExitCode run() {
+    const std::vector<RunSummary> runs = store.engine().store().listRuns();
+    output.write(output.format == "json" ? runsJson(runs) : runsText(runs, output.terminal()));
+    return ExitCode::done;
+  }
+};
+
+} // namespace
+
+void addRuns(CommandLine& line) { line.add<Runs>("runs", "List the stored runs"); }
+
+} // namespace culens
