@@ -19,6 +19,8 @@ include(cmake/Libraries.cmake)
 
 add_subdirectory(analyzer)
 add_subdirectory(cli)
+add_subdirectory(lsp)
+add_subdirectory(web)
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)

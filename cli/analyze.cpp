@@ -6,7 +6,6 @@
 #include "cli/progress_bar.h"
 #include "cli/run_view.h"
 #include "cli/shared_options.h"
-#include "cli/subcommands.h"
 
 namespace culens {
 namespace {
@@ -56,8 +55,7 @@ struct Analyze {
   }
 };
 
+const Subcommand<Analyze> subcommand("analyze", "Compile, record a run and print it");
+
 } // namespace
-
-void addAnalyze(CommandLine& line) { line.add<Analyze>("analyze", "Compile, record a run and print it"); }
-
 } // namespace culens

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <map>
 
 #include "analyzer/engine/version.h"
 #include "analyzer/model/settings.h"
@@ -11,6 +12,16 @@
 
 namespace culens {
 namespace {
+
+struct Entry {
+  const char* summary;
+  SubcommandFactory factory;
+};
+
+std::map<std::string, Entry>& subcommands() {
+  static std::map<std::string, Entry> entries;
+  return entries;
+}
 
 std::function<void(const std::string&)> namingErrors(const OptionName& name,
                                                      std::function<void(const std::string&)> take) {
@@ -97,50 +108,55 @@ void Options::afterDashes(const std::string& help, std::vector<std::string>& wor
   after_dashes_ = &words;
 }
 
-CommandLine::CommandLine()
-    : app_(std::make_unique<CLI::App>(
-          "What the compiler made of your CUDA kernels, on every architecture, with no GPU.", "culens")) {
-  app_->set_version_flag("--version", std::string("culens ") + culensVersion());
-  app_->require_subcommand(0, 1);
+void Options::verbatim(const std::string& help, std::vector<std::string>& words) {
+  app_.footer(help);
+  verbatim_ = &words;
+}
+
+void registerSubcommand(const char* name, const char* summary, SubcommandFactory factory) noexcept {
+  subcommands()[name] = {summary, factory};
+}
+
+ExitCode runCommandLine(std::vector<std::string> words) {
+  CLI::App app("What the compiler made of your CUDA kernels, on every architecture, with no GPU.", "culens");
+  app.set_version_flag("--version", std::string("culens ") + culensVersion());
+  app.require_subcommand(0, 1);
   // CLI11's own message lists the words that it does not know backwards, and with no remedy.
-  app_->allow_extras();
-}
-
-CommandLine::~CommandLine() = default;
-
-Options& CommandLine::addEntry(const std::string& name, const std::string& summary,
-                               std::function<ExitCode()> run) {
-  entries_.push_back({std::make_unique<Options>(*app_->add_subcommand(name, summary)), std::move(run)});
-  return *entries_.back().options;
-}
-
-ExitCode CommandLine::run(std::vector<std::string> words) {
-  const auto entry = std::ranges::find_if(entries_, [&](const Entry& candidate) {
-    return !words.empty() && candidate.options->app_.get_name() == words.front();
-  });
-  const bool known = entry != entries_.end();
-  const std::string help = known ? fmt::format("`culens {} --help`", words.front()) : "`culens --help`";
-  std::vector<std::string>* after_dashes = known ? entry->options->after_dashes_ : nullptr;
+  app.allow_extras();
+  std::function<ExitCode()> run;
+  std::vector<std::string>* after_dashes = nullptr;
+  for (const auto& [name, entry] : subcommands()) {
+    Options options(*app.add_subcommand(name, entry.summary));
+    if (words.empty() || words.front() != name)
+      continue;
+    run = entry.factory(options);
+    after_dashes = options.after_dashes_;
+    if (options.verbatim_ != nullptr && words.size() > 1 && !words[1].starts_with('-')) {
+      options.verbatim_->assign(words.begin() + 1, words.end());
+      return run();
+    }
+  }
+  const std::string help = run ? fmt::format("`culens {} --help`", words.front()) : "`culens --help`";
   if (const auto dashes = std::ranges::find(words, "--"); after_dashes != nullptr && dashes != words.end()) {
     after_dashes->assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
   try {
-    app_->parse(std::vector<std::string>(words.rbegin(), words.rend()));
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
-    app_->exit(request);
+    app.exit(request);
     return ExitCode::done;
   } catch (const CLI::ParseError& failure) {
     throw Error("{}; see {}", failure.what(), help);
   }
-  std::vector<std::string> unknown = app_->remaining(true);
+  std::vector<std::string> unknown = app.remaining(true);
   std::erase(unknown, "--");
   if (!unknown.empty())
     throw Error("'{}' is not understood; {}see {}", unknown.front(),
                 after_dashes != nullptr ? "put compiler flags after `--`, and " : "", help);
-  if (!known)
+  if (!run)
     throw Error("name a command, such as `culens analyze kernel.cu`; see {}", help);
-  return entry->run();
+  return run();
 }
 
 } // namespace culens

@@ -53,41 +53,36 @@ public:
   void choice(OptionName name, const std::vector<std::string>& choices, std::string& value);
   /// Accepts `-- WORD...`.
   void afterDashes(const std::string& help, std::vector<std::string>& words);
+  /// Takes all words after the subcommand's name as they are.
+  void verbatim(const std::string& help, std::vector<std::string>& words);
 
 private:
-  friend class CommandLine;
+  friend ExitCode runCommandLine(std::vector<std::string> words);
   CLI::App& app_;
   std::vector<std::string>* after_dashes_ = nullptr;
+  std::vector<std::string>* verbatim_ = nullptr;
 };
 
 [[nodiscard]] std::int64_t integerWithin(const std::string& word, std::int64_t least, std::int64_t most);
 
-class CommandLine {
-public:
-  CommandLine();
-  ~CommandLine();
-  CommandLine(const CommandLine&) = delete;
-  CommandLine& operator=(const CommandLine&) = delete;
+/// Declares a subcommand's options, and returns what runs it.
+using SubcommandFactory = std::function<ExitCode()> (*)(Options&);
+void registerSubcommand(const char* name, const char* summary, SubcommandFactory factory) noexcept;
 
-  /// A subcommand is a struct with `void declare(Options&)` and `ExitCode run()`.
-  template <class Subcommand>
-  void add(const std::string& name, const std::string& summary) {
-    const auto subcommand = std::make_shared<Subcommand>();
-    subcommand->declare(addEntry(name, summary, [subcommand] { return subcommand->run(); }));
+/// A constant of this type in a file of this folder makes a subcommand of a struct that has
+/// `void declare(Options&)` and `ExitCode run()`.
+template <class Implementation>
+struct Subcommand {
+  Subcommand(const char* name, const char* summary) noexcept {
+    registerSubcommand(name, summary, [](Options& options) -> std::function<ExitCode()> {
+      const auto implementation = std::make_shared<Implementation>();
+      implementation->declare(options);
+      return [implementation] { return implementation->run(); };
+    });
   }
-
-  /// Takes the words after the program's name. Throws an Error at a mistake in them.
-  ExitCode run(std::vector<std::string> words);
-
-private:
-  struct Entry {
-    std::unique_ptr<Options> options;
-    std::function<ExitCode()> run;
-  };
-  Options& addEntry(const std::string& name, const std::string& summary, std::function<ExitCode()> run);
-
-  std::unique_ptr<CLI::App> app_;
-  std::vector<Entry> entries_;
 };
+
+/// Takes the words after the program's name. Throws an Error at a mistake in them.
+ExitCode runCommandLine(std::vector<std::string> words);
 
 } // namespace culens

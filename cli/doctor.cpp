@@ -7,7 +7,6 @@
 #include "cli/interrupt.h"
 #include "cli/output.h"
 #include "cli/shared_options.h"
-#include "cli/subcommands.h"
 
 namespace culens {
 namespace {
@@ -32,8 +31,7 @@ struct Doctor {
   }
 };
 
+const Subcommand<Doctor> subcommand("doctor", "Say what was found, and what to fix");
+
 } // namespace
-
-void addDoctor(CommandLine& line) { line.add<Doctor>("doctor", "Say what was found, and what to fix"); }
-
 } // namespace culens

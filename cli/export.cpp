@@ -7,7 +7,6 @@
 #include "cli/interrupt.h"
 #include "cli/kernel_choice.h"
 #include "cli/output.h"
-#include "cli/subcommands.h"
 
 namespace culens {
 namespace {
@@ -88,10 +87,7 @@ struct Export {
   }
 };
 
+const Subcommand<Export> subcommand("export", "Write a kernel's or a file's PTX, SASS, cubin or fatbin");
+
 } // namespace
-
-void addExport(CommandLine& line) {
-  line.add<Export>("export", "Write a kernel's or a file's PTX, SASS, cubin or fatbin");
-}
-
 } // namespace culens

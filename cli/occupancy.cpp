@@ -6,7 +6,6 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "cli/output.h"
-#include "cli/subcommands.h"
 
 namespace culens {
 namespace {
@@ -49,8 +48,7 @@ struct Calculator {
   }
 };
 
+const Subcommand<Calculator> subcommand("occupancy", "Calculate the occupancy of a launch");
+
 } // namespace
-
-void addOccupancy(CommandLine& line) { line.add<Calculator>("occupancy", "Calculate the occupancy of a launch"); }
-
 } // namespace culens

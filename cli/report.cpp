@@ -4,7 +4,6 @@
 #include "analyzer/support/error.h"
 #include "cli/run_view.h"
 #include "cli/shared_options.h"
-#include "cli/subcommands.h"
 
 namespace culens {
 namespace {
@@ -51,8 +50,7 @@ struct Report {
   }
 };
 
+const Subcommand<Report> subcommand("report", "Print a stored run, or what it cost to compile");
+
 } // namespace
-
-void addReport(CommandLine& line) { line.add<Report>("report", "Print a stored run, or what it cost to compile"); }
-
 } // namespace culens

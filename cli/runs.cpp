@@ -2,7 +2,6 @@
 #include "analyzer/report/run_text.h"
 #include "cli/output.h"
 #include "cli/shared_options.h"
-#include "cli/subcommands.h"
 
 namespace culens {
 namespace {
@@ -23,8 +22,7 @@ struct Runs {
   }
 };
 
+const Subcommand<Runs> subcommand("runs", "List the stored runs");
+
 } // namespace
-
-void addRuns(CommandLine& line) { line.add<Runs>("runs", "List the stored runs"); }
-
 } // namespace culens

@@ -5,7 +5,6 @@
 #include "cli/interrupt.h"
 #include "cli/kernel_choice.h"
 #include "cli/output.h"
-#include "cli/subcommands.h"
 
 namespace culens {
 namespace {
@@ -41,8 +40,7 @@ struct Show {
   }
 };
 
+const Subcommand<Show> subcommand("show", "Print one kernel in depth");
+
 } // namespace
-
-void addShow(CommandLine& line) { line.add<Show>("show", "Print one kernel in depth"); }
-
 } // namespace culens

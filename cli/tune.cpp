@@ -7,7 +7,6 @@
 #include "cli/kernel_choice.h"
 #include "cli/output.h"
 #include "cli/progress_bar.h"
-#include "cli/subcommands.h"
 
 namespace culens {
 namespace {
@@ -49,10 +48,7 @@ struct Tune {
   }
 };
 
+const Subcommand<Tune> subcommand("tune", "Recompile a kernel under launch bounds and register caps");
+
 } // namespace
-
-void addTune(CommandLine& line) {
-  line.add<Tune>("tune", "Recompile a kernel under launch bounds and register caps");
-}
-
 } // namespace culens

@@ -1,0 +1,33 @@
+find_package(GTest REQUIRED CONFIG)
+# Debian's own Python, which is the one that its pytest and jsonschema packages are for.
+find_program(CULENS_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# The *_test.cpp files of a folder are one program. They are not optimized, which halves their build time.
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
+foreach(source IN LISTS unit_tests)
+  string(REGEX REPLACE "^(analyzer/)?([a-z]+)/.*" "\\2" folder "${source}")
+  if(NOT TARGET ${folder}_test)
+    add_executable(${folder}_test)
+    target_compile_options(${folder}_test PRIVATE -O0)
+    target_compile_definitions(${folder}_test PRIVATE CULENS_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+    target_link_libraries(${folder}_test PRIVATE culens_${folder} culens_engine culens_report
+                          nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+    add_test(NAME unit/${folder} COMMAND ${folder}_test)
+  endif()
+  target_sources(${folder}_test PRIVATE "${source}")
+endforeach()
+
+# Each test_*.py drives the real program.
+file(GLOB_RECURSE program_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
+foreach(script IN LISTS program_tests)
+  string(REGEX REPLACE "test_(.*)\\.py$" "\\1" name "${script}")
+  add_test(NAME ${name} COMMAND "${CULENS_PYTHON}" -B -m pytest -q "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "CULENS=$<TARGET_FILE:culens>")
+endforeach()
+
+# Folders with tests of another kind register them themselves.
+file(GLOB other_tests CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list_file IN LISTS other_tests)
+  cmake_path(GET list_file PARENT_PATH folder)
+  add_subdirectory("${folder}")
+endforeach()

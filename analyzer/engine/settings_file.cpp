@@ -48,7 +48,7 @@ Settings parseSettings(std::string_view text, const std::string& file) {
   } catch (const toml::parse_error& failure) {
     throw Error("{}:{}: {}", file, failure.source().begin.line, failure.description());
   }
-  const SettingsTable top(document, {"analyze", "occupancy", "launch", "rules"});
+  const SettingsTable top(document, {"analyze", "compatibility", "launch", "link", "nvrtc", "occupancy", "rules"});
   Settings settings;
   readAnalyze(top, settings);
   settings.assumed_block = top.section("occupancy", {"assumed_block"})
@@ -57,6 +57,13 @@ Settings parseSettings(std::string_view text, const std::string& file) {
   for (const SettingsTable& launch : top.sections("launch", {"kernel", "block", "dynamic_shared"}))
     settings.launches.push_back({launch.requiredText("kernel"), launch.integer("block", 1, max_threads_per_block),
                                  launch.integer("dynamic_shared", 0)});
+  for (const SettingsTable& link : top.sections("link", {"files", "libraries"})) {
+    settings.links.push_back({link.texts("files"), link.texts("libraries")});
+    if (settings.links.back().files.empty())
+      link.fail("files", "is required here");
+  }
+  settings.name_expressions = top.section("nvrtc", {"instantiate"}).texts("instantiate");
+  settings.gpus = top.section("compatibility", {"gpus"}).texts("gpus");
   readRules(top, settings);
   return settings;
 }

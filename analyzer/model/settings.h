@@ -17,6 +17,12 @@ struct ConfiguredLaunch {
   Figure dynamic_shared;
 };
 
+/// Units that are linked together, in place of the groups that culens finds itself.
+struct ConfiguredLink {
+  std::vector<std::string> files;     ///< Patterns for the units' names.
+  std::vector<std::string> libraries; ///< Archives and objects with device code.
+};
+
 /// The contents of culens.toml. Its paths are relative to its folder.
 struct Settings {
   OptionalText compile_commands;
@@ -26,6 +32,9 @@ struct Settings {
   Figure jobs;
   std::optional<double> timeout_seconds;
   bool device_only = false;
+  std::vector<ConfiguredLink> links;
+  std::vector<std::string> name_expressions; ///< The template kernels that NVRTC is to instantiate.
+  std::vector<std::string> gpus;             ///< That every kernel has to run on.
   std::int64_t assumed_block = 256;
   std::vector<ConfiguredLaunch> launches;
   std::map<std::string, std::optional<Severity>, std::less<>> rules; ///< An empty value switches a rule off.

@@ -1,6 +1,7 @@
 #include "analyzer/source/known_value.h"
 
 #include <clang/AST/Decl.h>
+#include <clang/AST/Type.h>
 
 namespace culens {
 

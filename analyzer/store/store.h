@@ -71,6 +71,9 @@ public:
   [[nodiscard]] std::optional<CachedUnit> latestCachedUnit(const UnitName& unit);
   [[nodiscard]] std::optional<CachedStep> cachedStep(const Digest& key);
 
+  /// For the readers in this folder that have queries of their own.
+  [[nodiscard]] Database& database() { return database_; }
+
 private:
   std::optional<CachedUnit> findCachedUnit(const char* column, const std::string& value);
 
