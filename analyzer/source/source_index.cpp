@@ -1,5 +1,6 @@
 #include "analyzer/source/source_index.h"
 
+#include "analyzer/source/file_system.h"
 #include "analyzer/source/function_graph.h"
 #include "analyzer/source/launch_tracer.h"
 #include "analyzer/support/text.h"
@@ -10,12 +11,9 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/CrashRecoveryContext.h>
-#include <llvm/Support/VirtualFileSystem.h>
 
 namespace culens {
 namespace {
-
-constexpr const char* placeholder_folder = "/culens-placeholders";
 
 class ProblemCollector : public clang::DiagnosticConsumer {
 public:
@@ -144,17 +142,6 @@ std::vector<std::string> clangArguments(const SourceRequest& request) {
   return words;
 }
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystemAt(const fs::path& directory) {
-  // Clang's wrapper includes a header of cuRAND, which a toolkit need not have.
-  auto placeholders = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  placeholders->addFile(std::string(placeholder_folder) + "/curand_mtgp32_kernel.h", 0,
-                        llvm::MemoryBuffer::getMemBuffer(""));
-  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
-  files->pushOverlay(placeholders);
-  std::ignore = files->setCurrentWorkingDirectory(directory.string()); // If it is gone, the parse says so.
-  return files;
-}
-
 } // namespace
 
 SourceIndex indexSource(const SourceRequest& request) {
@@ -162,8 +149,8 @@ SourceIndex indexSource(const SourceRequest& request) {
   llvm::CrashRecoveryContext::Enable();
   const bool survived = llvm::CrashRecoveryContext().RunSafely([&] {
     ProblemCollector problems(index);
-    const auto files =
-        llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), fileSystemAt(request.directory));
+    const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(
+        clang::FileSystemOptions(), fileSystemAt(request.directory, request.overlay));
     clang::tooling::ToolInvocation invocation(
         clangArguments(request), std::make_unique<IndexAction>(request, problems, index), files.get());
     invocation.setDiagnosticConsumer(&problems);

@@ -4,7 +4,7 @@
 
 #include "analyzer/model/facts.h"
 #include "analyzer/support/cancellation.h"
-#include "analyzer/support/files.h"
+#include "analyzer/support/overlay.h"
 
 #include <functional>
 
@@ -18,6 +18,7 @@ struct SourceRequest {
   /// Tells toolkit headers that are not included as system headers.
   std::function<bool(const std::string&)> is_toolkit_file;
   const Cancellation* cancellation = nullptr;
+  std::shared_ptr<const Overlay> overlay; ///< May be null.
 };
 
 /// Files are as Clang spells them.
