@@ -1,58 +1,257 @@
 #include "analyzer/formats/cubin.h"
 
-#include "analyzer/support/error.h"
+#include "analyzer/formats/elf_file.h"
 #include "analyzer/support/text.h"
 
-#include <llvm/Object/ELF.h>
+#include <llvm/Support/Endian.h>
+
+// NVIDIA does not publish this format. The numbers are those that `cuobjdump -elf` gives a name.
 
 namespace culens {
 namespace {
 
-using Elf = llvm::object::ELF64LEFile;
+using llvm::support::endian::read16le;
+using llvm::support::endian::read32le;
 
-template <class T>
-T valueOf(llvm::Expected<T> result) {
-  if (!result)
-    throw Error("not a readable cubin: {}", llvm::toString(result.takeError()));
-  return std::move(*result);
-}
+constexpr unsigned kernel_symbol_flag = 0x10;
+constexpr std::int64_t reserved_shared_bytes = 1024;
+constexpr std::uint64_t max_section_bytes = std::uint64_t{1} << 40;
 
-void readFunctions(const Elf& elf, const Elf::Elf_Shdr& table, Cubin& cubin) {
-  const llvm::StringRef names = valueOf(elf.getStringTableForSymtab(table));
-  std::int64_t index = 0;
-  for (const Elf::Elf_Sym& symbol : valueOf(elf.symbols(&table))) {
-    if (symbol.getType() == llvm::ELF::STT_FUNC && symbol.isDefined())
-      cubin.functions[valueOf(symbol.getName(names)).str()] = {index, static_cast<std::int64_t>(symbol.st_size)};
-    ++index;
+enum class InfoKind : std::uint8_t {
+  max_threads = 0x05,
+  required_threads = 0x10,
+  frame_size = 0x11,
+  min_stack_size = 0x12,
+  register_count = 0x2f,
+  api_version = 0x37,
+  barrier_count = 0x4c
+};
+
+constexpr std::uint8_t compat_accelerator_target = 0x09;
+
+/// A record of a `.nv.info` or `.nv.compat` section: a small number, or a list of 32-bit words.
+struct Attribute {
+  std::uint8_t kind = 0;
+  std::int64_t number = 0;
+  std::string_view words;
+
+  [[nodiscard]] Figure word(std::size_t index) const {
+    return words.size() / 4 > index ? Figure(read32le(words.data() + (4 * index))) : std::nullopt;
+  }
+
+  /// Of a block's three dimensions.
+  [[nodiscard]] std::int64_t volume() const {
+    std::int64_t product = 1;
+    for (std::size_t index = 0; index < 3; ++index)
+      product = std::min<std::int64_t>(product * word(index).value_or(1), INT32_MAX);
+    return product;
+  }
+};
+
+template <class Visitor>
+void forEachAttribute(std::string_view section, const Visitor& visit) {
+  constexpr char sized_format = 4;
+  while (section.size() >= 4) {
+    Attribute attribute{static_cast<std::uint8_t>(section[1]), read16le(section.data() + 2)};
+    const std::size_t size = section[0] == sized_format ? static_cast<std::size_t>(attribute.number) : 0;
+    if (size > section.size() - 4)
+      throw Error("it is damaged: an attribute runs past the end of its section");
+    attribute.words = section.substr(4, size);
+    section.remove_prefix(4 + size);
+    visit(attribute);
   }
 }
+
+/// Whether every thread ends at once, or meets a trap. From sm_70 on an instruction is 16 bytes, and starts with
+/// 12 bits of opcode and 4 of predicate.
+std::optional<EvidenceKind> stubKind(std::string_view code) {
+  constexpr std::size_t instruction_bytes = 16;
+  constexpr unsigned always = 7;
+  constexpr unsigned branch = 0x947;
+  constexpr unsigned exit = 0x94d;
+  constexpr unsigned trap = 0x95c;
+  for (std::size_t index = 0; index < code.size() / instruction_bytes; ++index) {
+    const unsigned head = read16le(code.data() + (index * instruction_bytes));
+    const unsigned opcode = head & 0xfffU;
+    if (head >> 12U != always || opcode == branch)
+      break;
+    if (opcode == trap)
+      return EvidenceKind::trap_only;
+    // Every kernel starts by setting its stack pointer.
+    if (opcode == exit)
+      return index <= 1 ? std::optional(EvidenceKind::empty) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+std::int64_t sizeOf(const ElfFile::Section& section) {
+  if (section.sh_size > max_section_bytes)
+    throw Error("it is damaged: a section has {} bytes", std::uint64_t{section.sh_size});
+  return static_cast<std::int64_t>(section.sh_size);
+}
+
+class CubinReader {
+public:
+  explicit CubinReader(std::string_view bytes)
+      : file_(bytes), cubin_{.bytes_without_debug = static_cast<std::int64_t>(bytes.size())} {}
+
+  Cubin read() {
+    readHeader();
+    const auto sections = file_.sections();
+    const auto* symbols = std::ranges::find_if(
+        sections, [](const ElfFile::Section& section) { return section.sh_type == llvm::ELF::SHT_SYMTAB; });
+    if (symbols != sections.end())
+      readFunctions(*symbols);
+    for (const ElfFile::Section& section : sections)
+      readSection(section, file_.nameOf(section));
+    if (cubin_.virtual_arch.number == 0 || cubin_.virtual_arch.number == cubin_.arch.number)
+      cubin_.virtual_arch = cubin_.arch;
+    cubin_.virtual_arch.is_virtual = true;
+    return std::move(cubin_);
+  }
+
+private:
+  void readHeader() {
+    using namespace llvm::ELF;
+    const auto& header = file_.header();
+    if (header.e_machine != EM_CUDA)
+      throw Error("it is no cubin, but an ELF file for another processor");
+    const auto byteAt = [&](unsigned shift) { return static_cast<int>((header.e_flags >> shift) & 0xffU); };
+    const bool first_layout = header.e_ident[EI_ABIVERSION] < ELFABIVERSION_CUDA_V2;
+    cubin_.arch.number = byteAt(first_layout ? 0 : EF_CUDA_SM_OFFSET);
+    cubin_.virtual_arch.number = first_layout ? byteAt(16) : 0;
+    if ((header.e_flags & (first_layout ? EF_CUDA_ACCELERATORS_V1 : EF_CUDA_ACCELERATORS)) != 0)
+      cubin_.arch.suffix = "a";
+    cubin_.relocatable = header.e_type == ET_REL;
+  }
+
+  void readFunctions(const ElfFile::Section& table) {
+    const llvm::StringRef names = valueOf(file_.elf().getStringTableForSymtab(table));
+    for (const auto& symbol : valueOf(file_.elf().symbols(&table))) {
+      CubinFunction* function = nullptr;
+      if (symbol.getType() == llvm::ELF::STT_FUNC && symbol.isDefined()) {
+        function = &cubin_.functions[std::string(file_.nameOf(symbol, names))];
+        *function = {.symbol_index = std::ssize(by_index_),
+                     .code_bytes = static_cast<std::int64_t>(std::min<std::uint64_t>(symbol.st_size, UINT32_MAX)),
+                     .is_kernel = (symbol.st_other & kernel_symbol_flag) != 0};
+      }
+      by_index_.push_back(function);
+    }
+  }
+
+  void readSection(const ElfFile::Section& section, std::string_view name) {
+    if (name == ".nv.info") {
+      forEachAttribute(file_.contentsOf(section), [&](const Attribute& attribute) { readModuleInfo(attribute); });
+    } else if (name == ".nv.compat") {
+      forEachAttribute(file_.contentsOf(section), [&](const Attribute& attribute) {
+        if (attribute.kind == compat_accelerator_target && attribute.number != 0)
+          cubin_.arch.suffix = "a";
+      });
+    } else if (name == ".note.nv.cuinfo") {
+      constexpr std::size_t virtual_sm_offset = 26; // Past the note's header, its owner and its version.
+      if (const std::string_view note = file_.contentsOf(section); note.size() >= virtual_sm_offset + 2)
+        cubin_.virtual_arch.number = read16le(note.data() + virtual_sm_offset);
+    } else if (name == ".nv.global" || name == ".nv.global.init") {
+      add(cubin_.global_bytes, section);
+    } else if (name == ".nv.constant3") {
+      add(cubin_.constant_bytes, section);
+    } else if (!readFunctionSection(section, name) && name.starts_with('.') && contains(name, "debug_") &&
+               !name.ends_with(".debug_frame")) {
+      // .debug_frame is there without -lineinfo too.
+      cubin_.bytes_without_debug = std::max<std::int64_t>(0, cubin_.bytes_without_debug - sizeOf(section));
+      cubin_.device_debug = cubin_.device_debug || name == ".nv_debug_info_reg_sass";
+    }
+  }
+
+  /// False if the section is none of a function's own.
+  bool readFunctionSection(const ElfFile::Section& section, std::string_view name) {
+    if (CubinFunction* coded = ownerOf(name, ".text.")) {
+      readCode(section, *coded);
+    } else if (CubinFunction* described = ownerOf(name, ".nv.info.")) {
+      forEachAttribute(file_.contentsOf(section),
+                       [&](const Attribute& attribute) { readFunctionInfo(attribute, *described); });
+    } else if (CubinFunction* sharing = ownerOf(name, ".nv.shared.")) {
+      // From sm_90 on, a finished cubin counts the driver's reserve as part of the kernel's shared memory.
+      const bool has_reserve =
+          cubin_.arch.number >= 90 && !cubin_.relocatable && sizeOf(section) >= reserved_shared_bytes;
+      sharing->shared_bytes = sizeOf(section) - (has_reserve ? reserved_shared_bytes : 0);
+    } else if (CubinFunction* owner =
+                   consumePrefix(name, ".nv.constant") && consumeInteger(name) ? ownerOf(name, ".") : nullptr) {
+      add(owner->constant_bytes.emplace(owner->constant_bytes.value_or(0)), section);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// Before CUDA 13 the barriers, and before sm_90 the registers, are packed into the section's header.
+  void readCode(const ElfFile::Section& section, CubinFunction& function) {
+    function.barriers = std::max(function.barriers, static_cast<std::int64_t>((section.sh_flags >> 20U) & 0x1fU));
+    if (const std::int64_t registers = section.sh_info >> 24U; registers > 0 && !function.registers)
+      function.registers = registers;
+    if (function.is_kernel && cubin_.arch.number >= 70)
+      function.stub = stubKind(file_.contentsOf(section));
+  }
+
+  void readModuleInfo(const Attribute& attribute) {
+    const auto symbol = static_cast<std::size_t>(attribute.word(0).value_or(0));
+    CubinFunction* function = symbol < by_index_.size() ? by_index_[symbol] : nullptr;
+    const Figure value = attribute.word(1);
+    if (function == nullptr)
+      return;
+    switch (static_cast<InfoKind>(attribute.kind)) {
+    case InfoKind::register_count: function->registers = value; break;
+    case InfoKind::frame_size: function->frame_bytes = value; break;
+    case InfoKind::min_stack_size: function->stack_bytes = value != UINT32_MAX ? value : std::nullopt; break;
+    default: break;
+    }
+  }
+
+  void readFunctionInfo(const Attribute& attribute, CubinFunction& function) {
+    switch (static_cast<InfoKind>(attribute.kind)) {
+    case InfoKind::max_threads: function.max_threads = attribute.volume(); break;
+    case InfoKind::required_threads: function.required_threads = attribute.volume(); break;
+    case InfoKind::barrier_count: function.barriers = attribute.number; break;
+    case InfoKind::api_version:
+      if (const Figure version = attribute.word(0); version && !cubin_.toolkit_version)
+        cubin_.toolkit_version = fmt::format("{}.{}", *version / 10, *version % 10);
+      break;
+    default: break;
+    }
+  }
+
+  CubinFunction* ownerOf(std::string_view section, std::string_view prefix) {
+    const auto found = consumePrefix(section, prefix) ? cubin_.functions.find(section) : cubin_.functions.end();
+    return found != cubin_.functions.end() ? &found->second : nullptr;
+  }
+
+  static void add(std::int64_t& total, const ElfFile::Section& section) {
+    total = std::min(total + sizeOf(section), std::int64_t{max_section_bytes});
+  }
+
+  ElfFile file_;
+  Cubin cubin_;
+  std::vector<CubinFunction*> by_index_; ///< Null for a symbol that is no function.
+};
 
 } // namespace
 
 Cubin parseCubin(std::string_view bytes) {
-  const Elf elf = valueOf(Elf::create(bytes));
-  const Elf::Elf_Ehdr& header = elf.getHeader();
-  if (!header.checkMagic() || header.getFileClass() != llvm::ELF::ELFCLASS64 ||
-      header.e_machine != llvm::ELF::EM_CUDA)
-    throw Error("not a cubin: it is no 64-bit CUDA ELF file");
+  if (!ElfFile::recognizes(bytes))
+    throw Error("it is no cubin, as it is no 64-bit ELF file");
+  return CubinReader(bytes).read();
+}
 
-  Cubin cubin{.bytes_without_debug = static_cast<std::int64_t>(bytes.size())};
-  const Elf::Elf_Shdr_Range sections = valueOf(elf.sections());
-  for (const Elf::Elf_Shdr& section : sections)
-    if (section.sh_type == llvm::ELF::SHT_SYMTAB)
-      readFunctions(elf, section, cubin);
-  for (const Elf::Elf_Shdr& section : sections) {
-    std::string_view name = valueOf(elf.getSectionName(section));
-    const auto size = static_cast<std::int64_t>(std::min<std::uint64_t>(section.sh_size, bytes.size()));
-    if (consumePrefix(name, ".nv.constant") && consumeInteger(name) && consumePrefix(name, ".")) {
-      if (const auto owner = cubin.functions.find(name); owner != cubin.functions.end())
-        owner->second.constant_bytes = owner->second.constant_bytes.value_or(0) + size;
-    } else if (name.starts_with('.') && contains(name, "debug_") && !name.ends_with(".debug_frame")) {
-      // .debug_frame is there without -lineinfo too.
-      cubin.bytes_without_debug -= size;
-    }
-  }
-  return cubin;
+void copyFigures(const CubinFunction& function, Kernel& kernel) {
+  kernel.registers = function.registers;
+  kernel.stack_bytes = function.stack_bytes ? function.stack_bytes : function.frame_bytes;
+  kernel.cumulative_stack_bytes = function.stack_bytes;
+  kernel.shared_bytes = function.shared_bytes;
+  kernel.constant_bytes = function.constant_bytes;
+  kernel.barriers = function.barriers;
+  kernel.code_bytes = function.code_bytes;
+  kernel.max_threads = function.max_threads;
+  kernel.required_threads = function.required_threads;
 }
 
 } // namespace culens
