@@ -7,6 +7,13 @@ find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED CONFIG)
 find_package(tomlplusplus REQUIRED CONFIG)
 
+# For the fatbins of CUDA 12 and older.
+find_library(LZ4_LIBRARY lz4 REQUIRED)
+find_path(LZ4_INCLUDE_DIR lz4.h REQUIRED)
+add_library(deps::lz4 INTERFACE IMPORTED)
+target_include_directories(deps::lz4 INTERFACE "${LZ4_INCLUDE_DIR}")
+target_link_libraries(deps::lz4 INTERFACE "${LZ4_LIBRARY}")
+
 # Not through their CMake packages, which demand that every LLVM tool and static library be installed.
 find_program(LLVM_CONFIG llvm-config-22 REQUIRED)
 execute_process(COMMAND "${LLVM_CONFIG}" --includedir OUTPUT_VARIABLE LLVM_INCLUDE_DIR OUTPUT_STRIP_TRAILING_WHITESPACE)
