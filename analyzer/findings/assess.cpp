@@ -1,5 +1,6 @@
 #include "analyzer/findings/assess.h"
 
+#include "analyzer/findings/compatibility.h"
 #include "analyzer/findings/grouping.h"
 #include "analyzer/findings/launch_choice.h"
 
@@ -16,6 +17,8 @@ class ByKernelName {
 public:
   ByKernelName(const Run& run, std::vector<T> UnitFacts::* records) {
     for (const Unit& unit : run.units) {
+      if ((unit.facts.*records).empty())
+        continue;
       std::unordered_set<std::string_view> own;
       for (const Kernel& kernel : unit.facts.kernels)
         own.insert(kernel.name);
@@ -72,9 +75,18 @@ Assessment collectKernels(std::shared_ptr<const Run> run) {
   return assessment;
 }
 
+OptInLookup findOptIns(const Run& run) {
+  return [all = ByKernelName<SharedOptIn>(run, &UnitFacts::opt_ins)](const KernelResult& result) {
+    OptIns opt_ins = all.find(*result.unit, result.kernel->name);
+    for (const SharedOptIn* for_any_kernel : all.find(*result.unit, ""))
+      opt_ins.push_back(for_any_kernel);
+    return opt_ins;
+  };
+}
+
 Assessment assess(std::shared_ptr<const Run> run, const Settings& settings) {
   Assessment assessment = collectKernels(std::move(run));
-  const ByKernelName<SharedOptIn> all_opt_ins(*assessment.run, &UnitFacts::opt_ins);
+  const OptInLookup opt_ins_of = findOptIns(*assessment.run);
   std::unordered_set<std::string_view> with_real_code;
   for (const KernelResult& result : assessment.kernels)
     if (!isStub(result))
@@ -82,14 +94,13 @@ Assessment assess(std::shared_ptr<const Run> run, const Settings& settings) {
 
   std::vector<Observation> observations;
   for (KernelResult& result : assessment.kernels) {
-    OptIns opt_ins = all_opt_ins.find(*result.unit, result.kernel->name);
-    for (const SharedOptIn* for_any_kernel : all_opt_ins.find(*result.unit, ""))
-      opt_ins.push_back(for_any_kernel);
+    const OptIns opt_ins = opt_ins_of(result);
     result.occupancy = chooseOccupancy(result, opt_ins, settings);
     observeLaunches(result, opt_ins, observations);
     observeOccupancy(result, observations);
     observeCode(result, with_real_code.contains(result.kernel->id), observations);
   }
+  observeCompatibility(assessment, settings.gpus, observations);
   assessment.findings = groupObservations(*assessment.run, std::move(observations), settings);
   return assessment;
 }

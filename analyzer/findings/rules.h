@@ -2,6 +2,8 @@
 
 #include "analyzer/model/assessment.h"
 
+#include <functional>
+
 namespace culens {
 
 enum class Rule : std::uint8_t {
@@ -17,13 +19,14 @@ enum class Rule : std::uint8_t {
   debug_build,
   launch_bounds_ignored,
   wgmma_serialized,
-  setmaxnreg_ignored
+  setmaxnreg_ignored,
+  unsupported_gpu
 };
 constexpr auto namesOf(Rule /*tag*/) {
-  return std::array{"launch-will-fail",  "register-spill", "local-memory",          "recursion",
-                    "occupancy-cliff",   "low-occupancy",  "partial-warp",          "double-precision",
-                    "stub-kernel",       "debug-build",    "launch-bounds-ignored", "wgmma-serialized",
-                    "setmaxnreg-ignored"};
+  return std::array{"launch-will-fail",   "register-spill", "local-memory",          "recursion",
+                    "occupancy-cliff",    "low-occupancy",  "partial-warp",          "double-precision",
+                    "stub-kernel",        "debug-build",    "launch-bounds-ignored", "wgmma-serialized",
+                    "setmaxnreg-ignored", "unsupported-gpu"};
 }
 
 struct Site {
@@ -52,6 +55,8 @@ struct Observation {
 
 /// The opt-ins that may apply to a kernel.
 using OptIns = std::vector<const SharedOptIn*>;
+using OptInLookup = std::function<OptIns(const KernelResult&)>;
+[[nodiscard]] OptInLookup findOptIns(const Run& run);
 
 void observeLaunches(const KernelResult& result, const OptIns& opt_ins, std::vector<Observation>& observations);
 void observeOccupancy(const KernelResult& result, std::vector<Observation>& observations);

@@ -1,0 +1,316 @@
+#include "analyzer/findings/compatibility.h"
+
+#include "analyzer/findings/launch_choice.h"
+#include "analyzer/occupancy/gpus.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace culens {
+namespace {
+
+/// The images of one fatbin.
+struct Images {
+  std::vector<Arch> archs;
+  std::set<Arch> failed;
+  std::map<Arch, std::string> sources; ///< The virtual architecture that each was compiled through.
+};
+
+using ImagesByFatbin = std::map<std::pair<const Unit*, int>, Images>;
+
+ImagesByFatbin imagesOf(const Run& run) {
+  ImagesByFatbin fatbins;
+  for (const Unit& unit : run.units)
+    for (const Target& target : unit.facts.targets) {
+      Images& images = fatbins[{&unit, 0}];
+      const auto arch = parseArch(target.arch);
+      // The driver cannot load intermediate code.
+      if (!arch || (target.status == TargetStatus::not_measured && !target.ptx_bytes))
+        continue;
+      if (images.sources.emplace(*arch, target.virtual_arch).second)
+        images.archs.push_back(*arch);
+      if (target.status == TargetStatus::failed)
+        images.failed.insert(*arch);
+    }
+  return fatbins;
+}
+
+std::string listOf(std::vector<Arch> archs) {
+  std::ranges::sort(archs);
+  std::vector<std::string> names;
+  std::ranges::transform(archs, std::back_inserter(names), &Arch::name);
+  return join(names, ", ");
+}
+
+/// One kernel, with its result on each target.
+struct KernelImages {
+  const Images* images = nullptr;
+  OptIns opt_ins;
+  std::vector<const KernelResult*> results;
+
+  /// PTX has no result of its own where there is machine code for the same SM.
+  [[nodiscard]] const KernelResult* resultFor(const Arch& image) const {
+    const std::string name = image.name();
+    const KernelResult* twin = nullptr;
+    for (const KernelResult* result : results) {
+      if (result->kernel->arch == name)
+        return result;
+      if (image.is_virtual && parseArch(result->kernel->arch).value_or(Arch()).number == image.number &&
+          (twin == nullptr || result->target().virtual_arch == name))
+        twin = result;
+    }
+    return twin;
+  }
+};
+
+std::vector<KernelImages> kernelsOf(const Assessment& assessment, ImagesByFatbin& fatbins) {
+  std::vector<KernelImages> kernels;
+  std::map<std::pair<const Unit*, std::string_view>, std::size_t> positions;
+  const OptInLookup opt_ins_of = findOptIns(*assessment.run);
+  for (const KernelResult& result : assessment.kernels) {
+    const auto [entry, is_new] = positions.try_emplace({result.unit, result.kernel->id}, kernels.size());
+    if (is_new)
+      kernels.push_back({&fatbins[{result.unit, 0}], opt_ins_of(result)});
+    kernels[entry->second].results.push_back(&result);
+  }
+  return kernels;
+}
+
+/// The worst that goes wrong with the kernel's launches by this GPU's limits, which need not be its target's.
+std::optional<Observation> launchFailure(const KernelResult& result, const OptIns& opt_ins, const Gpu& gpu,
+                                         bool compiled_there) {
+  const std::optional<Occupancy>& stated = result.occupancy;
+  const bool configured = stated && (stated->block_source == LaunchSource::config ||
+                                     stated->dynamic_shared_source == LaunchSource::config);
+  if (result.launches.empty() && !configured)
+    return std::nullopt;
+
+  Kernel kernel = *result.kernel;
+  kernel.arch = Arch{gpu.number}.name();
+  kernel.shared_bytes = kernel.shared_bytes.value_or(0);
+  if (compiled_there)
+    kernel.registers.reset();
+  std::vector<Observation> observations;
+  observeLaunches({.unit = result.unit, .kernel = &kernel, .launches = result.launches}, opt_ins, observations);
+  std::erase_if(observations, [](const Observation& seen) { return seen.rule != Rule::launch_will_fail; });
+
+  if (const ArchLimits* limits = limitsOf(kernel.arch); limits != nullptr && configured) {
+    BlockDemand demand = demandOf(kernel);
+    demand.threads = stated->block;
+    demand.dynamic_shared = stated->dynamic_shared;
+    if (blocksPerSm(*limits, demand) == 0)
+      observations.push_back({.severity = Severity::error,
+                              .site = siteOf(result),
+                              .message = fmt::format("its launch in culens.toml, with {} threads and {} bytes of "
+                                                     "dynamic shared memory, does not fit an SM",
+                                                     demand.threads, demand.dynamic_shared),
+                              .remedy = "Use a smaller block or less shared memory on this GPU."});
+  }
+  if (observations.empty())
+    return std::nullopt;
+  return std::ranges::min(observations, {}, &Observation::severity);
+}
+
+/// A cell, with what a finding needs to know of it.
+struct Verdict {
+  SupportCell cell;
+  const KernelResult* result = nullptr;
+  std::optional<Observation> launch;
+  bool wants_own_target = false; ///< Compiling for this very GPU may close the gap.
+};
+
+void judgeStub(const KernelImages& kernel, const Gpu& gpu, Verdict& verdict) {
+  const KernelResult& result = *verdict.result;
+  const bool traps = std::ranges::count(result.evidence, EvidenceKind::trap_only, &Evidence::kind) > 0;
+  const bool has_real_code =
+      std::ranges::any_of(kernel.results, [](const KernelResult* other) { return !isStub(*other); });
+  verdict.cell.support = Support::stub;
+  verdict.cell.reason = fmt::format("its code for {} is {}", *verdict.cell.image, traps ? "only a trap" : "empty");
+  verdict.cell.gap = traps || has_real_code;
+  verdict.wants_own_target =
+      verdict.cell.gap && parseArch(result.target().virtual_arch).value_or(Arch()).number < gpu.number;
+}
+
+Verdict judge(const KernelImages& kernel, const Gpu& gpu) {
+  Verdict verdict{.cell = {.support = Support::no_image, .gap = true}, .result = kernel.results.front()};
+  SupportCell& cell = verdict.cell;
+  const Arch* image = imageFor(gpu, kernel.images->archs);
+  if (image == nullptr) {
+    cell.reason = "there is only " + listOf(kernel.images->archs);
+    verdict.wants_own_target = true;
+    return verdict;
+  }
+  cell.image = image->name();
+  if (kernel.images->failed.contains(*image)) {
+    cell.support = Support::unknown;
+    cell.reason = fmt::format("{} did not compile", *cell.image);
+    return verdict;
+  }
+  const KernelResult* result = kernel.resultFor(*image);
+  if (result == nullptr) {
+    cell.reason = fmt::format("the driver takes {}, which lacks this kernel", *cell.image);
+    return verdict;
+  }
+
+  verdict.result = result;
+  if (isStub(*result)) {
+    judgeStub(kernel, gpu, verdict);
+    return verdict;
+  }
+  verdict.launch = launchFailure(*result, kernel.opt_ins, gpu, image->is_virtual);
+  if (verdict.launch)
+    cell.reason = verdict.launch->message;
+  cell.gap = verdict.launch && verdict.launch->severity == Severity::error;
+  if (cell.gap)
+    cell.support = Support::cannot_launch;
+  else
+    cell.support = image->is_virtual ? Support::jit : Support::native;
+  return verdict;
+}
+
+/// Collects the targets that the units with gaps have and those that they lack.
+class Adviser {
+public:
+  void note(const KernelImages& kernel, const Gpu& gpu) {
+    missing_.insert(gpu.number);
+    present_.insert(kernel.images->sources.begin(), kernel.images->sources.end());
+  }
+
+  [[nodiscard]] std::optional<TargetAdvice> advice() const {
+    if (missing_.empty())
+      return std::nullopt;
+    TargetAdvice advice;
+    std::map<Arch, std::string> all = present_;
+    for (const int number : missing_) {
+      all[{number}] = Arch{number}.virtualName();
+      advice.add.push_back(Arch{number}.name());
+    }
+    std::vector<std::string> for_cmake;
+    for (const auto& [arch, source] : all) {
+      advice.gencode.push_back(fmt::format("-gencode=arch={},code={}", source, arch.name()));
+      for_cmake.push_back(fmt::format("{}{}-{}", arch.number, arch.suffix, arch.is_virtual ? "virtual" : "real"));
+    }
+    advice.cuda_architectures = join(for_cmake, ";");
+    return advice;
+  }
+
+private:
+  std::map<Arch, std::string> present_;
+  std::set<int> missing_;
+};
+
+std::vector<Gpu> gpusNamed(const std::vector<std::string>& names) {
+  std::vector<Gpu> gpus;
+  for (const std::string& name : names)
+    if (Gpu gpu = gpuNamed(name); std::ranges::count(gpus, gpu) == 0)
+      gpus.push_back(std::move(gpu));
+  return gpus;
+}
+
+std::vector<std::string> unmeasuredUnits(const Run& run) {
+  std::vector<std::string> names;
+  for (const Unit& unit : run.units) {
+    const auto is_intermediate = [](const Target& target) { return !target.ptx_bytes && !target.cubin_bytes; };
+    if (unit.facts.outcome.status != Status::ok ||
+        (unit.facts.kernels.empty() && std::ranges::any_of(unit.facts.targets, is_intermediate)))
+      names.push_back(unit.name.display());
+  }
+  std::ranges::transform(run.unfinished, std::back_inserter(names), &UnitName::display);
+  return names;
+}
+
+Observation observationOf(const Verdict& verdict, const Gpu& gpu) {
+  const KernelResult& result = *verdict.result;
+  const std::string sm = Arch{gpu.number}.name();
+  const std::string gpu_name = gpu.name == sm ? sm : fmt::format("{} ({})", gpu.name, sm);
+  const std::string name = shortNameOf(*result.kernel);
+  const Site site = verdict.launch ? verdict.launch->site : siteOf(result);
+  Observation observation{Rule::unsupported_gpu, Severity::error, &result, site, site};
+  if (verdict.launch) {
+    observation.message = fmt::format("{} cannot launch on {}: {}", name, gpu_name, verdict.launch->message);
+    observation.remedy = verdict.launch->remedy;
+  } else if (verdict.cell.image) {
+    observation.message = fmt::format("{} does not run on {}: {}", name, gpu_name, *verdict.cell.reason);
+    observation.remedy = "Give the kernel a body under the __CUDA_ARCH__ of that target. If the host never "
+                         "launches it there, say so with a `culens: ignore unsupported-gpu` comment.";
+  } else {
+    // The build's targets are at fault, and not each kernel.
+    observation.subject = {gpu.name};
+    observation.message = fmt::format("{} cannot load {}: {}", gpu_name, name, *verdict.cell.reason);
+  }
+  return observation;
+}
+
+} // namespace
+
+Compatibility assessCompatibility(const Assessment& assessment, const std::vector<std::string>& required,
+                                  bool with_familiar) {
+  if (assessment.filtered)
+    throw Error("a filtered report does not say where its kernels run; use one of the whole run");
+  const std::vector<Gpu> wanted = gpusNamed(required);
+  std::vector<Gpu> gpus = wanted;
+  for (const Gpu& gpu : with_familiar ? familiarGpus() : std::vector<Gpu>())
+    if (std::ranges::count(wanted, gpu.number, &Gpu::number) == 0)
+      gpus.push_back(gpu);
+  std::ranges::stable_sort(gpus, {}, &Gpu::number);
+
+  Compatibility matrix{.unmeasured = unmeasuredUnits(*assessment.run)};
+  for (const Gpu& gpu : gpus)
+    matrix.gpus.push_back({gpu.name, Arch{gpu.number}.name(), std::ranges::count(wanted, gpu) > 0});
+
+  ImagesByFatbin fatbins = imagesOf(*assessment.run);
+  Adviser adviser;
+  for (const KernelImages& images : kernelsOf(assessment, fatbins)) {
+    const Kernel& kernel = *images.results.front()->kernel;
+    const UnitName& unit = images.results.front()->unit->name;
+    KernelSupport row{kernel.id, kernel.name, kernel.family, unit.file, unit.variant, kernel.file, kernel.line};
+    for (std::size_t column = 0; column < gpus.size(); ++column) {
+      Verdict verdict = judge(images, gpus[column]);
+      matrix.gpus[column].gaps += verdict.cell.gap ? 1 : 0;
+      if (verdict.wants_own_target && (wanted.empty() || matrix.gpus[column].required))
+        adviser.note(images, gpus[column]);
+      row.cells.push_back(std::move(verdict.cell));
+    }
+    matrix.kernels.push_back(std::move(row));
+  }
+  matrix.advice = adviser.advice();
+  std::ranges::stable_sort(matrix.kernels, std::greater(), [](const KernelSupport& row) {
+    return std::ranges::count(row.cells, true, &SupportCell::gap);
+  });
+  return matrix;
+}
+
+void observeCompatibility(const Assessment& assessment, const std::vector<std::string>& required,
+                          std::vector<Observation>& observations) {
+  if (required.empty())
+    return;
+  const std::vector<Gpu> gpus = gpusNamed(required);
+  ImagesByFatbin fatbins = imagesOf(*assessment.run);
+  Adviser adviser;
+  std::vector<std::size_t> want_targets;
+  for (const KernelImages& kernel : kernelsOf(assessment, fatbins))
+    for (const Gpu& gpu : gpus) {
+      const Verdict verdict = judge(kernel, gpu);
+      // A failed compile is reported as such.
+      if (!verdict.cell.gap || verdict.cell.support == Support::unknown)
+        continue;
+      if (verdict.wants_own_target) {
+        adviser.note(kernel, gpu);
+        want_targets.push_back(observations.size());
+      }
+      observations.push_back(observationOf(verdict, gpu));
+    }
+
+  if (const auto advice = adviser.advice()) {
+    const std::string remedy =
+        fmt::format("Compile for {} too: {}, or set CMAKE_CUDA_ARCHITECTURES to \"{}\".", join(advice->add, ", "),
+                    join(advice->gencode, " "), advice->cuda_architectures);
+    for (const std::size_t index : want_targets)
+      observations[index].remedy = remedy;
+  }
+}
+
+} // namespace culens

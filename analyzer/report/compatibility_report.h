@@ -1,0 +1,19 @@
+#pragma once
+
+#include "analyzer/model/compatibility.h"
+#include "analyzer/report/page.h"
+
+namespace culens {
+
+/// schema/compatibility.schema.json describes it.
+[[nodiscard]] std::string compatibilityJson(const RunInfo& run, const Compatibility& matrix);
+
+struct CompatibilityTextOptions {
+  bool expand = false; ///< A row for each instantiation, even where they all fare alike.
+  std::size_t limit = 30;
+};
+
+[[nodiscard]] std::string compatibilityText(const Compatibility& matrix, const CompatibilityTextOptions& options,
+                                            Terminal terminal);
+
+} // namespace culens
