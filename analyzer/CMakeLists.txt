@@ -22,3 +22,11 @@ target_include_directories(culens-meter PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_options(culens-meter PRIVATE LINKER:--as-needed)
 set_target_properties(culens-meter PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/culens")
 add_dependencies(culens_support culens-meter)
+
+# It is loaded into compilers, which have no sanitizer's runtime and may have a C++ library of their own.
+add_library(culens-overlay MODULE support/overlay_main.cpp)
+target_include_directories(culens-overlay PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_options(culens-overlay PRIVATE -fno-exceptions -fno-sanitize=all)
+target_link_options(culens-overlay PRIVATE -fno-sanitize=all LINKER:--as-needed)
+set_target_properties(culens-overlay PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/culens")
+add_dependencies(culens_support culens-overlay)

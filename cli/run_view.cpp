@@ -35,7 +35,7 @@ std::size_t RunView::rowLimit(std::size_t usual) const {
   return limit ? static_cast<std::size_t>(*limit) : usual;
 }
 
-void RunView::print(Assessment assessment) const {
+void RunView::print(Assessment assessment, const std::string& preface) const {
   applyFilter(assessment, filter);
   sortKernels(assessment.kernels, order);
   if (explain)
@@ -52,7 +52,7 @@ void RunView::print(Assessment assessment) const {
     if (options.table.extra == nullptr && !filter.conditions.empty())
       options.table.extra = filter.conditions.front().metric;
     options.message_limit = rowLimit(options.message_limit);
-    output.write(reportText(assessment, options, output.terminal()));
+    output.write(preface + reportText(assessment, options, output.terminal()));
   }
 }
 

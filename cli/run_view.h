@@ -17,7 +17,8 @@ struct RunView {
 
   void declare(Options& options);
   [[nodiscard]] std::size_t rowLimit(std::size_t usual) const;
-  void print(Assessment assessment) const;
+  /// `preface` goes before the run in text.
+  void print(Assessment assessment, const std::string& preface = "") const;
 };
 
 } // namespace culens

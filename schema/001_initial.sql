@@ -18,7 +18,8 @@ CREATE TABLE results (
   host_compiler_version TEXT,
   fatbin TEXT,
   fallback TEXT,
-  source_note TEXT
+  source_note TEXT,
+  toolkit TEXT
 );
 
 CREATE TABLE steps (
@@ -47,6 +48,11 @@ CREATE TABLE targets (
   global_bytes INTEGER,
   constant_bytes INTEGER,
   device_debug INTEGER NOT NULL,
+  fatbin INTEGER NOT NULL,
+  packed_bytes INTEGER,
+  linkage TEXT NOT NULL,
+  linked_cubin TEXT,
+  ir TEXT,
   PRIMARY KEY (result, position)
 );
 
@@ -79,6 +85,9 @@ CREATE TABLE kernels (
   max_threads INTEGER,
   min_blocks INTEGER,
   required_threads INTEGER,
+  unlinked_registers INTEGER,
+  unlinked_stack_bytes INTEGER,
+  unlinked_shared_bytes INTEGER,
   PRIMARY KEY (result, position)
 );
 CREATE INDEX kernels_by_id ON kernels (id);
@@ -186,8 +195,19 @@ CREATE TABLE runs (
   jobs INTEGER NOT NULL,
   device_only INTEGER NOT NULL,
   culens_version TEXT NOT NULL,
+  shard TEXT,
   settings TEXT NOT NULL
 );
+
+-- The analyses that a run is made of: one, or one for each shard. `uid` stays the same in every database that a run
+-- is merged into. Shards with the same `batch` belong together, as do the recorded builds of one project.
+CREATE TABLE origins (
+  uid TEXT PRIMARY KEY,
+  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+  batch TEXT,
+  shard TEXT
+) WITHOUT ROWID;
+CREATE INDEX origins_by_run ON origins (run);
 
 -- A run's units are all entered when it starts. One without a result was never finished.
 CREATE TABLE units (

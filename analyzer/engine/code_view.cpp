@@ -12,6 +12,9 @@ namespace {
 
 std::string loadStored(Store& store, const OptionalText& digest, std::string_view what, const Unit& unit,
                        const Target& target) {
+  if (!digest && target.packed_bytes)
+    throw Error("no {} of {} is stored for {}; `culens inspect --keep-code` stores what the file holds", what,
+                unit.name.display(), target.arch);
   if (!digest)
     throw Error("{} has no {} for {}: {}", unit.name.display(), what, target.arch,
                 target.note.value_or("its compile makes none"));

@@ -3,6 +3,7 @@
 #include "analyzer/engine/file_states.h"
 #include "analyzer/model/arch.h"
 #include "analyzer/store/store.h"
+#include "analyzer/support/overlay.h"
 #include "analyzer/support/process.h"
 #include "analyzer/toolchain/discovery.h"
 
@@ -36,6 +37,8 @@ public:
   const fs::path root;
   const CompileOptions options;
   Cancellation& cancellation;
+  /// Unsaved text. The unit cache knows nothing of it, so a UnitJob must not be given any.
+  std::shared_ptr<const Overlay> overlay = std::make_shared<Overlay>();
 
 private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -76,9 +76,9 @@ void nameFiles(const Workspace& workspace, UnitFiles& files, Unit& unit) {
 
 void readSources(Workspace& workspace, const UnitFiles& files, UnitFacts& facts) {
   for (const std::string& file : files.users) {
-    if (!isFile(workspace.context.root / file))
+    if (!workspace.context.overlay->isFile(workspace.context.root / file))
       continue;
-    const std::string text = readFile(workspace.context.root / file);
+    const std::string text = workspace.context.overlay->read(workspace.context.root / file);
     facts.sources.push_back({file, workspace.keep(text)});
     std::ranges::move(findSuppressions(file, text), std::back_inserter(facts.suppressions));
   }

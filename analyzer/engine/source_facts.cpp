@@ -84,7 +84,8 @@ SourceIndex indexUnit(const Workspace& workspace) {
        .relocatable = workspace.plan.targets.front().relocatable,
        .is_toolkit_file =
            [&](const std::string& file) { return toolkit.hold(resolvePath(file, invocation.directory)); },
-       .cancellation = &workspace.context.cancellation});
+       .cancellation = &workspace.context.cancellation,
+       .overlay = workspace.context.overlay});
 }
 
 void addSourceFacts(const SourceIndex& index, UnitFiles& files, UnitFacts& facts) {

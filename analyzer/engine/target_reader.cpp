@@ -41,8 +41,10 @@ public:
     } else {
       target.note = "it did not compile";
     }
-    if (target.status != TargetStatus::failed && list_kernels)
+    if (target.status == TargetStatus::measured)
       readKernels();
+    else if (target.status == TargetStatus::not_measured)
+      readPtxKernels(list_kernels);
     readMessages();
     unit_.facts.targets.push_back(std::move(target));
   }
@@ -175,6 +177,28 @@ private:
       evidence.kernel = kernel;
       evidence.target = index_;
       unit_.facts.evidence.push_back(std::move(evidence));
+    }
+  }
+
+  /// Without `all`, only the stubs in PTX that no machine code was made from, as beside sm_90a: later GPUs run
+  /// those.
+  void readPtxKernels(bool all) {
+    const auto is_assembled = [&](const PlannedTarget& other) {
+      return other.ptxas && other.cicc == planned_.cicc;
+    };
+    if (!all && std::ranges::any_of(workspace_.plan.targets, is_assembled))
+      return;
+    for (const PtxFunction& function : module_.functions) {
+      if (!function.is_kernel)
+        continue;
+      Kernel kernel = describeKernel(function);
+      const auto stub = findStub(function);
+      if (!stub && !all)
+        continue;
+      if (stub)
+        addEvidence(kernel.id, {{.kind = *stub}});
+      ids_[function.name] = kernel.id;
+      unit_.facts.kernels.push_back(std::move(kernel));
     }
   }
 

@@ -34,7 +34,9 @@ std::string Workspace::driverMessages() const {
 }
 
 Command Workspace::commandFor(std::vector<std::string> arguments) const {
-  return {std::move(arguments), driver_.directory, driver_.environment};
+  Command command{std::move(arguments), driver_.directory, driver_.environment};
+  context.overlay->applyTo(command);
+  return command;
 }
 
 std::string Workspace::describe(const std::vector<std::string>& arguments) const {

@@ -153,6 +153,14 @@ std::optional<EvidenceKind> stubKind(const PtxBody& body) {
 
 } // namespace
 
+std::optional<EvidenceKind> findStub(const PtxFunction& kernel) {
+  // It shows in the first instructions, which follow the declarations.
+  constexpr std::size_t enough = 8192;
+  PtxFunction head = kernel;
+  head.text = head.text.substr(0, head.body_offset + enough);
+  return stubKind(parsePtxBody(head));
+}
+
 std::vector<Evidence> findPtxPatterns(const PtxModule& module, const PtxFunction& kernel,
                                       const IsUserFile& is_user_file) {
   std::vector<Evidence> evidence;

@@ -10,6 +10,9 @@ namespace culens {
 [[nodiscard]] std::vector<Evidence> findPtxPatterns(const PtxModule& module, const PtxFunction& kernel,
                                                     const IsUserFile& is_user_file);
 
+/// `trap_only` or `empty` for a kernel that does nothing.
+[[nodiscard]] std::optional<EvidenceKind> findStub(const PtxFunction& kernel);
+
 /// The lines that spill most, those in loops first. `markSpills` must have seen the instructions.
 [[nodiscard]] std::vector<Evidence> findSpillLines(const std::vector<Instruction>& sass,
                                                    const IsUserFile& is_user_file);

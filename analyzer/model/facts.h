@@ -18,9 +18,23 @@ using Figure = std::optional<std::int64_t>;
 using OptionalText = std::optional<std::string>;
 
 /// `nvcc` is the driver itself: a whole compile that could not be taken apart, or its refusal of a command.
-enum class Phase : std::uint8_t { preprocess, cudafe, cicc, ptxas, fatbinary, host_compile, nvlink, nvcc };
+/// `clang` is Clang's front end, and `llvm` its optimizer and PTX back end.
+enum class Phase : std::uint8_t {
+  preprocess,
+  cudafe,
+  cicc,
+  ptxas,
+  fatbinary,
+  host_compile,
+  nvlink,
+  nvcc,
+  clang,
+  llvm,
+  nvrtc
+};
 constexpr auto namesOf(Phase /*tag*/) {
-  return std::array{"preprocess", "cudafe", "cicc", "ptxas", "fatbinary", "host-compile", "nvlink", "nvcc"};
+  return std::array{"preprocess", "cudafe", "cicc",  "ptxas", "fatbinary", "host-compile",
+                    "nvlink",     "nvcc",   "clang", "llvm",  "nvrtc"};
 }
 
 enum class Status : std::uint8_t { ok, failed, timeout, skipped };
@@ -31,6 +45,10 @@ constexpr auto namesOf(Severity /*tag*/) { return std::array{"error", "warning",
 
 enum class TargetStatus : std::uint8_t { measured, not_measured, failed };
 constexpr auto namesOf(TargetStatus /*tag*/) { return std::array{"measured", "not-measured", "failed"}; }
+
+/// `relocatable` and `lto` code still awaits the device link; `linked` code has had it.
+enum class Linkage : std::uint8_t { whole, relocatable, lto, linked };
+constexpr auto namesOf(Linkage /*tag*/) { return std::array{"whole", "relocatable", "lto", "linked"}; }
 
 /// One command of the compile trajectory.
 struct Step {
@@ -47,7 +65,7 @@ struct Target {
   std::string arch; ///< `sm_90`, or `compute_90` where no machine code is made.
   std::string virtual_arch;
   TargetStatus status{};
-  OptionalText note; ///< Why there are no figures.
+  OptionalText note; ///< Why there are no figures, or no final ones.
   OptionalText ptx;  ///< Digests of the artifacts.
   OptionalText cubin;
   Figure ptx_bytes;
@@ -55,6 +73,11 @@ struct Target {
   Figure global_bytes;       ///< `__device__` variables.
   Figure constant_bytes;     ///< `__constant__` variables.
   bool device_debug = false; ///< Compiled with -G.
+  int fatbin = 0;      ///< Which of an inspected file's fatbins holds it. The driver picks one image of each.
+  Figure packed_bytes; ///< What it takes up in an inspected file, where it may be compressed.
+  Linkage linkage{};
+  OptionalText linked_cubin; ///< Digests: of the whole link's code, and of Clang's bitcode.
+  OptionalText ir;
 };
 
 /// One kernel as compiled for one target.
@@ -85,6 +108,9 @@ struct Kernel {
   Figure max_threads; ///< The arguments of `__launch_bounds__`.
   Figure min_blocks;
   Figure required_threads;
+  Figure unlinked_registers; ///< What ptxas said before the device link.
+  Figure unlinked_stack_bytes;
+  Figure unlinked_shared_bytes;
 };
 
 /// A device function that was not inlined. ptxas compiles it once for each kernel that calls it.
@@ -191,12 +217,13 @@ struct SourceFile {
 /// What holds for the unit as a whole.
 struct Outcome {
   Status status{};
-  std::string compiler; ///< The path of nvcc.
+  std::string compiler; ///< The path of nvcc, Clang, ptxas or the NVRTC library.
   OptionalText toolkit_version;
   OptionalText host_compiler_version;
   OptionalText fatbin;      ///< A digest.
   OptionalText fallback;    ///< Why nvcc was run whole instead of step by step.
   OptionalText source_note; ///< Why launches may be missing.
+  OptionalText toolkit;     ///< Its folder.
 };
 
 struct UnitFacts {

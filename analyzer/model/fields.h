@@ -17,12 +17,13 @@ namespace culens {
 BOOST_DESCRIBE_STRUCT(Step, (), (phase, arch, command, status, output_bytes, after))
 BOOST_DESCRIBE_STRUCT(Target, (),
                       (arch, virtual_arch, status, note, ptx, cubin, ptx_bytes, cubin_bytes, global_bytes,
-                       constant_bytes, device_debug))
+                       constant_bytes, device_debug, fatbin, packed_bytes, linkage, linked_cubin, ir))
 BOOST_DESCRIBE_STRUCT(Kernel, (),
                       (id, name, mangled, family, file, line, end_line, located_by, library, use_file, use_line,
                        arch, target, provisional, registers, spill_stores, spill_loads, stack_bytes,
                        cumulative_stack_bytes, shared_bytes, constant_bytes, barriers, code_bytes, max_threads,
-                       min_blocks, required_threads))
+                       min_blocks, required_threads, unlinked_registers, unlinked_stack_bytes,
+                       unlinked_shared_bytes))
 BOOST_DESCRIBE_STRUCT(DeviceFunction, (),
                       (name, mangled, kernel, arch, target, file, line, spill_stores, spill_loads, stack_bytes,
                        code_bytes))
@@ -34,14 +35,15 @@ BOOST_DESCRIBE_STRUCT(SharedOptIn, (), (kernel_name, bytes))
 BOOST_DESCRIBE_STRUCT(Suppression, (), (rule, file, first_line, last_line))
 BOOST_DESCRIBE_STRUCT(SourceFile, (), (file, text))
 BOOST_DESCRIBE_STRUCT(Outcome, (),
-                      (status, compiler, toolkit_version, host_compiler_version, fatbin, fallback, source_note))
+                      (status, compiler, toolkit_version, host_compiler_version, fatbin, fallback, source_note,
+                       toolkit))
 BOOST_DESCRIBE_STRUCT(Sample, (), (step, start_ms, wall_ms, cpu_ms, peak_rss_bytes))
 BOOST_DESCRIBE_STRUCT(KernelTime, (), (kernel, target, ptxas_ms))
 BOOST_DESCRIBE_STRUCT(FrontEndCost, (), (kind, name, times, wall_ms))
 BOOST_DESCRIBE_STRUCT(UnitName, (), (file, variant))
 BOOST_DESCRIBE_STRUCT(RunInfo, (),
                       (id, label, commit, branch, dirty, complete, started_at, wall_ms, root, machine, processor,
-                       jobs, device_only, culens_version))
+                       jobs, device_only, culens_version, shard))
 BOOST_DESCRIBE_STRUCT(RunCounts, (), (units, failed_units, cached_units, kernels))
 BOOST_DESCRIBE_STRUCT(Cliff, (), (resource, change, blocks_per_sm))
 BOOST_DESCRIBE_STRUCT(Occupancy, (),

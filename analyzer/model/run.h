@@ -70,6 +70,7 @@ struct RunInfo {
   int jobs = 0;
   bool device_only = false;
   std::string culens_version;
+  OptionalText shard; ///< As in `2/4`, until all the shards are merged.
 };
 
 struct Run {

@@ -23,6 +23,7 @@ Unit readUnit(const Json& json) {
   readMember(json, "diagnostics", unit.facts.diagnostics);
   readMember(json, "functions", unit.facts.functions);
   readMember(json, "launches", unit.facts.launches);
+  readMember(json, "opt_ins", unit.facts.opt_ins);
   readMember(json, "sources", unit.facts.sources);
   readMember(json, "front_end", unit.samples.front_end);
   for (std::size_t position = 0; const Step& step : unit.facts.steps) {

@@ -27,7 +27,7 @@ Database::Database(fs::path file, Access access, std::span<const std::string_vie
     throw Error("there is no database at {}; run `culens analyze` first, or name one with --db", file_.string());
   std::size_t version = 0;
   explainFailures([&] {
-    const int flags = SQLite::OPEN_READWRITE | (access == Access::write ? SQLite::OPEN_CREATE : 0);
+    const int flags = SQLite::OPEN_READWRITE | (access != Access::read ? SQLite::OPEN_CREATE : 0);
     connection_ = std::make_unique<SQLite::Database>(file_.string(), flags, busy_timeout_ms);
     connection_->exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL");
     read([&](SQLite::Database&) { version = checkedVersion(migrations.size()); });

@@ -16,7 +16,8 @@ namespace culens {
 /// One connection to a culens database, which threads may share. SQLite's failures come out as `Error`.
 class Database {
 public:
-  enum class Access : std::uint8_t { read, write };
+  /// `append` is `write` without first reading the whole file for damage, for a process that adds one unit.
+  enum class Access : std::uint8_t { read, write, append };
 
   /// Creates the file for `write`, and brings an older one up to date. One that is newer, damaged or another
   /// program's is refused before anything is written to it.

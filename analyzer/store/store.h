@@ -51,10 +51,11 @@ class Store {
 public:
   Store(const fs::path& file, Database::Access access) : database_(file, access) {}
 
-  OpenRun beginRun(const RunInfo& info, const std::string& settings, const std::vector<UnitName>& units);
+  OpenRun beginRun(const RunInfo& info, const std::string& settings, const std::vector<UnitName>& units,
+                   const OptionalText& batch = {});
   void recordUnit(const UnitRecord& record);
-  /// The run counts as complete if all its units were recorded.
-  void finishRun(std::int64_t run, double wall_ms);
+  /// The run counts as complete if all its units were recorded and it was not stopped.
+  void finishRun(std::int64_t run, double wall_ms, bool stopped = false);
   void discardRun(std::int64_t run);
 
   /// Newest first.

@@ -4,7 +4,8 @@
 
 namespace culens {
 
-OpenRun Store::beginRun(const RunInfo& info, const std::string& settings, const std::vector<UnitName>& units) {
+OpenRun Store::beginRun(const RunInfo& info, const std::string& settings, const std::vector<UnitName>& units,
+                        const OptionalText& batch) {
   OpenRun run;
   database_.write([&](SQLite::Database& db) {
     auto insert = query(db,
@@ -14,6 +15,7 @@ OpenRun Store::beginRun(const RunInfo& info, const std::string& settings, const 
     insert.bind(1); // The id is SQLite's to give.
     insert.exec();
     run.id = db.getLastInsertRowid();
+    query(db, "INSERT INTO origins VALUES (hex(randomblob(16)), ?, ?, ?)", run.id, batch, info.shard).exec();
     for (const UnitName& unit : units) {
       query(db, "INSERT INTO units (run, file, variant) VALUES (?, ?, ?)", run.id, unit).exec();
       run.slots.push_back(db.getLastInsertRowid());
@@ -22,12 +24,13 @@ OpenRun Store::beginRun(const RunInfo& info, const std::string& settings, const 
   return run;
 }
 
-void Store::finishRun(std::int64_t run, double wall_ms) {
+void Store::finishRun(std::int64_t run, double wall_ms, bool stopped) {
   database_.write([&](SQLite::Database& db) {
     query(db,
-          "UPDATE runs SET wall_ms = ?2, complete = NOT EXISTS (SELECT 1 FROM units WHERE run = ?1 AND result IS "
+          "UPDATE runs SET wall_ms = ?2, complete = NOT ?3 AND NOT EXISTS (SELECT 1 FROM units WHERE run = ?1 AND "
+          "result IS "
           "NULL) WHERE id = ?1",
-          run, wall_ms)
+          run, wall_ms, stopped)
         .exec();
   });
 }

@@ -9,6 +9,9 @@
 
 namespace culens {
 
+/// What compiles a unit. `ptxas` is for PTX files.
+enum class Driver : std::uint8_t { nvcc, clang, nvrtc, ptxas };
+
 struct InvocationChanges {
   std::vector<Arch> archs; ///< If any, in place of the command's own targets.
   bool line_info = true;
@@ -20,6 +23,7 @@ struct NvccInvocation {
   std::string source; ///< As the command spells it, since that spelling ends up in `__FILE__` and in symbols.
   std::vector<NvccOption> options;
   std::vector<fs::path> options_files;
+  Driver driver = Driver::nvcc;
 
   /// All that decides the result, for a cache key.
   [[nodiscard]] std::vector<std::string> flags() const;

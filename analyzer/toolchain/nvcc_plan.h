@@ -20,10 +20,13 @@ struct PlannedStep {
 struct PlannedTarget {
   std::string arch;
   std::string virtual_arch;
-  int cicc = 0;
+  int cicc = 0;             ///< The step that makes the PTX, whichever the compiler.
   std::optional<int> ptxas; ///< Only a run that makes machine code.
   bool makes_ptx = true;
   bool relocatable = false;
+  bool lto = false;            ///< The device link compiles it.
+  std::optional<fs::path> ptx; ///< Where it is not the product of `cicc`.
+  std::optional<fs::path> ir;
 };
 
 struct Plan {
