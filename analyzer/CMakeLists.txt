@@ -8,9 +8,10 @@ culens_library(source USES model support PACKAGES deps::clang)
 culens_library(store USES model support PACKAGES SQLiteCpp SQLite::SQLite3 Boost::headers)
 culens_library(toolchain USES model support PACKAGES deps::clang ${json})
 culens_library(findings USES occupancy)
-culens_library(report USES findings PACKAGES ${json} Boost::headers)
-culens_library(engine USES findings formats source store toolchain
-               PACKAGES tomlplusplus::tomlplusplus Threads::Threads)
+culens_library(compare USES findings PACKAGES deps::llvm)
+culens_library(report USES compare PACKAGES ${json} Boost::headers)
+culens_library(engine USES compare formats source store toolchain
+               PACKAGES deps::llvm tomlplusplus::tomlplusplus Threads::Threads)
 
 target_include_directories(culens_occupancy SYSTEM PRIVATE "${CUDA_OCCUPANCY_DIR}")
 target_compile_definitions(culens_source PRIVATE CULENS_CLANG_RESOURCE_DIR="${CLANG_RESOURCE_DIR}")

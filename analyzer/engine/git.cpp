@@ -1,16 +1,21 @@
 #include "analyzer/engine/git.h"
 
+#include "analyzer/support/error.h"
 #include "analyzer/support/process.h"
 #include "analyzer/support/text.h"
 
 namespace culens {
 namespace {
 
-OptionalText askGit(const fs::path& folder, std::vector<std::string> words) {
+ProcessResult startGit(const fs::path& folder, std::vector<std::string> words, const ProcessLimits& limits) {
   // `git status` would otherwise refresh the index, which is a write into the user's tree.
   words.insert(words.begin(), {"git", "--no-optional-locks"});
-  ProcessResult result =
-      runProcess({.arguments = words, .directory = folder}, {.timeout = std::chrono::seconds(30)});
+  // A hook's variables would turn a command for one repository on another.
+  return runProcess({words, folder, {{"GIT_DIR", {}}, {"GIT_WORK_TREE", {}}, {"GIT_INDEX_FILE", {}}}}, limits);
+}
+
+OptionalText askGit(const fs::path& folder, const std::vector<std::string>& words) {
+  ProcessResult result = startGit(folder, words, {.timeout = std::chrono::seconds(30)});
   return result.succeeded() ? OptionalText(std::move(result.output)) : std::nullopt;
 }
 
@@ -35,6 +40,26 @@ OptionalText commitOf(const fs::path& folder, const std::string& revision) {
   const OptionalText id =
       askGit(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
   return id ? OptionalText(trim(*id)) : std::nullopt;
+}
+
+std::optional<std::set<std::string>> filesOf(const fs::path& folder, const std::string& commit) {
+  const OptionalText listing = askGit(folder, {"ls-tree", "-r", "-z", "--name-only", "--end-of-options", commit});
+  if (!listing)
+    return std::nullopt;
+  const std::vector<std::string_view> names = split(*listing, '\0');
+  return std::set<std::string>(names.begin(), names.end());
+}
+
+bool isTracked(const fs::path& folder, const std::string& path) {
+  return askGit(folder, {"--literal-pathspecs", "ls-files", "--error-unmatch", "--", path}).has_value();
+}
+
+std::string runGit(const fs::path& folder, const std::vector<std::string>& words) {
+  ProcessResult result = startGit(folder, words, {});
+  if (!result.succeeded())
+    throw Error("git {} {}: {}", words.front(), result.describeEnding(),
+                trim(std::string_view(result.errors).substr(0, result.errors.find('\n'))));
+  return std::move(result.output);
 }
 
 } // namespace culens

@@ -3,6 +3,8 @@
 #include "analyzer/model/run.h"
 #include "analyzer/support/files.h"
 
+#include <set>
+
 namespace culens {
 
 /// Fills in the commit, the branch and whether tracked files differ from the commit. Outside git, none of them.
@@ -10,5 +12,14 @@ void describeCheckout(const fs::path& folder, RunInfo& info);
 
 /// The full id of the commit that `revision` names in that checkout.
 [[nodiscard]] OptionalText commitOf(const fs::path& folder, const std::string& revision);
+
+/// The commit's files under `folder`, named from there. Absent if that checkout does not have the commit.
+[[nodiscard]] std::optional<std::set<std::string>> filesOf(const fs::path& folder, const std::string& commit);
+
+/// Whether git tracks the file, or anything in the folder, that `path` names from `folder`.
+[[nodiscard]] bool isTracked(const fs::path& folder, const std::string& path);
+
+/// What git prints. Throws, with git's own message, if it fails.
+std::string runGit(const fs::path& folder, const std::vector<std::string>& words);
 
 } // namespace culens

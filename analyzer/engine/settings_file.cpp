@@ -1,8 +1,7 @@
 #include "analyzer/engine/settings_file.h"
 
-#include "analyzer/engine/settings_table.h"
+#include "analyzer/engine/policy_settings.h"
 #include "analyzer/findings/rules.h"
-#include "analyzer/model/arch.h"
 #include "analyzer/occupancy/architectures.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
@@ -15,10 +14,7 @@ void readAnalyze(const SettingsTable& file, Settings& settings) {
       file.section("analyze", {"compile_commands", "compiler", "arch", "flags", "jobs", "timeout", "device_only"});
   settings.compile_commands = table.text("compile_commands");
   settings.compiler = table.text("compiler");
-  settings.archs = table.texts("arch");
-  for (const std::string& arch : settings.archs)
-    if (!parseArch(arch))
-      table.fail("arch", fmt::format("holds \"{}\", which is no architecture; write one such as \"sm_90\"", arch));
+  settings.archs = table.archs("arch");
   settings.flags = table.texts("flags");
   settings.jobs = table.integer("jobs", 1, max_jobs);
   settings.timeout_seconds = table.number("timeout", min_timeout_seconds, max_timeout_seconds);
@@ -39,16 +35,31 @@ void readRules(const SettingsTable& file, Settings& settings) {
   }
 }
 
-} // namespace
-
-Settings parseSettings(std::string_view text, const std::string& file) {
-  toml::table document;
+toml::table parseDocument(std::string_view text, const std::string& file) {
   try {
-    document = toml::parse(text, std::string_view(file));
+    return toml::parse(text, std::string_view(file));
   } catch (const toml::parse_error& failure) {
     throw Error("{}:{}: {}", file, failure.source().begin.line, failure.description());
   }
-  const SettingsTable top(document, {"analyze", "compatibility", "launch", "link", "nvrtc", "occupancy", "rules"});
+}
+
+SettingsTable topOf(const toml::table& document) {
+  return {
+      document,
+      {"analyze", "budget", "check", "compatibility", "launch", "link", "nvrtc", "occupancy", "rules", "waiver"}};
+}
+
+} // namespace
+
+Policy parsePolicy(std::string_view text, const std::string& file) {
+  return readPolicy(topOf(parseDocument(text, file)));
+}
+
+Settings parseSettings(std::string_view text, const std::string& file) {
+  const toml::table document = parseDocument(text, file);
+  const SettingsTable top = topOf(document);
+  // A mistake in the policy is found now, not after an hour of compiling.
+  std::ignore = readPolicy(top);
   Settings settings;
   readAnalyze(top, settings);
   settings.assumed_block = top.section("occupancy", {"assumed_block"})

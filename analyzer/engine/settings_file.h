@@ -6,7 +6,11 @@
 
 namespace culens {
 
+struct Policy;
+
 /// Reads the text of a culens.toml. A mistake, an unknown key too, is an error that names `file` and the line.
 [[nodiscard]] Settings parseSettings(std::string_view text, const std::string& file);
+/// The part of it that only comparisons need.
+[[nodiscard]] Policy parsePolicy(std::string_view text, const std::string& file);
 
 } // namespace culens

@@ -1,5 +1,6 @@
 #include "analyzer/engine/settings_table.h"
 
+#include "analyzer/model/arch.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
@@ -28,7 +29,7 @@ OptionalText SettingsTable::text(std::string_view key) const {
 
 std::string SettingsTable::requiredText(std::string_view key) const {
   const std::string value = text(key).value_or("");
-  if (value.empty())
+  if (trim(value).empty())
     fail(key, "is required here");
   return value;
 }
@@ -45,6 +46,17 @@ std::vector<std::string> SettingsTable::texts(std::string_view key) const {
     values.push_back(std::move(*single));
   }
   return values;
+}
+
+std::vector<std::string> SettingsTable::archs(std::string_view key) const {
+  std::vector<std::string> names = texts(key);
+  for (std::string& name : names) {
+    const auto arch = parseArch(name);
+    if (!arch)
+      fail(key, fmt::format(R"(holds "{}", which is no architecture; write one such as "sm_90")", name));
+    name = arch->name();
+  }
+  return names;
 }
 
 Figure SettingsTable::integer(std::string_view key, std::int64_t least, std::int64_t most) const {

@@ -18,6 +18,8 @@ public:
   [[nodiscard]] std::string requiredText(std::string_view key) const;
   /// One text counts as a list of one.
   [[nodiscard]] std::vector<std::string> texts(std::string_view key) const;
+  /// By their usual names.
+  [[nodiscard]] std::vector<std::string> archs(std::string_view key) const;
   [[nodiscard]] Figure integer(std::string_view key, std::int64_t least, std::int64_t most = INT32_MAX) const;
   [[nodiscard]] std::optional<double> number(std::string_view key, double least, double most) const;
   [[nodiscard]] std::optional<bool> flag(std::string_view key) const;
@@ -27,6 +29,7 @@ public:
   [[nodiscard]] std::vector<SettingsTable> sections(std::string_view key,
                                                     const std::vector<std::string_view>& keys) const;
 
+  [[nodiscard]] std::int64_t line() const { return table_->source().begin.line; }
   /// `problem` completes "`KEY` ...".
   [[noreturn]] void fail(std::string_view key, std::string_view problem) const;
 

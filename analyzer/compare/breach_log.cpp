@@ -1,0 +1,96 @@
+#include "analyzer/compare/breach_log.h"
+
+#include "analyzer/findings/rules.h"
+#include "analyzer/model/arch.h"
+
+#include <algorithm>
+
+namespace culens {
+
+std::optional<Severity> BreachLog::severityOf(std::string_view check, std::optional<Severity> usual) const {
+  if (policy_.warn_on.contains(check))
+    return Severity::warning;
+  return policy_.fail_on.contains(check) ? Severity::error : usual;
+}
+
+std::optional<Severity> BreachLog::severityOf(Check check) const {
+  const bool has_limit = (check == Check::code_grew && policy_.max_code_growth) ||
+                         (check == Check::time_grew && policy_.max_time_growth) ||
+                         (check == Check::memory_grew && policy_.max_memory_growth);
+  return severityOf(nameOf(check), has_limit ? Severity::error : factsOf(check).severity);
+}
+
+void BreachLog::add(Check check, const Subject& subject, const std::string& group, Breach breach,
+                    const KernelResult* former) {
+  const std::optional<Severity> severity = severityOf(check);
+  if (!severity)
+    return;
+  breach.check = nameOf(check);
+  breach.severity = std::max(breach.severity, *severity);
+  if (breach.remedy.empty())
+    breach.remedy = factsOf(check).remedy;
+  addNamed(subject, group, std::move(breach), former);
+}
+
+void BreachLog::addNamed(const Subject& subject, const std::string& group, Breach breach,
+                         const KernelResult* former) {
+  const Waiver* waiver = nullptr;
+  for (const Waiver& candidate : policy_.waivers)
+    if (std::ranges::count(candidate.checks, breach.check) > 0 &&
+        (candidate.scope.covers(subject) || (former != nullptr && candidate.scope.covers({former})))) {
+      waiver = waiver != nullptr ? waiver : &candidate;
+      used_.insert(&candidate);
+    }
+
+  const auto [entry, is_new] =
+      positions_.try_emplace({breach.check, group, breach.severity, waiver}, breaches_.size());
+  if (is_new) {
+    if (!breach.file && subject.result != nullptr) {
+      const Site site = siteOf(*subject.result);
+      breach.file = site.file;
+      breach.line = site.line;
+    } else if (!breach.file && subject.unit != nullptr) {
+      breach.file = subject.unit->name.file;
+    }
+    if (const auto at = breach.remedy.find("KERNEL`"); at != std::string::npos && subject.result != nullptr)
+      breach.remedy.replace(at, std::string_view("KERNEL").size(), subject.result->kernel->id);
+    if (waiver != nullptr)
+      breach.waiver = waiver->reason;
+    breaches_.push_back(std::move(breach));
+  }
+  breaches_[entry->second].subjects.push_back(subject);
+}
+
+std::vector<Breach> BreachLog::take() {
+  std::ranges::stable_sort(
+      breaches_, {}, [](const Breach& breach) { return std::pair(breach.waiver.has_value(), breach.severity); });
+  return std::move(breaches_);
+}
+
+std::string templateOf(const KernelResult& result) {
+  return result.kernel->family + '\0' + result.kernel->file.value_or(result.unit->name.file);
+}
+
+std::vector<std::string> Breach::archs() const {
+  std::set<std::string> distinct;
+  if (finding != nullptr && (subjects.empty() || subjects.front().result == nullptr ||
+                             std::ranges::count(finding->archs, subjects.front().result->kernel->arch) == 0))
+    return finding->archs;
+  for (const Subject& subject : subjects)
+    if (subject.result != nullptr || subject.arch)
+      distinct.insert(subject.result != nullptr ? subject.result->kernel->arch : *subject.arch);
+  std::vector<std::string> names(distinct.begin(), distinct.end());
+  std::ranges::sort(names, archBefore);
+  return names;
+}
+
+std::vector<std::string> Breach::kernelIds() const {
+  std::set<std::string_view> seen;
+  std::vector<std::string> ids;
+  for (const Subject& subject : subjects)
+    if (subject.result != nullptr && seen.insert(subject.result->kernel->id).second)
+      ids.push_back(subject.result->kernel->id);
+  return ids;
+}
+
+} // namespace culens

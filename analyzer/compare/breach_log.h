@@ -1,0 +1,42 @@
+#pragma once
+
+// For the checks.
+
+#include "analyzer/compare/verdict.h"
+
+#include <map>
+
+namespace culens {
+
+/// Takes what the checks find, one subject at a time and the worst first; applies levels and waivers, and groups.
+class BreachLog {
+public:
+  explicit BreachLog(const Policy& policy) : policy_(policy) {}
+
+  /// Absent if the check is off.
+  [[nodiscard]] std::optional<Severity> severityOf(std::string_view check, std::optional<Severity> usual) const;
+  [[nodiscard]] std::optional<Severity> severityOf(Check check) const;
+
+  /// Breaches of one check with the same `group` become one. `former` is the kernel before a rename. What is left
+  /// out of `breach` is filled in from the check and the subject.
+  void add(Check check, const Subject& subject, const std::string& group, Breach breach,
+           const KernelResult* former = nullptr);
+  void addNamed(const Subject& subject, const std::string& group, Breach breach,
+                const KernelResult* former = nullptr);
+
+  [[nodiscard]] bool used(const Waiver& waiver) const { return used_.contains(&waiver); }
+  [[nodiscard]] std::vector<Breach> take();
+
+private:
+  const Policy& policy_;
+  std::vector<Breach> breaches_;
+  std::map<std::tuple<std::string, std::string, Severity, const Waiver*>, std::size_t> positions_;
+  std::set<const Waiver*> used_;
+};
+
+/// The same for all instantiations and architectures of a kernel.
+[[nodiscard]] std::string templateOf(const KernelResult& result);
+
+void checkBudgets(const Assessment& head, const Policy& policy, CodeSource& code, BreachLog& log);
+
+} // namespace culens

@@ -1,0 +1,161 @@
+#include "analyzer/compare/breach_log.h"
+#include "analyzer/findings/rules.h"
+#include "analyzer/support/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace culens {
+namespace {
+
+using Results = std::vector<const KernelResult*>;
+
+constexpr std::size_t kernels_per_listing = 64;
+
+std::string valueText(const Metric& metric, double value) {
+  if (metric.unit == Metric::Unit::milliseconds)
+    return formatDuration(value);
+  return metric.unit == Metric::Unit::fraction ? fmt::format("{:.3g}%", value * 100)
+                                               : fmt::format("{:.0f}", value);
+}
+
+class BudgetCheck {
+public:
+  BudgetCheck(const Budget& budget, CodeSource& code, BreachLog& log) : budget_(budget), code_(code), log_(log) {}
+
+  void run(const Assessment& head) {
+    for (const KernelResult& result : head.kernels)
+      if (budget_.scope.covers({&result}))
+        results_.push_back(&result);
+    if (results_.empty()) {
+      log_.add(Check::unused_budget, {}, std::to_string(budget_.scope.line),
+               {.message = fmt::format("the budget for {} matches no kernel", budget_.scope.text()),
+                .file = "culens.toml",
+                .line = budget_.scope.line});
+      return;
+    }
+    // PTX that is shipped beside machine code has no figures to hold to anything.
+    std::ranges::copy_if(results_, std::back_inserter(measured_),
+                         [](const KernelResult* result) { return result->kernel->registers.has_value(); });
+    if (measured_.empty())
+      measured_ = results_;
+    for (const Limit& limit : budget_.limits)
+      checkLimit(limit);
+    checkInstructions(CodeForm::ptx, results_);
+    checkInstructions(CodeForm::sass, measured_);
+    checkTotal(head);
+  }
+
+private:
+  void add(const Subject& subject, const std::string& group, Breach breach) {
+    breach.related.push_back({"culens.toml", budget_.scope.line, "the budget"});
+    log_.add(Check::over_budget, subject, fmt::format("{} {}", budget_.scope.line, group), std::move(breach));
+  }
+
+  void addUnchecked(const KernelResult& result, std::string_view what, std::string remedy) {
+    add({&result}, fmt::format("no {}", what),
+        {.message = fmt::format("{} has a budget on its {}, which this run does not have",
+                                shortNameOf(*result.kernel), what),
+         .remedy = std::move(remedy)});
+  }
+
+  void checkLimit(const Limit& limit) {
+    const Metric& metric = *limit.metric;
+    std::vector<std::pair<double, const KernelResult*>> over;
+    for (const KernelResult* result : measured_) {
+      const std::optional<double> value = metric.read(*result);
+      if (!value)
+        addUnchecked(*result, metric.key, "Analyze it from source for a real architecture, or narrow the budget.");
+      else if (metric.lower_is_worse ? *value < limit.value : *value > limit.value)
+        over.emplace_back(*value, result);
+    }
+    std::ranges::stable_sort(
+        over, {}, [&](const auto& entry) { return metric.lower_is_worse ? entry.first : -entry.first; });
+    for (const auto& [value, result] : over)
+      add({result}, std::string(metric.key) + templateOf(*result),
+          {.message = fmt::format("{} has {} {}, and its budget is at {} {}", shortNameOf(*result->kernel),
+                                  metric.key, valueText(metric, value), metric.lower_is_worse ? "least" : "most",
+                                  valueText(metric, limit.value))});
+  }
+
+  void checkInstructions(CodeForm form, const Results& results) {
+    if (std::ranges::count(budget_.instructions, form, &InstructionRule::form) == 0)
+      return;
+    std::map<std::pair<const Unit*, int>, Results> by_target;
+    for (const KernelResult* result : results)
+      by_target[{result->unit, result->kernel->target}].push_back(result);
+    for (const auto& [target, all] : by_target)
+      for (std::size_t first = 0; first < all.size(); first += kernels_per_listing) {
+        const auto part = std::span(all).subspan(first, std::min(kernels_per_listing, all.size() - first));
+        const Results batch(part.begin(), part.end());
+        const std::vector<Code> sass = form == CodeForm::sass ? code_.sass(batch) : std::vector<Code>();
+        for (std::size_t index = 0; index < batch.size(); ++index)
+          checkCode(*batch[index], form, form == CodeForm::sass ? sass[index] : code_.ptx(*batch[index]));
+      }
+  }
+
+  void checkCode(const KernelResult& result, CodeForm form, const Code& code) {
+    const std::string_view form_name = form == CodeForm::sass ? "SASS" : "PTX";
+    if (code.empty()) {
+      addUnchecked(result, form_name,
+                   "Check a stored run, not a report file. SASS needs nvdisasm: see `culens doctor`.");
+      return;
+    }
+    for (const InstructionRule& rule : budget_.instructions) {
+      if (rule.form != form)
+        continue;
+      const auto matches = [&](const Instruction& instruction) { return rule.matches(instruction.opcode); };
+      const auto found = std::ranges::find_if(code, matches);
+      if ((found != code.end()) == rule.required)
+        continue;
+      Breach breach{.message = fmt::format(
+                        "the {} of {} has {} {}, which its budget {}", form_name, shortNameOf(*result.kernel),
+                        rule.required ? "no" : fmt::format("{} of", std::count_if(found, code.end(), matches)),
+                        rule.pattern, rule.required ? "requires" : "forbids")};
+      if (!rule.required && !found->origin.empty() && !result.kernel->library) {
+        breach.file = found->origin.back().file;
+        breach.line = found->origin.back().line;
+      }
+      add({&result}, rule.pattern + templateOf(result), std::move(breach));
+    }
+  }
+
+  /// Where no kernel is named, a target counts whole: a table in it ships too.
+  void checkTotal(const Assessment& head) {
+    if (!budget_.max_total_code_bytes)
+      return;
+    std::int64_t total = 0;
+    std::set<const Target*> whole;
+    for (const Unit& unit : head.run->units)
+      for (const Target& target : unit.facts.targets)
+        if (const Figure bytes = target.cubin_bytes ? target.cubin_bytes : target.ptx_bytes;
+            bytes && budget_.scope.covers({nullptr, &unit, target.arch})) {
+          total += *bytes;
+          whole.insert(&target);
+        }
+    for (const KernelResult* result : results_)
+      total += whole.contains(&result->target()) ? 0 : result->kernel->code_bytes.value_or(0);
+    if (total > budget_.max_total_code_bytes)
+      log_.add(Check::over_budget, {}, fmt::format("{} total", budget_.scope.line),
+               {.message = fmt::format("the code of {} is {} bytes, and its budget is at most {}",
+                                       budget_.scope.text(), total, *budget_.max_total_code_bytes),
+                .file = "culens.toml",
+                .line = budget_.scope.line});
+  }
+
+  const Budget& budget_;
+  CodeSource& code_;
+  BreachLog& log_;
+  Results results_;
+  Results measured_;
+};
+
+} // namespace
+
+void checkBudgets(const Assessment& head, const Policy& policy, CodeSource& code, BreachLog& log) {
+  for (const Budget& budget : policy.budgets)
+    BudgetCheck(budget, code, log).run(head);
+}
+
+} // namespace culens

@@ -1,0 +1,127 @@
+#include "analyzer/compare/code_diff.h"
+
+#include "analyzer/compare/sequence_diff.h"
+#include "analyzer/support/text.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace culens {
+namespace {
+
+constexpr std::string_view digits = "0123456789";
+
+bool isWordCharacter(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$' || c == '%';
+}
+
+std::string_view withoutNumber(std::string_view word) { return word.substr(0, word.find_last_not_of(digits) + 1); }
+
+bool isRegister(std::string_view word) {
+  const std::string_view stem = withoutNumber(word);
+  if (stem.size() == word.size())
+    return false;
+  constexpr std::array<std::string_view, 13> stems{"R",   "UR",  "P",  "UP",  "B",  "SB", "%r",
+                                                   "%rd", "%rs", "%f", "%fd", "%p", "%h"};
+  return std::ranges::count(stems, stem) > 0;
+}
+
+/// Symbols hold the kernel's name, the checkout path or a count of the functions before them.
+std::string_view stableWord(std::string_view word) {
+  if (const auto parameter = word.rfind("_param_"); parameter != std::string_view::npos)
+    return word.substr(parameter + 1);
+  if (word.starts_with("$L_") || word.starts_with("L_x_") || word.starts_with("L_"))
+    return "label";
+  if (word.starts_with('$') || word.starts_with("_Z") || word.starts_with("__nv_static_"))
+    return "symbol";
+  const bool counted =
+      word.starts_with("__local_depot") || word.starts_with("__unnamed_") || word.starts_with("prototype_");
+  return counted ? withoutNumber(word) : word;
+}
+
+std::vector<std::string> normalize(const Code& code, bool mask_numbers) {
+  std::vector<std::string> texts;
+  texts.reserve(code.size());
+  for (const Instruction& instruction : code)
+    texts.push_back(normalizeInstruction(instruction.text, mask_numbers));
+  return texts;
+}
+
+} // namespace
+
+std::string normalizeInstruction(std::string_view text, bool mask_numbers) {
+  std::string result;
+  bool in_address = false;
+  while (!text.empty()) {
+    if (mask_numbers && consumePrefix(text, ".reuse")) // A hint that follows the allocation.
+      continue;
+    const auto* end = std::ranges::find_if_not(text, isWordCharacter);
+    const std::string_view word(text.begin(), end == text.begin() ? end + 1 : end);
+    text.remove_prefix(word.size());
+    in_address = word == "[" || (in_address && word != "]");
+    const bool is_offset = in_address && contains(digits, word.substr(0, 1)) && !result.ends_with('.');
+    if (mask_numbers && is_offset) {
+      // An offset of zero is not written, so none is.
+      while (result.ends_with('+') || result.ends_with('-'))
+        result.pop_back();
+    } else if (mask_numbers && (isRegister(word) || contains(word, "_param_"))) {
+      result += withoutNumber(stableWord(word));
+    } else {
+      result += stableWord(word);
+    }
+  }
+  return result;
+}
+
+CodeClass classifyCode(const Code& base, const Code& head) {
+  if (base.size() != head.size())
+    return CodeClass::changed;
+  if (normalize(base, false) == normalize(head, false))
+    return CodeClass::identical;
+  std::vector<std::string> before = normalize(base, true);
+  std::vector<std::string> after = normalize(head, true);
+  if (before == after)
+    return CodeClass::renumbered;
+  std::ranges::sort(before);
+  std::ranges::sort(after);
+  return before == after ? CodeClass::reordered : CodeClass::changed;
+}
+
+CodeDiff diffCode(const Code& base, const Code& head, CodeForm form) {
+  const std::vector<std::string> before = normalize(base, true);
+  const std::vector<std::string> after = normalize(head, true);
+  CodeDiff diff{form, classifyCode(base, head)};
+  std::size_t in_base = 0;
+  std::size_t in_head = 0;
+  for (const Edit edit : diffSequences(std::vector<std::string_view>(before.begin(), before.end()),
+                                       std::vector<std::string_view>(after.begin(), after.end()))) {
+    DiffLine line{edit, edit == Edit::removed ? before[in_base] : after[in_head]};
+    const Instruction& shown = edit == Edit::removed ? base[in_base] : head[in_head];
+    if (!shown.origin.empty()) {
+      line.file = shown.origin.back().file;
+      line.line = shown.origin.back().line;
+    }
+    if (edit != Edit::added)
+      line.base = base[in_base++].text;
+    if (edit != Edit::removed)
+      line.head = head[in_head++].text;
+    diff.removed += edit == Edit::removed ? 1 : 0;
+    diff.added += edit == Edit::added ? 1 : 0;
+    diff.lines.push_back(std::move(line));
+  }
+  return diff;
+}
+
+CodeSketch sketchOf(const Code& code) {
+  CodeSketch sketch;
+  std::uint64_t previous = 0;
+  for (const Instruction& instruction : code) {
+    const std::uint64_t opcode = std::hash<std::string>()(instruction.opcode);
+    sketch.insert(sketch.end(), {opcode, previous * 31 + opcode + 1});
+    previous = opcode;
+  }
+  std::ranges::sort(sketch);
+  return sketch;
+}
+
+} // namespace culens

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "analyzer/compare/code_source.h"
+#include "analyzer/compare/comparison.h"
+
+#include <functional>
+#include <map>
+
+namespace culens {
+
+/// By unit, the times that each of its steps took in earlier runs, oldest first.
+using CostHistory = std::map<UnitName, std::map<std::pair<Phase, OptionalText>, std::vector<double>>>;
+
+struct CompareOptions {
+  /// Both or neither. They compare one architecture of the base with another of the head, which may be one run.
+  OptionalText base_arch;
+  OptionalText head_arch;
+  /// Whether a file that the head did not analyze is known to be gone. If not, its kernels are unmeasured.
+  std::function<bool(const std::string&)> is_deleted = [](const std::string&) { return false; };
+  CostHistory history;
+};
+
+[[nodiscard]] Comparison compare(std::shared_ptr<const Assessment> base, std::shared_ptr<const Assessment> head,
+                                 const CompareOptions& options, CodeSource& base_code, CodeSource& head_code);
+
+/// Whether the head holds fewer blocks and fewer warps on an SM through a change of its own, and not because
+/// another launch is assumed.
+[[nodiscard]] bool lostBlocks(const KernelResult& base, const KernelResult& head);
+
+/// The kernel's frame, or with its callees' where ptxas knows that.
+[[nodiscard]] Figure totalStack(const KernelResult& result);
+
+} // namespace culens

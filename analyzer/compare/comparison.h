@@ -1,0 +1,127 @@
+#pragma once
+
+// What differs between two runs, or between two architectures. The pointers lead into the two assessments.
+
+#include "analyzer/model/assessment.h"
+
+namespace culens {
+
+/// `renamed` is also a kernel that moved to another unit. `unmeasured` had figures in the base and has none now,
+/// though nothing says that it is gone.
+enum class ChangeKind : std::uint8_t { added, removed, renamed, changed, unmeasured };
+constexpr auto namesOf(ChangeKind /*tag*/) {
+  return std::array{"added", "removed", "renamed", "changed", "unmeasured"};
+}
+
+/// `renumbered`: the same but for register names and constant offsets.
+enum class CodeClass : std::uint8_t { identical, renumbered, reordered, changed };
+constexpr auto namesOf(CodeClass /*tag*/) { return std::array{"identical", "renumbered", "reordered", "changed"}; }
+
+/// By spills, occupancy, stack and registers, in that order.
+enum class Effect : std::uint8_t { worse, neutral, better };
+constexpr auto namesOf(Effect /*tag*/) { return std::array{"worse", "neutral", "better"}; }
+
+/// Why one side of a change has no figures, other than that the kernel is not in its source.
+enum class Gap : std::uint8_t { failed, unfinished, not_analyzed, not_targeted, no_figures };
+constexpr auto namesOf(Gap /*tag*/) {
+  return std::array{"failed", "unfinished", "not-analyzed", "not-targeted", "no-figures"};
+}
+
+enum class PairedBy : std::uint8_t { identity, name, code, figures };
+constexpr auto namesOf(PairedBy /*tag*/) { return std::array{"identity", "name", "code", "figures"}; }
+
+struct Pairing {
+  PairedBy by = PairedBy::identity;
+  bool certain = true;
+  std::optional<double> similarity; ///< From 0 to 1, where code or figures decided.
+};
+
+/// A source line of the head with more spill instructions than it had.
+struct SpillLine {
+  std::string file;
+  std::int64_t line = 0;
+  int base_instructions = 0;
+  int head_instructions = 0;
+  int loop_depth = 0;
+};
+
+/// What changed in a unit's inputs. A list is absent if a side does not record it.
+struct Cause {
+  std::optional<std::vector<std::string>> sources; ///< The user's files that differ.
+  std::optional<std::vector<std::string>> flags;   ///< Of the compiler's own steps, each after `+` or `-`.
+  OptionalText toolkit;                            ///< "12.6.85 → 13.0.88".
+  OptionalText host_compiler;
+
+  [[nodiscard]] bool any() const {
+    return (sources && !sources->empty()) || (flags && !flags->empty()) || toolkit || host_compiler;
+  }
+};
+
+/// One kernel on one architecture.
+struct KernelChange {
+  ChangeKind kind{};
+  const KernelResult* base = nullptr; ///< Null if added.
+  const KernelResult* head = nullptr; ///< Null if removed, and mostly if unmeasured.
+  Effect effect = Effect::neutral;
+  std::optional<Pairing> pairing;
+  std::optional<CodeClass> code; ///< Absent where a side's code is not at hand.
+  std::optional<Gap> gap;        ///< Of the head if `unmeasured`, else of the base.
+  bool on_other_archs = false;   ///< Added or removed for this architecture only.
+  std::vector<SpillLine> spill_lines;
+  std::shared_ptr<const Cause> cause;
+
+  [[nodiscard]] const KernelResult& latest() const { return head != nullptr ? *head : *base; }
+};
+
+/// A finding that only one side has for these kernels.
+struct FindingChange {
+  const Finding* finding = nullptr;
+  std::vector<const KernelResult*> kernels;
+};
+
+/// An architecture that these units gained or lost.
+struct TargetChange {
+  std::string arch;
+  bool lost = false;
+  std::vector<const Unit*> units; ///< Of the head.
+};
+
+/// The device code of an architecture or a unit: cubins without debug sections, and PTX where there is no cubin.
+/// Against a baseline file, the kernels' code alone.
+struct SizeChange {
+  std::string name;
+  std::int64_t base_bytes = 0;
+  std::int64_t head_bytes = 0;
+};
+
+/// The processor time and the peak memory of those of a unit's steps that really ran on both sides.
+struct CostChange {
+  const Unit* unit = nullptr;    ///< Of the head.
+  std::optional<double> base_ms; ///< Absent for a new unit.
+  double head_ms = 0;
+  Figure base_peak_bytes;
+  Figure head_peak_bytes;
+  std::optional<double> noise; ///< The share by which history says that its time varies; absent without history.
+  bool time_stands_out = false;
+  bool memory_stands_out = false;
+  const KernelResult* slowest = nullptr; ///< The kernel that gained the most time in ptxas, if that is much of it.
+};
+
+struct Comparison {
+  std::shared_ptr<const Assessment> base;
+  std::shared_ptr<const Assessment> head;
+  OptionalText base_arch; ///< Both are set if two architectures are compared.
+  OptionalText head_arch;
+  std::vector<KernelChange> changes; ///< Worst first.
+  std::int64_t unchanged = 0;
+  Cause cause; ///< Of all units together.
+  std::vector<FindingChange> new_findings;
+  std::vector<FindingChange> resolved_findings;
+  std::vector<TargetChange> targets;
+  SizeChange size;
+  std::vector<SizeChange> size_by_arch;
+  std::vector<SizeChange> size_by_unit; ///< Those that differ, the most grown first.
+  std::vector<CostChange> costs;        ///< The most grown first.
+};
+
+} // namespace culens

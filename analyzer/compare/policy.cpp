@@ -1,0 +1,83 @@
+#include "analyzer/compare/policy.h"
+
+#include "analyzer/findings/kernel_pattern.h"
+#include "analyzer/support/text.h"
+
+#include <algorithm>
+
+namespace culens {
+namespace {
+
+using enum Severity;
+
+constexpr std::array<CheckFacts, namesOf(Check{}).size()> check_facts{{
+    {error, "A run is empty, unfinished or narrowed.", "Analyze the whole project again."},
+    {error, "A unit did not compile.", "`culens report` has the compiler's messages."},
+    {error, "A kernel spills registers, or more than it did.",
+     "Keep fewer values live at once, or allow more registers: `culens tune KERNEL` shows the trade."},
+    {error, "An SM holds fewer blocks of a kernel.",
+     "`culens tune KERNEL` shows whether __launch_bounds__ wins them back without spills."},
+    {error, "Code is no longer built for an architecture.", "Restore the target, or waive it if that is meant."},
+    {error, "A kernel had figures, and has none now.",
+     "Analyze the same files for real architectures as the baseline did."},
+    {error, "A budget is exceeded, or cannot be checked.", "Change the kernel, or its [[budget]] in culens.toml."},
+    {warning, "The device code grew.", "Look for new instantiations and architectures in the units that grew."},
+    {{},
+     "A unit takes longer to compile, beyond the noise.",
+     "`culens report --build` shows where the time goes."},
+    {{}, "A unit takes more memory to compile.", "`culens report --build` shows which step needs it."},
+    {{}, "A kernel uses more registers.", "`culens show KERNEL` has the live registers by line."},
+    {{}, "A kernel has a larger stack.", "`culens show KERNEL` shows what is in local memory."},
+    {{}, "A kernel is gone.", "Waive it if that is meant."},
+    {warning, "A budget matches no kernel.", "Correct its pattern, or delete it."},
+    {warning, "A waiver matches nothing.", "Correct its pattern, or delete it."},
+}};
+
+/// A folder stands for all that is in it.
+bool matchesPath(std::string_view pattern, std::string_view path) {
+  consumePrefix(pattern, "./");
+  return matchesWildcard(pattern, path) ||
+         matchesWildcard(std::string(pattern).append(pattern.ends_with('/') ? "*" : "/*"), path);
+}
+
+} // namespace
+
+const CheckFacts& factsOf(Check check) { return check_facts.at(static_cast<std::size_t>(check)); }
+
+bool Scope::covers(const Subject& subject) const {
+  const KernelResult* result = subject.result;
+  const Unit* unit = result != nullptr ? result->unit : subject.unit;
+  if (!archs.empty() &&
+      std::ranges::count(archs, result != nullptr ? result->kernel->arch : subject.arch.value_or("")) == 0)
+    return false;
+  if (file && (unit == nullptr || !matchesPath(*file, unit->name.file)) &&
+      (result == nullptr || !result->kernel->file || !matchesPath(*file, *result->kernel->file)))
+    return false;
+  return !kernel || (result != nullptr && matchesKernel(*kernel, *result->kernel));
+}
+
+std::string Scope::text() const {
+  std::vector<std::string> parts;
+  if (kernel)
+    parts.push_back("kernel " + *kernel);
+  if (file)
+    parts.push_back("file " + *file);
+  if (!archs.empty())
+    parts.push_back("arch " + join(archs, " or "));
+  return parts.empty() ? "all kernels" : join(parts, ", ");
+}
+
+bool InstructionRule::matches(std::string_view opcode) const {
+  const std::string wanted = lowercase(pattern);
+  const std::string given = lowercase(opcode);
+  const std::vector<std::string_view> needed = split(wanted, '.');
+  const std::vector<std::string_view> parts = split(given, '.');
+  if (needed.empty() || parts.empty() || !matchesWildcard(needed.front(), parts.front()))
+    return false;
+  return std::all_of(needed.begin() + 1, needed.end(), [&](std::string_view modifier) {
+    return std::any_of(parts.begin() + 1, parts.end(),
+                       [&](std::string_view part) { return matchesWildcard(modifier, part); });
+  });
+}
+
+} // namespace culens

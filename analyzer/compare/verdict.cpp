@@ -1,0 +1,316 @@
+#include "analyzer/compare/verdict.h"
+
+#include "analyzer/compare/breach_log.h"
+#include "analyzer/compare/compare.h"
+#include "analyzer/compare/finding_index.h"
+#include "analyzer/findings/rules.h"
+#include "analyzer/support/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace culens {
+namespace {
+
+constexpr double notable_code_growth = 0.1;
+constexpr std::int64_t notable_code_bytes = 1 << 20;
+constexpr std::size_t spill_lines_named = 3;
+
+/// The list of GPUs is a promise of the project's own, so a gap in it fails even if the baseline has it too.
+constexpr std::string_view gpu_gap_rule = "unsupported-gpu";
+
+std::string nameIn(const KernelChange& change) {
+  std::string name = shortNameOf(*change.latest().kernel);
+  if (change.base == nullptr || change.head == nullptr || shortNameOf(*change.base->kernel) == name)
+    return name;
+  return fmt::format("{} ({} {})", name, change.pairing->certain ? "formerly" : "probably the former",
+                     shortNameOf(*change.base->kernel));
+}
+
+std::string reasonForFewerBlocks(const KernelResult& base, const KernelResult& head) {
+  std::vector<std::string> reasons;
+  const auto note = [&](std::string_view what, Figure before, Figure after, bool any_change = false) {
+    if (before && after && (after > before || (any_change && after != before)))
+      reasons.push_back(fmt::format("{} {} → {}", what, *before, *after));
+  };
+  note("registers", base.kernel->registers, head.kernel->registers);
+  note("shared memory", base.kernel->shared_bytes, head.kernel->shared_bytes);
+  note("dynamic shared memory", base.occupancy->dynamic_shared, head.occupancy->dynamic_shared);
+  note("barriers", base.kernel->barriers, head.kernel->barriers);
+  note("block size", base.occupancy->block, head.occupancy->block, true);
+  if (head.occupancy->block_source == LaunchSource::assumed)
+    reasons.push_back(fmt::format("at an assumed block of {}", head.occupancy->block));
+  return reasons.empty() ? "" : ": " + join(reasons, ", ");
+}
+
+class Judge {
+public:
+  Judge(const Comparison& comparison, const Policy& policy, bool has_baseline)
+      : comparison_(comparison), policy_(policy), has_baseline_(has_baseline), log_(policy) {}
+
+  Verdict run(CodeSource& head_code) {
+    checkWhole(*comparison_.head, "the run");
+    if (has_baseline_)
+      checkWhole(*comparison_.base, "the baseline");
+    checkUnits();
+    checkFindings();
+    for (const KernelChange& change : comparison_.changes)
+      checkChange(change);
+    checkTargets();
+    checkBudgets(*comparison_.head, policy_, head_code, log_);
+    checkSize();
+    checkCosts();
+    checkWaivers();
+
+    Verdict verdict{log_.take(), {}, has_baseline_};
+    for (const char* name : namesOf(Check{}))
+      if (log_.severityOf(*enumNamed<Check>(name)))
+        verdict.checks.emplace_back(name);
+    verdict.checks.emplace_back(nameOf(Rule::launch_will_fail));
+    return verdict;
+  }
+
+private:
+  void checkWhole(const Assessment& assessment, const std::string& which) {
+    const Run& run = *assessment.run;
+    std::string fault;
+    if (!run.info.complete || !run.unfinished.empty())
+      fault = run.unfinished.empty()
+                  ? "did not finish"
+                  : fmt::format("did not finish {}", counted(std::ssize(run.unfinished), "unit"));
+    else if (assessment.filtered)
+      fault = "is a report of only some of its kernels";
+    else if (std::ranges::none_of(assessment.kernels,
+                                  [](const KernelResult& result) { return result.kernel->registers.has_value(); }))
+      fault = assessment.kernels.empty() ? "has no kernel" : "has figures for no kernel";
+    if (!fault.empty())
+      log_.add(Check::incomplete_run, {}, which, {.message = which + " " + fault});
+  }
+
+  void checkUnits() {
+    for (const Unit& unit : comparison_.head->run->units) {
+      if (unit.facts.outcome.status == Status::ok)
+        continue;
+      Breach breach{.message = unit.name.display() +
+                               (unit.facts.outcome.status == Status::timeout ? " timed out" : " did not compile")};
+      const auto error = std::ranges::find(unit.facts.diagnostics, Severity::error, &Diagnostic::severity);
+      if (error != unit.facts.diagnostics.end()) {
+        breach.message += ": " + error->message;
+        breach.file = error->file;
+        breach.line = error->line;
+      }
+      bool on_any_target = false;
+      for (const Target& target : unit.facts.targets)
+        if (target.status == TargetStatus::failed) {
+          log_.add(Check::compile_failed, {nullptr, &unit, target.arch}, unit.name.display(), breach);
+          on_any_target = true;
+        }
+      if (!on_any_target)
+        log_.add(Check::compile_failed, {nullptr, &unit}, unit.name.display(), breach);
+    }
+  }
+
+  void addFinding(const Finding& finding, const std::vector<const KernelResult*>& kernels) {
+    const auto severity = log_.severityOf(
+        finding.rule, finding.severity == Severity::error ? std::optional(Severity::error) : std::nullopt);
+    if (!severity)
+      return;
+    const Breach breach{finding.rule,    *severity, finding.message, finding.remedy, finding.file, finding.line,
+                        finding.related, {},        &finding};
+    const std::string group = fmt::format("{}", fmt::ptr(&finding));
+    for (const KernelResult* result : kernels)
+      log_.addNamed({result}, group, breach);
+    if (kernels.empty())
+      log_.addNamed({.arch = finding.arch}, group, breach);
+  }
+
+  void checkFindings() {
+    const auto always_counts = [&](const Finding& finding) {
+      return !has_baseline_ || finding.rule == gpu_gap_rule;
+    };
+    const Assessment& head = *comparison_.head;
+    for (const auto& [finding, kernels] : comparison_.new_findings)
+      if (!always_counts(*finding))
+        addFinding(*finding, kernels);
+    if (std::ranges::none_of(head.findings, always_counts))
+      return;
+    std::map<const Finding*, std::vector<const KernelResult*>> kernels;
+    for (const auto& [result, findings] : indexFindings(head))
+      for (const Finding* finding : findings)
+        if (result != nullptr)
+          kernels[finding].push_back(result);
+    for (const Finding& finding : head.findings)
+      if (always_counts(finding)) {
+        std::ranges::sort(kernels[&finding]);
+        addFinding(finding, kernels[&finding]);
+      }
+  }
+
+  void add(Check check, const KernelChange& change, Breach breach) {
+    if (change.latest().kernel->provisional)
+      breach.message += " (before the device link)";
+    log_.add(check, {&change.latest()}, templateOf(change.latest()), std::move(breach), change.base);
+  }
+
+  void checkSpills(const KernelChange& change) {
+    const std::int64_t now = totalSpills(*change.head).value_or(0);
+    if (now <= policy_.spill_tolerance)
+      return;
+    const bool is_new = change.base == nullptr && (!change.gap || change.gap == Gap::not_targeted);
+    const Figure before = is_new ? 0 : change.base != nullptr ? totalSpills(*change.base) : std::nullopt;
+    Breach breach{.message = fmt::format("{} spills {}", nameIn(change), counted(now, "byte"))};
+    if (!before) {
+      breach.severity = Severity::warning;
+      breach.message += ", and the baseline has no figure to hold that against";
+    } else if (now - *before > policy_.spill_tolerance) {
+      breach.message += is_new ? ", and is new" : fmt::format(", up from {}", *before);
+    } else if (!change.pairing->certain) {
+      breach.severity = Severity::warning;
+      breach.message += ", which passes only if it is that kernel";
+    } else {
+      return;
+    }
+    for (const SpillLine& line : change.spill_lines)
+      if (breach.related.size() < spill_lines_named)
+        breach.related.push_back({line.file, line.line,
+                                  fmt::format("spill instructions {} → {}{}", line.base_instructions,
+                                              line.head_instructions, line.loop_depth > 0 ? ", in a loop" : "")});
+    add(Check::spills_grew, change, std::move(breach));
+  }
+
+  /// A failed unit and a lost target are breaches of their own, which say it once for all their kernels.
+  void checkMissing(const KernelChange& change) {
+    const KernelResult& base = *change.base;
+    if (change.kind == ChangeKind::removed && change.on_other_archs && !comparison_.base_arch)
+      add(Check::architecture_lost, change,
+          {.message = nameIn(change) + " is no longer compiled for " + base.kernel->arch});
+    else if (change.kind == ChangeKind::removed)
+      add(Check::kernel_removed, change, {.message = nameIn(change) + " is gone"});
+    else if (change.gap == Gap::not_analyzed)
+      log_.add(Check::kernel_unmeasured, {&base}, base.unit->name.display(),
+               {.message = base.unit->name.display() + " was not analyzed, and is not known to be deleted",
+                .file = base.unit->name.file});
+    else if (change.gap == Gap::no_figures)
+      log_.add(Check::kernel_unmeasured, {&base}, base.unit->name.display(),
+               {.message = nameIn(change) + (change.head != nullptr && change.head->kernel->registers
+                                                 ? " has figures only from before the device link"
+                                                 : " has no figures any more")});
+    else if (change.gap == Gap::not_targeted && change.on_other_archs && !unitLostTarget(base.kernel->arch))
+      add(Check::architecture_lost, change,
+          {.message = nameIn(change) + " moved to a unit without " + base.kernel->arch});
+  }
+
+  [[nodiscard]] bool unitLostTarget(const std::string& arch) const {
+    return std::ranges::any_of(comparison_.targets,
+                               [&](const TargetChange& target) { return target.lost && target.arch == arch; });
+  }
+
+  void checkChange(const KernelChange& change) {
+    if (change.head == nullptr || change.kind == ChangeKind::unmeasured) {
+      checkMissing(change);
+      return;
+    }
+    checkSpills(change);
+    if (change.base == nullptr || change.gap)
+      return;
+    const KernelResult& base = *change.base;
+    const KernelResult& head = *change.head;
+    if (lostBlocks(base, head))
+      add(Check::occupancy_dropped, change,
+          {.message = fmt::format("{} fits {} per SM, down from {} (occupancy {:.0f}% → {:.0f}%){}",
+                                  nameIn(change), counted(head.occupancy->blocks_per_sm, "block"),
+                                  base.occupancy->blocks_per_sm, base.occupancy->fraction * 100,
+                                  head.occupancy->fraction * 100, reasonForFewerBlocks(base, head))});
+    for (const auto& [check, noun, before, after] :
+         {std::tuple(Check::registers_grew, "registers", base.kernel->registers, head.kernel->registers),
+          std::tuple(Check::stack_grew, "bytes of stack", totalStack(base), totalStack(head))})
+      if (before && after > before && log_.severityOf(check))
+        add(check, change,
+            {.message = fmt::format("{} uses {} {}, up from {}", nameIn(change), *after, noun, *before)});
+  }
+
+  void checkTargets() {
+    for (const TargetChange& target : comparison_.targets)
+      if (target.lost)
+        for (const Unit* unit : target.units)
+          log_.add(Check::architecture_lost, {nullptr, unit, target.arch}, target.arch,
+                   {.message = fmt::format("{} is no longer a target of {}", target.arch, unit->name.display())});
+  }
+
+  void checkSize() {
+    const auto& [name, before, after] = comparison_.size;
+    const auto allowed = static_cast<double>(before) * policy_.max_code_growth.value_or(notable_code_growth);
+    if (before == 0 || static_cast<double>(after - before) <= allowed ||
+        (!policy_.max_code_growth && after - before < notable_code_bytes))
+      return;
+    const SizeChange& most = comparison_.size_by_unit.front();
+    log_.add(Check::code_grew, {}, "",
+             {.message = fmt::format("the device code grew from {} to {} ({:+.0f}%); {} gained the most, {}",
+                                     formatBytes(before), formatBytes(after),
+                                     100.0 * static_cast<double>(after - before) / static_cast<double>(before),
+                                     most.name, formatBytes(most.head_bytes - most.base_bytes))});
+  }
+
+  void checkCosts() {
+    for (const CostChange& cost : comparison_.costs) {
+      const Subject subject{nullptr, cost.unit};
+      const std::string name = cost.unit->name.display();
+      if (cost.time_stands_out &&
+          cost.head_ms > cost.base_ms.value_or(0) * (1 + policy_.max_time_growth.value_or(0)))
+        log_.add(
+            Check::time_grew, subject, name,
+            {.message = fmt::format("{} takes {} to compile, {}{}", name, formatDuration(cost.head_ms),
+                                    cost.base_ms ? "up from " + formatDuration(*cost.base_ms) : "and is new",
+                                    cost.slowest != nullptr
+                                        ? fmt::format("; {} takes {} in ptxas", shortNameOf(*cost.slowest->kernel),
+                                                      formatDuration(*cost.slowest->ptxas_ms))
+                                        : "")});
+      if (cost.memory_stands_out &&
+          static_cast<double>(*cost.head_peak_bytes) >
+              static_cast<double>(*cost.base_peak_bytes) * (1 + policy_.max_memory_growth.value_or(0)))
+        log_.add(Check::memory_grew, subject, name,
+                 {.message = fmt::format("{} takes {} of memory to compile, up from {}", name,
+                                         formatBytes(*cost.head_peak_bytes), formatBytes(*cost.base_peak_bytes))});
+    }
+  }
+
+  [[nodiscard]] bool coversAnything(const Scope& scope) const {
+    for (const Assessment* side : {comparison_.head.get(), comparison_.base.get()})
+      if (std::ranges::any_of(side->kernels,
+                              [&](const KernelResult& result) { return scope.covers({&result}); }) ||
+          std::ranges::any_of(side->run->units, [&](const Unit& unit) { return scope.covers({nullptr, &unit}); }))
+        return true;
+    return false;
+  }
+
+  /// One that stands ready for kernels that are there, as for a vendored folder, is only a note.
+  void checkWaivers() {
+    for (const Waiver& waiver : policy_.waivers) {
+      if (log_.used(waiver))
+        continue;
+      const bool in_place = coversAnything(waiver.scope);
+      log_.add(Check::unused_waiver, {}, std::to_string(waiver.scope.line),
+               {.severity = in_place && !policy_.fail_on.contains(nameOf(Check::unused_waiver)) ? Severity::info
+                                                                                                : Severity::error,
+                .message = fmt::format("the waiver of {} for {} {}", join(waiver.checks, ", "),
+                                       waiver.scope.text(), in_place ? "was not needed" : "matches nothing"),
+                .remedy = in_place ? "If the baseline has taken the change in, delete it." : "",
+                .file = "culens.toml",
+                .line = waiver.scope.line});
+    }
+  }
+
+  const Comparison& comparison_;
+  const Policy& policy_;
+  bool has_baseline_;
+  BreachLog log_;
+};
+
+} // namespace
+
+Verdict judge(const Comparison& comparison, const Policy& policy, CodeSource& head_code, bool has_baseline) {
+  return Judge(comparison, policy, has_baseline).run(head_code);
+}
+
+} // namespace culens

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "analyzer/compare/policy.h"
+
+namespace culens {
+
+/// One problem, however many instantiations and architectures show it. The message speaks of the worst case.
+struct Breach {
+  std::string check; ///< The name of a check, or of a finding's rule.
+  Severity severity{};
+  std::string message;
+  std::string remedy;
+  OptionalText file;
+  Figure line;
+  std::vector<RelatedLocation> related;
+  std::vector<Subject> subjects; ///< The worst first.
+  const Finding* finding = nullptr;
+  OptionalText waiver; ///< The reason for which it passes.
+
+  [[nodiscard]] bool fails() const { return severity == Severity::error && !waiver; }
+  [[nodiscard]] std::vector<std::string> archs() const;
+  [[nodiscard]] std::vector<std::string> kernelIds() const;
+};
+
+struct Verdict {
+  std::vector<Breach> breaches;    ///< Those that fail first, the waived last.
+  std::vector<std::string> checks; ///< All that were on.
+  bool has_baseline = true;
+
+  [[nodiscard]] bool passes() const { return breaches.empty() || !breaches.front().fails(); }
+};
+
+/// Without a baseline, the comparison is of the run with itself: only what needs no base can fail.
+[[nodiscard]] Verdict judge(const Comparison& comparison, const Policy& policy, CodeSource& head_code,
+                            bool has_baseline = true);
+
+} // namespace culens

@@ -1,0 +1,113 @@
+#include "analyzer/engine/comparing.h"
+
+#include "analyzer/compare/compare.h"
+#include "analyzer/engine/git.h"
+#include "analyzer/engine/settings_file.h"
+#include "analyzer/engine/stored_code.h"
+#include "analyzer/store/past_runs.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
+
+#include <algorithm>
+
+namespace culens {
+namespace {
+
+constexpr int runs_for_noise = 20;
+
+/// Two report files are compared without a database.
+Store* storeIfAny(Engine& engine) { return isFile(engine.databaseFile()) ? &engine.store() : nullptr; }
+
+/// Tells whether the sources of a run lack a file: by its commit where git has that, else by its checkout.
+class Deletions {
+public:
+  Deletions(const Run& head, fs::path project_root) : head_(head), project_root_(std::move(project_root)) {}
+
+  bool operator()(const std::string& file) {
+    if (!std::exchange(looked_, true))
+      look();
+    const bool on_disk = !root_ || isFile(*root_ / file);
+    if (!tracked_)
+      return !on_disk;
+    // A file that is generated, or in a submodule, is not in the commit either.
+    return !tracked_->contains(file) && (!on_disk || !root_ || isTracked(*root_, file));
+  }
+
+private:
+  void look() {
+    for (const fs::path& root : {fs::path(head_.info.root), project_root_}) {
+      if (!root.is_absolute() || !isFolder(root))
+        continue;
+      if (!root_ &&
+          std::ranges::any_of(head_.units, [&](const Unit& unit) { return isFile(root / unit.name.file); }))
+        root_ = root;
+      if (!tracked_ && head_.info.commit && head_.info.dirty == false)
+        tracked_ = filesOf(root, *head_.info.commit);
+    }
+  }
+
+  const Run& head_;
+  fs::path project_root_;
+  bool looked_ = false;
+  std::optional<fs::path> root_;
+  std::optional<std::set<std::string>> tracked_;
+};
+
+Comparison compareWith(Engine& engine, std::shared_ptr<const Assessment> base,
+                       std::shared_ptr<const Assessment> head, CompareOptions options) {
+  options.is_deleted = Deletions(*head->run, engine.project().root);
+  StoredCode base_code(storeIfAny(engine), *base->run);
+  StoredCode head_code(storeIfAny(engine), *head->run);
+  return compare(std::move(base), std::move(head), options, base_code, head_code);
+}
+
+void requireArch(const Assessment& assessment, const std::string& arch) {
+  std::set<std::string> archs;
+  for (const KernelResult& result : assessment.kernels)
+    archs.insert(result.kernel->arch);
+  if (!archs.contains(arch))
+    throw Error("run {} has no kernel for {}; it has {}", assessment.run->info.id, arch,
+                archs.empty() ? "none at all" : join({archs.begin(), archs.end()}, ", "));
+}
+
+} // namespace
+
+Comparison compareRuns(Engine& engine, std::shared_ptr<const Assessment> base,
+                       std::shared_ptr<const Assessment> head) {
+  CompareOptions options;
+  if (Store* store = storeIfAny(engine))
+    for (const StepTime& time : stepTimesUpTo(*store, base->run->info, head->run->info, runs_for_noise))
+      options.history[time.unit][{time.phase, time.arch}].push_back(time.ms);
+  return compareWith(engine, std::move(base), std::move(head), std::move(options));
+}
+
+Comparison compareArchs(Engine& engine, std::shared_ptr<const Assessment> base, const std::string& base_arch,
+                        std::shared_ptr<const Assessment> head, const std::string& head_arch) {
+  requireArch(*base, base_arch);
+  requireArch(*head, head_arch);
+  return compareWith(engine, std::move(base), std::move(head), {base_arch, head_arch});
+}
+
+CodeDiff diffKernelCode(Engine& engine, const Run& base_run, const KernelResult& base, const Run& head_run,
+                        const KernelResult& head, CodeForm form) {
+  const auto code_of = [&](const Run& run, const KernelResult& result) {
+    StoredCode source(storeIfAny(engine), run);
+    Code code = form == CodeForm::ptx ? source.ptx(result) : std::move(source.sass({&result}).front());
+    if (code.empty())
+      throw Error("there is no {} of {} for {} in run {}: {}", form == CodeForm::ptx ? "PTX" : "SASS",
+                  result.kernel->family, result.kernel->arch, run.info.id, source.lastFailure());
+    return code;
+  };
+  return diffCode(code_of(base_run, base), code_of(head_run, head), form);
+}
+
+Policy policyOf(const Project& project) {
+  return parsePolicy(project.settings_text.value_or(""), settings_file_name);
+}
+
+Verdict judgeByPolicy(Engine& engine, const Comparison& comparison, bool has_baseline) {
+  StoredCode code(storeIfAny(engine), *comparison.head->run);
+  return judge(comparison, policyOf(engine.project()), code, has_baseline);
+}
+
+} // namespace culens

@@ -1,0 +1,29 @@
+#pragma once
+
+// Comparisons with the code, the history and the policy of a project. Several threads may call these at once.
+
+#include "analyzer/compare/verdict.h"
+#include "analyzer/engine/engine.h"
+
+namespace culens {
+
+/// Compile costs are compared where the assessments have samples: see `Engine::assessRunWithEarlierCosts`.
+[[nodiscard]] Comparison compareRuns(Engine& engine, std::shared_ptr<const Assessment> base,
+                                     std::shared_ptr<const Assessment> head);
+
+/// One architecture of the base against another of the head, which may be the same run. Throws, naming the
+/// choices, if a side does not have its architecture.
+[[nodiscard]] Comparison compareArchs(Engine& engine, std::shared_ptr<const Assessment> base,
+                                      const std::string& base_arch, std::shared_ptr<const Assessment> head,
+                                      const std::string& head_arch);
+
+/// Of any two results. Throws, with the reason, if a side's code is not at hand.
+[[nodiscard]] CodeDiff diffKernelCode(Engine& engine, const Run& base_run, const KernelResult& base,
+                                      const Run& head_run, const KernelResult& head, CodeForm form);
+
+/// That of today's culens.toml.
+[[nodiscard]] Policy policyOf(const Project& project);
+
+[[nodiscard]] Verdict judgeByPolicy(Engine& engine, const Comparison& comparison, bool has_baseline = true);
+
+} // namespace culens

@@ -1,0 +1,32 @@
+#include "analyzer/store/past_runs.h"
+
+#include "analyzer/store/rows.h"
+
+namespace culens {
+
+std::vector<StepTime> stepTimesUpTo(Store& store, const RunInfo& base, const RunInfo& head, int runs) {
+  std::vector<StepTime> times;
+  store.database().read([&](SQLite::Database& db) {
+    auto select = query(db, R"(
+      SELECT u.file, u.variant, t.phase, t.arch, total(coalesce(s.cpu_ms, s.wall_ms))
+      FROM (SELECT id, started_at FROM runs
+            WHERE started_at <= ? AND NOT (id = ? AND started_at = ?)
+              AND EXISTS (SELECT 1 FROM units WHERE run = runs.id AND NOT cached)
+            ORDER BY started_at DESC, id DESC LIMIT ?) r
+      JOIN units u ON u.run = r.id JOIN samples s ON s.unit = u.id
+      JOIN steps t ON t.result = u.result AND t.position = s.step
+      WHERE t.status = 'ok' GROUP BY r.started_at, u.id, t.phase, t.arch ORDER BY r.started_at, u.id)",
+                        base.started_at, head.id, head.started_at, runs);
+    for (StepTime time; nextRow(select, time.unit, time.phase, time.arch, time.ms); time = {})
+      times.push_back(time);
+  });
+  return times;
+}
+
+void placeRun(Store& store, std::int64_t run, const std::string& started_at, const OptionalText& branch) {
+  store.database().write([&](SQLite::Database& db) {
+    query(db, "UPDATE runs SET started_at = ?, branch = ? WHERE id = ?", started_at, branch, run).exec();
+  });
+}
+
+} // namespace culens
