@@ -2,7 +2,7 @@ set(json nlohmann_json::nlohmann_json)
 
 culens_library(model)
 culens_library(support PACKAGES deps::llvm)
-culens_library(formats USES model support PACKAGES deps::llvm ${json})
+culens_library(formats USES model support PACKAGES deps::llvm deps::lz4 ${json})
 culens_library(occupancy USES model support)
 culens_library(source USES model support PACKAGES deps::clang)
 culens_library(store USES model support PACKAGES SQLiteCpp SQLite::SQLite3 Boost::headers)

@@ -53,6 +53,7 @@ CREATE TABLE targets (
   linkage TEXT NOT NULL,
   linked_cubin TEXT,
   ir TEXT,
+  ships_ptx INTEGER NOT NULL,
   PRIMARY KEY (result, position)
 );
 

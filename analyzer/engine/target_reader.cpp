@@ -31,6 +31,7 @@ public:
       target.ptx = workspace_.keep(ptx_);
       target.ptx_bytes = ptx_.size();
       target.device_debug = module_.debug;
+      target.ships_ptx = isPacked(productOf(planned_.cicc));
     }
     if (planned_.ptxas && succeeded(*planned_.ptxas)) {
       readMachineCode(*planned_.ptxas, target);
@@ -52,6 +53,11 @@ public:
 private:
   [[nodiscard]] bool succeeded(int step) const { return workspace_.result(step).status == Status::ok; }
   [[nodiscard]] fs::path productOf(int step) const { return workspace_.plan.step(step).product.value_or(""); }
+
+  [[nodiscard]] bool isPacked(const fs::path& file) const {
+    const PlannedStep* fatbinary = workspace_.plan.firstStep(Phase::fatbinary);
+    return fatbinary != nullptr && std::ranges::count(fatbinary->inputs, file) > 0;
+  }
 
   /// nvcc has ptxas check the PTX of a target that gets no machine code.
   [[nodiscard]] bool failedItsCheck() const {

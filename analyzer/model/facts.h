@@ -78,6 +78,7 @@ struct Target {
   Linkage linkage{};
   OptionalText linked_cubin; ///< Digests: of the whole link's code, and of Clang's bitcode.
   OptionalText ir;
+  bool ships_ptx = false; ///< The fatbin holds its PTX beside its machine code, for later GPUs to compile.
 };
 
 /// One kernel as compiled for one target.

@@ -17,7 +17,7 @@ namespace culens {
 BOOST_DESCRIBE_STRUCT(Step, (), (phase, arch, command, status, output_bytes, after))
 BOOST_DESCRIBE_STRUCT(Target, (),
                       (arch, virtual_arch, status, note, ptx, cubin, ptx_bytes, cubin_bytes, global_bytes,
-                       constant_bytes, device_debug, fatbin, packed_bytes, linkage, linked_cubin, ir))
+                       constant_bytes, device_debug, fatbin, packed_bytes, linkage, linked_cubin, ir, ships_ptx))
 BOOST_DESCRIBE_STRUCT(Kernel, (),
                       (id, name, mangled, family, file, line, end_line, located_by, library, use_file, use_line,
                        arch, target, provisional, registers, spill_stores, spill_loads, stack_bytes,

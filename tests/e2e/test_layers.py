@@ -5,13 +5,13 @@ import re
 from harness import REPOSITORY
 
 LEVELS = {
-    "cli": 5,
-    "lsp": 4,
-    "web": 4,
-    "analyzer/engine": 3,
-    "analyzer/report": 3,
+    "cli": 6,
+    "lsp": 5,
+    "web": 5,
+    "analyzer/engine": 4,
+    "analyzer/report": 4,
     "analyzer/findings": 2,
-    "analyzer/compare": 2,
+    "analyzer/compare": 3,
     "analyzer/toolchain": 1,
     "analyzer/source": 1,
     "analyzer/formats": 1,
