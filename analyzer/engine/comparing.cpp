@@ -53,11 +53,20 @@ private:
   std::optional<std::set<std::string>> tracked_;
 };
 
+class CodeWithoutSass : public StoredCode {
+public:
+  using StoredCode::StoredCode;
+  std::vector<Code> sass(const std::vector<const KernelResult*>& results) override {
+    return std::vector<Code>(results.size());
+  }
+};
+
+template <class Source = StoredCode>
 Comparison compareWith(Engine& engine, std::shared_ptr<const Assessment> base,
                        std::shared_ptr<const Assessment> head, CompareOptions options) {
   options.is_deleted = Deletions(*head->run, engine.project().root);
-  StoredCode base_code(storeIfAny(engine), *base->run);
-  StoredCode head_code(storeIfAny(engine), *head->run);
+  Source base_code(storeIfAny(engine), *base->run);
+  Source head_code(storeIfAny(engine), *head->run);
   return compare(std::move(base), std::move(head), options, base_code, head_code);
 }
 
@@ -86,6 +95,11 @@ Comparison compareArchs(Engine& engine, std::shared_ptr<const Assessment> base, 
   requireArch(*base, base_arch);
   requireArch(*head, head_arch);
   return compareWith(engine, std::move(base), std::move(head), {base_arch, head_arch});
+}
+
+Comparison compareQuickly(Engine& engine, std::shared_ptr<const Assessment> base, const OptionalText& base_arch,
+                          std::shared_ptr<const Assessment> head, const OptionalText& head_arch) {
+  return compareWith<CodeWithoutSass>(engine, std::move(base), std::move(head), {base_arch, head_arch});
 }
 
 CodeDiff diffKernelCode(Engine& engine, const Run& base_run, const KernelResult& base, const Run& head_run,

@@ -17,6 +17,12 @@ namespace culens {
                                       const std::string& base_arch, std::shared_ptr<const Assessment> head,
                                       const std::string& head_arch);
 
+/// Either of those, without what takes seconds: nvdisasm, and the history of compile times. Code whose bytes
+/// differ is classed as `changed`. The architectures are both given, or neither.
+[[nodiscard]] Comparison compareQuickly(Engine& engine, std::shared_ptr<const Assessment> base,
+                                        const OptionalText& base_arch, std::shared_ptr<const Assessment> head,
+                                        const OptionalText& head_arch);
+
 /// Of any two results. Throws, with the reason, if a side's code is not at hand.
 [[nodiscard]] CodeDiff diffKernelCode(Engine& engine, const Run& base_run, const KernelResult& base,
                                       const Run& head_run, const KernelResult& head, CodeForm form);
