@@ -134,7 +134,7 @@ std::string Slicer::slice(const std::vector<std::string>& addresses) const {
       [&](TokenRange range) { outline.tokens().write(range.begin, range.end, text); },
       [&](std::string_view part) { text += part; })
       .run();
-  return text + "# 1 \"<slice>\"\n" + uses;
+  return text + fmt::format("# 1 \"{}\"\n{}", slice_file_name, uses);
 }
 
 std::uint64_t Slicer::fingerprint(const std::string& address) {

@@ -10,6 +10,9 @@
 
 namespace culens {
 
+/// What a compiler's messages call the lines that a slice adds to name its kernels.
+inline constexpr const char* slice_file_name = "culens-slice";
+
 class Slicer {
 public:
   /// `is_library` tells the headers that are not the user's though no marker calls them system headers.

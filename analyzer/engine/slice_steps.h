@@ -1,0 +1,37 @@
+#pragma once
+
+// Gives a target's own cicc and ptxas a slice in place of the unit.
+
+#include "analyzer/engine/workspace.h"
+#include "analyzer/formats/names.h"
+#include "analyzer/source/slicer.h"
+
+#include <set>
+
+namespace culens {
+
+/// The step that makes what the target's cicc reads.
+[[nodiscard]] const PlannedStep& preprocessStepOf(const Plan& plan, const PlannedTarget& target);
+
+/// Tells a slicer the toolkit's headers.
+[[nodiscard]] std::function<bool(const std::string&)> toolkitFilesOf(const Workspace& workspace);
+
+/// Runs cicc and then ptxas, if the target has one, on the text, and leaves their results in the workspace.
+/// Returns the first error.
+OptionalText compileText(Workspace& workspace, const PlannedTarget& target, std::string_view text, bool warnings,
+                         const ProcessLimits& limits);
+
+struct SliceOutcome {
+  std::string text;
+  OptionalText error;
+};
+
+/// The same for a slice with the kernels of these readable names. `overloaded` learns the templates and functions
+/// that can only be named with their parameters.
+SliceOutcome compileSlice(Workspace& workspace, const PlannedTarget& target, const Slicer& slicer,
+                          const std::vector<ReadableName>& kernels, std::set<std::string>& overloaded,
+                          const ProcessLimits& limits);
+
+[[nodiscard]] std::string firstError(const std::string& log, const std::string& otherwise);
+
+} // namespace culens
