@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <cctype>
 
 #include "analyzer/occupancy/architectures.h"
 #include "analyzer/report/json_report.h"
 #include "analyzer/report/kernel_text.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
 #include "cli/interrupt.h"
 #include "cli/kernel_choice.h"
 #include "cli/output.h"
@@ -10,6 +13,20 @@
 
 namespace culens {
 namespace {
+
+/// `TILE=16,32,64`
+MacroValues parseMacro(const std::string& word) {
+  const auto equals = std::min(word.find('='), word.size());
+  MacroValues macro{word.substr(0, equals)};
+  for (const std::string_view value : split(std::string_view(word).substr(std::min(equals + 1, word.size())), ','))
+    macro.values.emplace_back(trim(value));
+  const bool is_name =
+      !macro.name.empty() && std::isdigit(static_cast<unsigned char>(macro.name.front())) == 0 &&
+      std::ranges::all_of(macro.name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
+  if (!is_name || macro.values.empty() || std::ranges::count(macro.values, "") > 0)
+    throw Error("'{}' is not a macro with its values, as in TILE=16,32,64", word);
+  return macro;
+}
 
 struct Tune {
   KernelChoice kernel;
@@ -25,12 +42,21 @@ struct Tune {
                      [this](const std::string& word) {
                        request.registers.push_back(integerWithin(word, 1, max_registers_per_thread));
                      });
+    options.repeated({"-D,--define", "MACRO=LIST", "Try these values of a macro in place of attributes"}, false,
+                     [this](const std::string& word) {
+                       MacroValues macro = parseMacro(word);
+                       if (std::ranges::count(request.macros, macro.name, &MacroValues::name) > 0)
+                         throw Error("{} is given twice; list its values once, with commas", macro.name);
+                       request.macros.push_back(std::move(macro));
+                     });
     declareJobLimits(options, request.jobs, request.timeout_seconds);
     store.declare(options);
     output.declare(options);
   }
 
   ExitCode run() {
+    if (!request.macros.empty() && !request.registers.empty())
+      throw Error("--registers and -D cannot be combined; sweep the macro first");
     Engine& engine = store.engine();
     Assessment assessment = kernel.choose(engine.assessRun(engine.resolveRun(kernel.run)));
     const auto has_occupancy = [](const KernelResult& result) { return result.occupancy.has_value(); };
@@ -48,7 +74,7 @@ struct Tune {
   }
 };
 
-const Subcommand<Tune> subcommand("tune", "Recompile a kernel under launch bounds and register caps");
+const Subcommand<Tune> subcommand("tune", "Recompile a kernel under launch bounds, register caps or macro values");
 
 } // namespace
 } // namespace culens

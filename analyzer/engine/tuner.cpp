@@ -1,12 +1,13 @@
 #include "analyzer/engine/tuner.h"
 
-#include "analyzer/engine/recipe.h"
+#include "analyzer/engine/macro_sweep.h"
+#include "analyzer/engine/run_each.h"
+#include "analyzer/engine/slice_steps.h"
 #include "analyzer/engine/step_runner.h"
 #include "analyzer/engine/unit_files.h"
 #include "analyzer/findings/launch_choice.h"
 #include "analyzer/findings/trials.h"
 #include "analyzer/formats/cubin.h"
-#include "analyzer/formats/diagnostics.h"
 #include "analyzer/formats/kernel_attribute.h"
 #include "analyzer/formats/names.h"
 #include "analyzer/formats/ptxas_log.h"
@@ -24,17 +25,6 @@ void requireUnchangedSource(CompileContext& context, const Unit& unit) {
       throw Error("{} has changed since that run; run `culens analyze` again first", source.file);
 }
 
-std::string firstError(const std::string& log, const std::string& otherwise) {
-  const std::vector<Diagnostic> messages = parseDiagnostics(log);
-  const auto error = std::ranges::find(messages, Severity::error, &Diagnostic::severity);
-  return error != messages.end() ? error->message : otherwise;
-}
-
-void addSpills(Trial& trial, Figure stores, Figure loads) {
-  trial.spill_stores = trial.spill_stores.value_or(0) + stores.value_or(0);
-  trial.spill_loads = trial.spill_loads.value_or(0) + loads.value_or(0);
-}
-
 class Tuner {
 public:
   Tuner(Workspace& workspace, const KernelResult& result, const ArchLimits& arch, const Occupancy& launch)
@@ -47,25 +37,33 @@ public:
       throw Error(
           "cannot take the compile of {} apart: {}", result.unit->name.display(),
           plan.not_understood.value_or(firstError(workspace.driverMessages(), "its targets have changed")));
+    target_ = &*target;
     cicc_ = &plan.step(target->cicc);
     ptxas_ = &plan.step(target->ptxas.value_or(0));
-    for (const int step : cicc_->after) {
-      runStep(workspace, step);
-      if (workspace.result(step).status != Status::ok)
-        throw Error("{} no longer compiles: {}", result.unit->name.display(),
-                    firstError(workspace.result(step).log, "it was stopped"));
-      input_ = plan.step(step).product.value_or("");
-    }
-    preprocessed_ = readFile(input_);
+    const PlannedStep& preprocess = preprocessStepOf(plan, *target);
+    const auto step = static_cast<int>(&preprocess - plan.steps.data());
+    runStep(workspace, step);
+    if (workspace.result(step).status != Status::ok)
+      throw Error("{} no longer compiles: {}", result.unit->name.display(),
+                  firstError(workspace.result(step).log, "it was stopped"));
+    input_ = preprocess.product.value_or("");
+    text_ = readFile(input_);
+    if (OptionalText slice = faithfulSlice())
+      text_ = std::move(*slice);
   }
 
+  [[nodiscard]] bool isRelocatable() const { return target_->relocatable; }
+
+  /// With no attribute in the attempt, the kernel as it is.
   [[nodiscard]] Trial compile(const Attempt& attempt) const {
+    if (!attempt.blocks && !attempt.registers)
+      return measure(attempt, text_);
     const std::string name = attempt.blocks ? "launch_bounds" : "maxnreg";
     const std::string arguments = attempt.blocks ? fmt::format("({}, {})", launch_.block, *attempt.blocks)
                                                  : fmt::format("({})", attempt.registers.value_or(0));
     Trial trial;
     try {
-      trial = measure(attempt, name + arguments);
+      trial = measure(attempt, textWith(name + arguments));
     } catch (const Error& failure) {
       trial.error = failure.what();
     }
@@ -73,20 +71,34 @@ public:
     return trial;
   }
 
-  void addOccupancy(Trial& trial, Figure max_threads) const {
-    BlockDemand demand = demandOf(kernel_);
-    demand.threads = launch_.block;
-    demand.registers = trial.registers.value_or(0);
-    demand.dynamic_shared = launch_.dynamic_shared;
-    demand.max_threads = max_threads;
-    Occupancy occupancy = computeOccupancy(arch_, demand);
-    occupancy.block_source = launch_.block_source;
-    occupancy.dynamic_shared_source = launch_.dynamic_shared_source;
-    trial.occupancy = std::move(occupancy);
+private:
+  /// A slice stands in for the unit only if it gives the kernel the figures that the unit gave it.
+  [[nodiscard]] OptionalText faithfulSlice() const {
+    Slicer slicer(toolkitFilesOf(workspace_));
+    slicer.update(text_);
+    std::set<std::string> overloaded;
+    SliceOutcome slice = compileSlice(workspace_, *target_, slicer, {{kernel_.name, kernel_.family}}, overloaded,
+                                      workspace_.context.limits());
+    const PtxasLog log = parsePtxasLog(workspace_.result(target_->ptxas.value_or(0)).log);
+    const bool agrees = !slice.error && std::ranges::any_of(log.kernels, [&](const PtxasKernel& sliced) {
+      return readableName(sliced.mangled).full == kernel_.name && sliced.registers == kernel_.registers &&
+             sliced.frame.spill_stores == kernel_.spill_stores && sliced.frame.spill_loads == kernel_.spill_loads &&
+             sliced.frame.stack_bytes == kernel_.stack_bytes && sliced.shared_bytes == kernel_.shared_bytes;
+    });
+    return agrees ? OptionalText(std::move(slice.text)) : std::nullopt;
   }
 
-private:
-  [[nodiscard]] Trial measure(const Attempt& attempt, const std::string& attribute) const {
+  [[nodiscard]] std::string textWith(const std::string& attribute) const {
+    FileNamer namer(workspace_.context.root, workspace_.invocation.directory);
+    OptionalText edited = withKernelAttribute(
+        text_, [&](const std::string& file) { return namer(file) == kernel_.file; }, kernel_.line.value_or(0),
+        attribute);
+    if (!edited)
+      throw Error("there is no `__global__` at the kernel's line");
+    return std::move(*edited);
+  }
+
+  [[nodiscard]] Trial measure(const Attempt& attempt, const std::string& source) const {
     const TemporaryFolder folder;
     const auto moved = [&](const std::string& text) {
       return replaceAll(text, workspace_.folder().string(), folder.path().string());
@@ -100,26 +112,23 @@ private:
       return result.log;
     };
 
-    FileNamer namer(workspace_.context.root, workspace_.invocation.directory);
-    const OptionalText edited = withKernelAttribute(
-        preprocessed_, [&](const std::string& file) { return namer(file) == kernel_.file; },
-        kernel_.line.value_or(0), attribute);
-    if (!edited)
-      throw Error("there is no `__global__` at the kernel's line");
-    writeFile(moved(input_), *edited);
-    run(cicc_->arguments);
-
+    writeFile(moved(input_), source);
+    std::vector<std::string> translate = cicc_->arguments;
+    translate.emplace_back("-w");
+    run(translate);
     const std::string ptx = readFile(moved(cicc_->product.value_or("")));
     const PtxModule module = parsePtxModule(ptx);
     const auto entry = std::ranges::find_if(module.functions, [&](const PtxFunction& function) {
       return function.is_kernel && readableName(function.name).full == kernel_.name;
     });
-    if (entry == module.functions.end() || entry->min_blocks != attempt.blocks ||
+    if (entry == module.functions.end())
+      throw Error("the kernel is no longer compiled");
+    if ((attempt.blocks && entry->min_blocks != attempt.blocks) ||
         (attempt.registers && !contains(entry->text, ".maxnreg")))
       throw Error("the attribute had no effect; another declaration of the kernel may have one of its own");
     const std::string symbol(entry->name);
     std::vector<std::string> assemble = ptxas_->arguments;
-    if (!kernel_.provisional)
+    if (!isRelocatable())
       assemble.insert(assemble.end(), {"--entry", symbol});
     const PtxasLog log = parsePtxasLog(run(assemble));
     const auto figures = std::ranges::find(log.kernels, symbol, &PtxasKernel::mangled);
@@ -128,14 +137,18 @@ private:
 
     Trial trial{.registers = figures->registers,
                 .stack_bytes = figures->frame.stack_bytes,
+                .shared_bytes = figures->shared_bytes,
                 .code_bytes =
                     parseCubin(readFile(moved(ptxas_->product.value_or("")))).functions[symbol].code_bytes};
     addSpills(trial, figures->frame.spill_stores, figures->frame.spill_loads);
     const std::vector<const PtxFunction*> reached = reachableFunctions(module, *entry);
     for (const PtxasFunction& callee : log.functions)
-      if (!kernel_.provisional || std::ranges::count(reached, module.find(callee.mangled)) > 0)
+      if (!isRelocatable() || std::ranges::count(reached, module.find(callee.mangled)) > 0)
         addSpills(trial, callee.frame.spill_stores, callee.frame.spill_loads);
-    addOccupancy(trial, entry->max_threads);
+    BlockDemand demand = demandOf(kernel_);
+    demand.registers = trial.registers.value_or(0);
+    demand.max_threads = entry->max_threads;
+    trial.occupancy = occupancyAt(arch_, demand, launch_);
     return trial;
   }
 
@@ -143,11 +156,34 @@ private:
   const Kernel& kernel_;
   const ArchLimits& arch_;
   const Occupancy& launch_;
+  const PlannedTarget* target_ = nullptr;
   const PlannedStep* cicc_ = nullptr;
   const PlannedStep* ptxas_ = nullptr;
   fs::path input_;
-  std::string preprocessed_;
+  std::string text_; ///< The kernel's slice, or else the whole unit.
 };
+
+void tryAttributes(CompileContext& context, const Recipe& recipe, const KernelResult& result,
+                   const TuneRequest& request, const ProgressListener& on_progress, Tuning& tuning) {
+  const Kernel& kernel = *result.kernel;
+  const ArchLimits& arch = *limitsOf(kernel.arch);
+  const Occupancy launch = tuning.trials.front().occupancy.value_or(Occupancy());
+  Workspace workspace(context, makeInvocation(recipe.command, {recipe.archs}));
+  const Tuner tuner(workspace, result, arch, launch);
+  // Trials are not linked, so neither is what they are held against.
+  if (tuner.isRelocatable() && !std::exchange(tuning.provisional, true))
+    tuning.trials = {tuner.compile({})};
+
+  std::vector<Attempt> attempts =
+      request.registers.empty() ? attemptsFor(arch, result, launch) : std::vector<Attempt>();
+  for (const std::int64_t cap : request.registers)
+    attempts.push_back({.registers = cap});
+  tuning.trials.resize(attempts.size() + 1);
+  const Figure memory = context.store.pastCosts(result.unit->name.file)[{Phase::cicc, kernel.arch}].peak_rss_bytes;
+  runEach(
+      attempts.size(), kernel.family, capacityFor(request.jobs, std::nullopt), on_progress,
+      [&](std::size_t index) { tuning.trials[index + 1] = tuner.compile(attempts[index]); }, memory.value_or(0));
+}
 
 } // namespace
 
@@ -168,42 +204,12 @@ Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& r
   }
 
   const Recipe recipe = Recipe::deserialize(context.store.loadRecipe(run.info.id, result.unit->name));
-  Workspace workspace(context, makeInvocation(recipe.command, {recipe.archs}));
-  const Tuner tuner(workspace, result, *arch, launch);
-  std::vector<Attempt> attempts =
-      request.registers.empty() ? attemptsFor(*arch, result, launch) : std::vector<Attempt>();
-  for (const std::int64_t cap : request.registers)
-    attempts.push_back({.registers = cap});
-
-  Tuning tuning{kernel.id,
-                kernel.name,
-                kernel.file,
-                kernel.line,
-                kernel.arch,
-                kernel.provisional,
-                std::vector<Trial>(attempts.size() + 1)};
-  Trial& current = tuning.trials.front() = {
-      .registers = kernel.registers, .stack_bytes = kernel.stack_bytes, .code_bytes = kernel.code_bytes};
-  addSpills(current, kernel.spill_stores, kernel.spill_loads);
-  for (const DeviceFunction* callee : result.callees)
-    addSpills(current, callee->spill_stores, callee->spill_loads);
-  tuner.addOccupancy(current, kernel.max_threads);
-
-  Scheduler scheduler(capacityFor(request.jobs, std::nullopt));
-  std::mutex mutex;
-  Progress progress{.units = static_cast<int>(attempts.size()), .activity = kernel.family};
-  const Figure memory = context.store.pastCosts(result.unit->name.file)[{Phase::cicc, kernel.arch}].peak_rss_bytes;
-  for (std::size_t index = 0; index < attempts.size(); ++index)
-    scheduler.add({.run =
-                       [&, index] {
-                         tuning.trials[index + 1] = tuner.compile(attempts[index]);
-                         const std::scoped_lock lock(mutex);
-                         progress.fraction = static_cast<double>(++progress.finished_units) / progress.units;
-                         if (on_progress)
-                           on_progress(progress);
-                       },
-                   .memory_bytes = memory.value_or(0)});
-  scheduler.run();
+  Tuning tuning{kernel.id, kernel.name, kernel.file, kernel.line, kernel.arch, kernel.provisional,
+                {trialOf(result, launch)}};
+  if (request.macros.empty())
+    tryAttributes(context, recipe, result, request, on_progress, tuning);
+  else
+    sweepMacros(context, recipe, result, request, on_progress, tuning);
   markFrontier(tuning.trials);
   return tuning;
 }

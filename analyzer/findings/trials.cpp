@@ -40,17 +40,44 @@ std::vector<Attempt> attemptsFor(const ArchLimits& arch, const KernelResult& res
   return bounds;
 }
 
+Occupancy occupancyAt(const ArchLimits& arch, BlockDemand demand, const Occupancy& launch) {
+  demand.threads = launch.block;
+  demand.dynamic_shared = launch.dynamic_shared;
+  Occupancy occupancy = computeOccupancy(arch, demand);
+  occupancy.block_source = launch.block_source;
+  occupancy.dynamic_shared_source = launch.dynamic_shared_source;
+  return occupancy;
+}
+
+void addSpills(Trial& trial, Figure stores, Figure loads) {
+  trial.spill_stores = trial.spill_stores.value_or(0) + stores.value_or(0);
+  trial.spill_loads = trial.spill_loads.value_or(0) + loads.value_or(0);
+}
+
+Trial trialOf(const KernelResult& result, const Occupancy& launch) {
+  const Kernel& kernel = *result.kernel;
+  Trial trial{.registers = kernel.registers,
+              .stack_bytes = kernel.stack_bytes,
+              .shared_bytes = kernel.shared_bytes,
+              .code_bytes = kernel.code_bytes,
+              .occupancy = occupancyAt(*limitsOf(kernel.arch), demandOf(kernel), launch)};
+  addSpills(trial, kernel.spill_stores, kernel.spill_loads);
+  for (const DeviceFunction* callee : result.callees)
+    addSpills(trial, callee->spill_stores, callee->spill_loads);
+  return trial;
+}
+
 void markFrontier(std::vector<Trial>& trials) {
-  const auto blocks = [](const Trial& trial) { return trial.occupancy ? trial.occupancy->blocks_per_sm : 0; };
+  const auto warps = [](const Trial& trial) { return trial.occupancy ? trial.occupancy->warps_per_sm : 0; };
   const auto spills = [](const Trial& trial) {
     return trial.spill_stores.value_or(0) + trial.spill_loads.value_or(0);
   };
   for (Trial& trial : trials)
     trial.on_frontier =
-        blocks(trial) > 0 && std::ranges::none_of(trials, [&](const Trial& other) {
-          const bool no_worse = blocks(other) >= blocks(trial) && spills(other) <= spills(trial);
+        warps(trial) > 0 && std::ranges::none_of(trials, [&](const Trial& other) {
+          const bool no_worse = warps(other) >= warps(trial) && spills(other) <= spills(trial);
           // Of equals the first stands: the source as it is, then bounds, which also hold on other architectures.
-          return no_worse && (blocks(other) > blocks(trial) || spills(other) < spills(trial) || &other < &trial);
+          return no_worse && (warps(other) > warps(trial) || spills(other) < spills(trial) || &other < &trial);
         });
 }
 

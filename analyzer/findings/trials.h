@@ -17,6 +17,14 @@ struct Attempt {
 [[nodiscard]] std::vector<Attempt> attemptsFor(const ArchLimits& arch, const KernelResult& result,
                                                const Occupancy& occupancy);
 
+/// The occupancy of a kernel that asks for `demand` itself, at the block and dynamic shared memory of `launch`.
+[[nodiscard]] Occupancy occupancyAt(const ArchLimits& arch, BlockDemand demand, const Occupancy& launch);
+
+/// The figures of a kernel whose architecture is known.
+[[nodiscard]] Trial trialOf(const KernelResult& result, const Occupancy& launch);
+
+void addSpills(Trial& trial, Figure stores, Figure loads);
+
 void markFrontier(std::vector<Trial>& trials);
 
 } // namespace culens

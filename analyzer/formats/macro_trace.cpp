@@ -4,6 +4,7 @@
 #include "analyzer/support/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace culens {
 namespace {
