@@ -20,7 +20,8 @@ std::string wordOf(std::string_view pattern) {
   std::string_view longest;
   pattern = pattern.starts_with("_Z") ? "" : pattern.substr(0, pattern.find_first_of("<("));
   while (!pattern.empty()) {
-    const auto* end = std::ranges::find_if(pattern, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+    const auto* end =
+        std::ranges::find_if(pattern, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
     longest = std::ranges::max(longest, std::string_view(pattern.begin(), end), {}, &std::string_view::size);
     pattern = {std::min(end + 1, pattern.end()), pattern.end()};
   }
@@ -133,17 +134,18 @@ Unit compileKernels(CompileContext& context, const UnitName& name, NvccInvocatio
 }
 
 std::vector<Unit> analyzeKernels(CompileContext& context, const std::vector<UnitRequest>& units,
-                                 const std::string& pattern, Capacity capacity, const ProgressListener& on_progress) {
+                                 const std::string& pattern, Capacity capacity,
+                                 const ProgressListener& on_progress) {
   const KernelWish wish{wordOf(pattern), [&](std::vector<Kernel>& kernels) {
-                          std::erase_if(kernels, [&](const Kernel& kernel) { return !matchesKernel(pattern, kernel); });
+                          std::erase_if(kernels,
+                                        [&](const Kernel& kernel) { return !matchesKernel(pattern, kernel); });
                         }};
   std::vector<Unit> results(units.size());
   runEach(units.size(), pattern, capacity, on_progress, [&](std::size_t index) {
     if (!context.cancellation.requested())
-      results[index] =
-          compileKernels(context, units[index].name,
-                         makeInvocation(units[index].command, {context.options.archs, !context.options.figures_only}),
-                         wish);
+      results[index] = compileKernels(
+          context, units[index].name,
+          makeInvocation(units[index].command, {context.options.archs, !context.options.figures_only}), wish);
   });
   std::erase_if(results, [](const Unit& unit) {
     return unit.facts.kernels.empty() && unit.facts.outcome.status == Status::ok;

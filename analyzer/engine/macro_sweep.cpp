@@ -35,7 +35,8 @@ std::vector<Definitions> combinationsOf(const std::vector<MacroValues>& macros) 
 NvccInvocation withDefinitions(NvccInvocation invocation, const Definitions& definitions) {
   for (const auto& [name, value] : definitions) {
     std::erase_if(invocation.options, [&](const NvccOption& option) {
-      return option.name == "--define-macro" && !contains(option.value, ",") && split(option.value, '=').front() == name;
+      return option.name == "--define-macro" && !contains(option.value, ",") &&
+             split(option.value, '=').front() == name;
     });
     const std::string definition = fmt::format("{}={}", name, value);
     invocation.options.push_back({.name = "--define-macro", .value = definition, .words = {"-D" + definition}});
@@ -81,7 +82,8 @@ void requireNotRedefined(const UnitFacts& facts, const Definitions& definitions)
 
 class MacroSweep {
 public:
-  MacroSweep(CompileContext& context, const Recipe& recipe, const KernelResult& original, const TuneRequest& request)
+  MacroSweep(CompileContext& context, const Recipe& recipe, const KernelResult& original,
+             const TuneRequest& request)
       : context_(context), original_(original), request_(request),
         invocation_(makeInvocation(recipe.command, {recipe.archs})) {}
 
@@ -105,7 +107,8 @@ public:
       }
     if (trials.empty()) {
       const auto error = std::ranges::find(facts.diagnostics, Severity::error, &Diagnostic::severity);
-      trials.push_back({.error = error != facts.diagnostics.end() ? error->message : "the kernel is not compiled"});
+      trials.push_back(
+          {.error = error != facts.diagnostics.end() ? error->message : "the kernel is not compiled"});
     }
     std::vector<std::string> flags;
     for (const auto& [name, value] : definitions)
@@ -125,7 +128,8 @@ private:
         (launch.block_source != LaunchSource::launch && old.block_source == LaunchSource::config))
       std::tie(launch.block, launch.block_source) = std::pair(old.block, old.block_source);
     if (launch.dynamic_shared_source == LaunchSource::assumed && old.dynamic_shared_source == LaunchSource::config)
-      std::tie(launch.dynamic_shared, launch.dynamic_shared_source) = std::pair(old.dynamic_shared, LaunchSource::config);
+      std::tie(launch.dynamic_shared, launch.dynamic_shared_source) =
+          std::pair(old.dynamic_shared, LaunchSource::config);
     if (request_.block)
       std::tie(launch.block, launch.block_source) = std::pair(*request_.block, LaunchSource::config);
     return launch;
@@ -140,8 +144,8 @@ private:
 
 } // namespace
 
-void sweepMacros(CompileContext& context, const Recipe& recipe, const KernelResult& result, const TuneRequest& request,
-                 const ProgressListener& on_progress, Tuning& tuning) {
+void sweepMacros(CompileContext& context, const Recipe& recipe, const KernelResult& result,
+                 const TuneRequest& request, const ProgressListener& on_progress, Tuning& tuning) {
   const std::vector<Definitions> combinations = combinationsOf(request.macros);
   MacroSweep sweep(context, recipe, result, request);
   std::vector<std::vector<Trial>> trials(combinations.size());

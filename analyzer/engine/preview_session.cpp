@@ -77,9 +77,12 @@ void throwIfStopped(const Cancellation& cancellation) {
 
 void Preview::applyTo(UnitFacts& whole) const {
   for (const Kernel& kernel : kernels) {
-    const auto is_its = [&](const auto& record) { return record.kernel == kernel.id && record.target == kernel.target; };
+    const auto is_its = [&](const auto& record) {
+      return record.kernel == kernel.id && record.target == kernel.target;
+    };
     std::ranges::replace_if(
-        whole.kernels, [&](const Kernel& old) { return old.id == kernel.id && old.target == kernel.target; }, kernel);
+        whole.kernels, [&](const Kernel& old) { return old.id == kernel.id && old.target == kernel.target; },
+        kernel);
     std::erase_if(whole.functions, is_its);
     bool spills = kernel.spill_stores > 0 || kernel.spill_loads > 0;
     bool has_stack = kernel.stack_bytes > 0;
@@ -141,7 +144,9 @@ struct PreviewSession::State {
     return order;
   }
 
-  [[nodiscard]] const Target& targetAt(int index) const { return whole.targets.at(static_cast<std::size_t>(index)); }
+  [[nodiscard]] const Target& targetAt(int index) const {
+    return whole.targets.at(static_cast<std::size_t>(index));
+  }
 
   /// Cuts the list to the targets that are previewed, and frees the others.
   void limitTo(std::vector<int>& targets) {
@@ -155,9 +160,8 @@ struct PreviewSession::State {
 
   TargetView& viewOf(const Target& target) {
     if (!workspace) {
-      const CompileOptions options{.device_only = true,
-                                   .figures_only = true,
-                                   .timeout_seconds = engine.project().settings.timeout_seconds};
+      const CompileOptions options{
+          .device_only = true, .figures_only = true, .timeout_seconds = engine.project().settings.timeout_seconds};
       context.emplace(engine.store(Database::Access::write), files, root, options, never);
       workspace.emplace(*context, makeInvocation(unit.command, {archs, false}));
     }
@@ -180,10 +184,9 @@ struct PreviewSession::State {
       return;
     ++counts.disagreements;
     distrusted.insert(kernel.id);
-    disagreements.push_back(fmt::format(
-        "{} has {} {} on {}, where its preview had {}; it is not previewed again", withoutParameters(kernel.name),
-        (kernel.*differing->second).value_or(0), differing->first, kernel.arch,
-        (preview.*differing->second).value_or(0)));
+    disagreements.push_back(fmt::format("{} has {} {} on {}, where its preview had {}; it is not previewed again",
+                                        withoutParameters(kernel.name), (kernel.*differing->second).value_or(0),
+                                        differing->first, kernel.arch, (preview.*differing->second).value_or(0)));
   }
 
   /// The view, once it knows the code that the whole unit was compiled from.
@@ -227,7 +230,8 @@ struct PreviewSession::State {
     std::ignore = workspace->takeBlobs();
     for (const Kernel* kernel : kernels) {
       const Kernel& compiled = counterpartOf(*kernel, slice.facts.kernels);
-      Measurement& measurement = view.measurements[kernel->id] = {view.fingerprintOf(*kernel).value_or(0), compiled};
+      Measurement& measurement =
+          view.measurements[kernel->id] = {view.fingerprintOf(*kernel).value_or(0), compiled};
       std::ranges::copy_if(slice.facts.functions, std::back_inserter(measurement.functions),
                            [&](const DeviceFunction& function) { return function.kernel == compiled.id; });
       ++counts.previews;
@@ -322,7 +326,8 @@ PreviewSession::~PreviewSession() = default;
 
 PreviewCounts PreviewSession::counts() const { return state_->counts; }
 
-std::vector<std::string> PreviewSession::settle(const UnitFacts& whole, Buffers buffers, Cancellation& cancellation) {
+std::vector<std::string> PreviewSession::settle(const UnitFacts& whole, Buffers buffers,
+                                                Cancellation& cancellation) {
   State& state = *state_;
   if (whole.outcome.status != Status::ok)
     return {};

@@ -9,8 +9,8 @@ namespace culens {
 
 /// What the user is looking at, which is compiled first. Any part may be absent.
 struct PreviewFocus {
-  OptionalText file; ///< Named as in results.
-  Figure line;       ///< In the text that the whole unit was compiled from.
+  OptionalText file;   ///< Named as in results.
+  Figure line;         ///< In the text that the whole unit was compiled from.
   OptionalText kernel; ///< An id, to choose among instantiations.
   OptionalText arch;
 };
@@ -51,8 +51,8 @@ public:
   PreviewSession& operator=(const PreviewSession&) = delete;
 
   /// Takes a whole compile of these buffers as the state that edits are measured from, and checks the earlier
-  /// previews of the same code against it. Returns a sentence on each kernel that disagreed, which is not previewed
-  /// again. A unit that failed changes nothing.
+  /// previews of the same code against it. Returns a sentence on each kernel that disagreed, which is not
+  /// previewed again. A unit that failed changes nothing.
   std::vector<std::string> settle(const UnitFacts& whole, Buffers buffers, Cancellation& cancellation);
 
   /// Compiles the kernels whose code differs from the settled state. All others keep the whole unit's figures.

@@ -82,8 +82,9 @@ private:
     const PtxasLog log = parsePtxasLog(workspace_.result(target_->ptxas.value_or(0)).log);
     const bool agrees = !slice.error && std::ranges::any_of(log.kernels, [&](const PtxasKernel& sliced) {
       return readableName(sliced.mangled).full == kernel_.name && sliced.registers == kernel_.registers &&
-             sliced.frame.spill_stores == kernel_.spill_stores && sliced.frame.spill_loads == kernel_.spill_loads &&
-             sliced.frame.stack_bytes == kernel_.stack_bytes && sliced.shared_bytes == kernel_.shared_bytes;
+             sliced.frame.spill_stores == kernel_.spill_stores &&
+             sliced.frame.spill_loads == kernel_.spill_loads && sliced.frame.stack_bytes == kernel_.stack_bytes &&
+             sliced.shared_bytes == kernel_.shared_bytes;
     });
     return agrees ? OptionalText(std::move(slice.text)) : std::nullopt;
   }
@@ -204,7 +205,12 @@ Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& r
   }
 
   const Recipe recipe = Recipe::deserialize(context.store.loadRecipe(run.info.id, result.unit->name));
-  Tuning tuning{kernel.id, kernel.name, kernel.file, kernel.line, kernel.arch, kernel.provisional,
+  Tuning tuning{kernel.id,
+                kernel.name,
+                kernel.file,
+                kernel.line,
+                kernel.arch,
+                kernel.provisional,
                 {trialOf(result, launch)}};
   if (request.macros.empty())
     tryAttributes(context, recipe, result, request, on_progress, tuning);

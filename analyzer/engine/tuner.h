@@ -18,7 +18,8 @@ struct TuneRequest {
   std::vector<MacroValues> macros; ///< If any, their values are tried in place of attributes.
 };
 
-/// Compiles the kernel again under each attribute or value, with its unit's own command. The source is not touched.
+/// Compiles the kernel again under each attribute or value, with its unit's own command. The source is not
+/// touched.
 [[nodiscard]] Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& result,
                                 const TuneRequest& request, const ProgressListener& on_progress);
 

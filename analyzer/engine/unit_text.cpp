@@ -15,7 +15,8 @@ bool yieldsAnything(const MacroTrace& trace, const MacroTrace::Visit& visit) {
 
 /// Which of the lines ends the piece; their number if none does.
 std::size_t positionOf(const MacroTrace::Piece& piece, const std::vector<IncludeLine>& lines) {
-  return static_cast<std::size_t>(std::ranges::find(lines, piece.include_line, &IncludeLine::line) - lines.begin());
+  return static_cast<std::size_t>(std::ranges::find(lines, piece.include_line, &IncludeLine::line) -
+                                  lines.begin());
 }
 
 std::string asLiteral(const std::string& text) {
@@ -168,10 +169,11 @@ std::string UnitText::splice() const {
 }
 
 std::string UnitText::read(const Overlay& buffers, const ProcessLimits& limits) {
-  const bool holds =
-      !sources_.empty() &&
-      std::ranges::none_of(buffers.texts(), [&](const auto& open) { return library_.contains(open.first); }) &&
-      std::ranges::all_of(sources_, [&](auto& entry) { return refresh(entry.first, entry.second, buffers, limits); });
+  const bool holds = !sources_.empty() && std::ranges::none_of(buffers.texts(), [&](const auto& open) {
+    return library_.contains(open.first);
+  }) && std::ranges::all_of(sources_, [&](auto& entry) {
+    return refresh(entry.first, entry.second, buffers, limits);
+  });
   if (!holds)
     readAll(buffers, limits);
   return splice();

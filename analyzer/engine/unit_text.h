@@ -9,8 +9,8 @@
 
 namespace culens {
 
-/// The user's own preprocessor reads all headers once. After that it is given just the files that changed, with the
-/// macros that were defined at that point, for as long as what follows them cannot tell.
+/// The user's own preprocessor reads all headers once. After that it is given just the files that changed, with
+/// the macros that were defined at that point, for as long as what follows them cannot tell.
 class UnitText {
 public:
   UnitText(const Workspace& workspace, const PlannedStep& preprocess)

@@ -3,7 +3,7 @@
 // Which attributes are worth trying on a kernel, and which of the outcomes are worth having.
 
 #include "analyzer/model/tuning.h"
-#include "analyzer/occupancy/architectures.h"
+#include "analyzer/occupancy/occupancy.h"
 
 namespace culens {
 

@@ -31,8 +31,8 @@ struct MacroTrace {
     std::vector<Piece> pieces;
   };
 
-  std::string text;   ///< As plain `-E` prints it.
-  std::string macros; ///< All `#define` and `#undef` lines of the files, in order.
+  std::string text;          ///< As plain `-E` prints it.
+  std::string macros;        ///< All `#define` and `#undef` lines of the files, in order.
   std::vector<Visit> visits; ///< The first is of the main file.
 };
 

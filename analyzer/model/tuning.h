@@ -6,7 +6,7 @@ namespace culens {
 
 /// The kernel as really compiled with one attribute, or with other values of macros.
 struct Trial {
-  OptionalText attribute; ///< What to write on the kernel. Absent for the source as it stands.
+  OptionalText attribute;     ///< What to write on the kernel. Absent for the source as it stands.
   OptionalText definitions;   ///< What to add to the command, such as `-DTILE=32`.
   OptionalText instantiation; ///< Where the definitions make it another than the kernel that was asked for.
   Figure registers;

@@ -13,8 +13,8 @@ bool isAnyOf(Symbol symbol, std::initializer_list<Symbol> symbols) {
 }
 
 bool isAttributeKeyword(Symbol symbol) {
-  return isAnyOf(symbol, {"__attribute__"_s, "__attribute"_s, "__declspec"_s, "alignas"_s, "asm"_s, "__asm"_s,
-                          "__asm__"_s});
+  return isAnyOf(
+      symbol, {"__attribute__"_s, "__attribute"_s, "__declspec"_s, "alignas"_s, "asm"_s, "__asm"_s, "__asm__"_s});
 }
 
 bool isTypeOperator(Symbol symbol) {
@@ -52,7 +52,8 @@ void DeclarationReader::noteTemplate(Symbol name) {
 bool DeclarationReader::opensArguments(TokenIndex less) const {
   const Symbol before = tokens_[less - 1];
   if (!tokens_.isName(before))
-    return isAnyOf(before, {"template"_s, "static_cast"_s, "const_cast"_s, "reinterpret_cast"_s, "dynamic_cast"_s});
+    return isAnyOf(before,
+                   {"template"_s, "static_cast"_s, "const_cast"_s, "reinterpret_cast"_s, "dynamic_cast"_s});
   // The last two are built into compilers.
   return (before < is_template_.size() && is_template_[before]) || tokens_[less - 2] == "template"_s ||
          tokens_.spelling(before) == "__make_integer_seq" || tokens_.spelling(before) == "__type_pack_element";
@@ -65,8 +66,8 @@ TokenIndex DeclarationReader::closeAngles(TokenIndex open, bool trust_blanks) co
     const Symbol symbol = tokens_[at];
     if (symbol == ";"_s || closesGroup(symbol))
       return 0;
-    if (symbol == "<"_s && (trust_blanks ? !tokens_.hasBlankBefore(at) || !tokens_.hasBlankBefore(at + 1)
-                                         : opensArguments(at)))
+    if (symbol == "<"_s &&
+        (trust_blanks ? !tokens_.hasBlankBefore(at) || !tokens_.hasBlankBefore(at + 1) : opensArguments(at)))
       ++depth;
     depth -= symbol == ">"_s ? 1 : 0;
     depth -= symbol == ">>"_s ? 2 : 0;
@@ -376,7 +377,8 @@ DeclarationHead DeclarationReader::read(TokenIndex begin, TokenIndex limit) {
   skip_prefixes();
 
   const Symbol first = tokens_[at];
-  if (isAnyOf(first, {"template"_s, "static_assert"_s}) || (first == "extern"_s && tokens_[at + 1] == "template"_s))
+  if (isAnyOf(first, {"template"_s, "static_assert"_s}) ||
+      (first == "extern"_s && tokens_[at + 1] == "template"_s))
     at = afterSemicolon(at);
   else if (first == "using"_s || first == "concept"_s)
     at = readUsing(at + 1);

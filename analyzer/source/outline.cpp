@@ -201,7 +201,13 @@ void Outline::update(std::string text) {
       at += 3;
     } else if (first == "using"_s && tokens_[at + 1] == "namespace"_s) {
       const TokenRange range{at, reader_.endOfItem(at, tokens_.size() - 1) + 1};
-      add({{.kind = Kind::using_directive, .tokens = range}, block, 0, space, spaceAt(at + 2, space), 0, false,
+      add({{.kind = Kind::using_directive, .tokens = range},
+           block,
+           0,
+           space,
+           spaceAt(at + 2, space),
+           0,
+           false,
            true});
       at = range.end;
     } else {

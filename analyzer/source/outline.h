@@ -15,12 +15,12 @@ using Spaces = llvm::SmallVector<Space, 8>;
 inline constexpr Space global_space = 0;
 
 struct Declaration : DeclarationHead {
-  DeclarationId parent = 0; ///< The block or class that it is written in.
-  DeclarationId next = 0;   ///< The first after it and its members.
-  Space space = 0;          ///< What it is a member of, directly or through classes.
-  Space target = 0;         ///< What a block opens, or what an alias or a directive names.
-  Symbol owner = 0;         ///< The class, for a member that is defined outside it.
-  bool is_member = false;   ///< Written in a class.
+  DeclarationId parent = 0;   ///< The block or class that it is written in.
+  DeclarationId next = 0;     ///< The first after it and its members.
+  Space space = 0;            ///< What it is a member of, directly or through classes.
+  Space target = 0;           ///< What a block opens, or what an alias or a directive names.
+  Symbol owner = 0;           ///< The class, for a member that is defined outside it.
+  bool is_member = false;     ///< Written in a class.
   bool is_structural = false; ///< Every slice has it, so that every namespace can be named.
 };
 

@@ -59,7 +59,9 @@ const Spaces& Reach::visibleFrom(Space space) {
 
 /// Syntax that stands for names which it does not spell.
 void Reach::addImplicitUses(std::span<const Token> code, std::size_t at) {
-  const auto after = [&](std::size_t distance) { return at + distance < code.size() ? code[at + distance].symbol : 0; };
+  const auto after = [&](std::size_t distance) {
+    return at + distance < code.size() ? code[at + distance].symbol : 0;
+  };
   const char* names = nullptr;
   switch (code[at].symbol) {
   case "<<"_s:
@@ -71,8 +73,10 @@ void Reach::addImplicitUses(std::span<const Token> code, std::size_t at) {
     if (after(after(1) == "&"_s || after(1) == "&&"_s ? 2 : 1) == "["_s)
       names = "std::tuple_size std::tuple_element .value .type get()";
     break;
-  case "<=>"_s: names = "std::strong_ordering std::weak_ordering std::partial_ordering .equal .equivalent .less "
-                        ".greater .unordered"; break;
+  case "<=>"_s:
+    names = "std::strong_ordering std::weak_ordering std::partial_ordering .equal .equivalent .less "
+            ".greater .unordered";
+    break;
   case "new"_s:
   case "delete"_s:
     if (at == 0 || code[at - 1].symbol != "="_s || code[at].symbol == "new"_s) {
@@ -117,7 +121,8 @@ void Reach::scan(std::span<const Token> code, Space space) {
       within = visible;
       if (symbol_at(at + 1) == "("_s || symbol_at(at + 1) == "<"_s)
         lookUpByArguments(name);
-    } else if (symbol_at(before) == "->"_s && (symbol_at(at + 1) == "::"_s || !tokens_.isName(symbol_at(before - 1)))) {
+    } else if (symbol_at(before) == "->"_s &&
+               (symbol_at(at + 1) == "::"_s || !tokens_.isName(symbol_at(before - 1)))) {
       within = visible; // A trailing return type, or the base in `this->Base::f()`.
     }
     lookUp(name, within);
@@ -162,7 +167,8 @@ void Reach::mention(Symbol name) {
 
 void Reach::lookUp(Symbol name, const Spaces& spaces) {
   for (const DeclarationId id : outline_.named(name))
-    if (needs_[id] == Need::none && outline_[id].kind != Kind::block && llvm::is_contained(spaces, outline_[id].space))
+    if (needs_[id] == Need::none && outline_[id].kind != Kind::block &&
+        llvm::is_contained(spaces, outline_[id].space))
       consider(id);
 }
 
@@ -199,8 +205,9 @@ llvm::SmallVector<DeclarationId, 4> Reach::classesAt(TokenRange type, const Decl
     return {};
   if (llvm::any_of(rest, [](const Token& token) { return token.symbol == "="_s || token.symbol == "..."_s; }) &&
       (user.kind == Kind::function || tokens_[type.end - 1] == "..."_s) && name.end < type.end &&
-      llvm::any_of(rest.subspan(name.end - type.begin),
-                   [](const Token& token) { return token.symbol == "="_s || token.symbol == "..."_s; }))
+      llvm::any_of(
+          rest.subspan(name.end - type.begin),
+          [](const Token& token) { return token.symbol == "="_s || token.symbol == "..."_s; }))
     return {};
   // A template parameter hides a class of its name.
   for (TokenIndex index = user.tokens.begin; index < user.pattern.begin; ++index)
@@ -210,7 +217,8 @@ llvm::SmallVector<DeclarationId, 4> Reach::classesAt(TokenRange type, const Decl
   llvm::SmallVector<DeclarationId, 4> classes;
   for (const DeclarationId id : outline_.named(tokens_[at])) {
     const Declaration& found = outline_[id];
-    if (!llvm::is_contained(spaces, found.space) || found.owner != 0 || found.is_typeless || found.is_specialization)
+    if (!llvm::is_contained(spaces, found.space) || found.owner != 0 || found.is_typeless ||
+        found.is_specialization)
       continue;
     if (found.kind != Kind::record || found.names.front() != tokens_[at])
       return {};
@@ -224,10 +232,10 @@ Reach::Candidate Reach::candidateFor(DeclarationId id) const {
   Candidate candidate{id};
   const bool is_function = declaration.kind == Kind::function;
   // A class's own functions may mean its members by these names, and dropping a constructor changes its kind.
-  const bool is_selective = is_function ? (declaration.is_template || declaration.is_operator) &&
-                                              (!declaration.is_member || declaration.is_friend) &&
-                                              declaration.owner == 0
-                                        : !declaration.is_member;
+  const bool is_selective = is_function
+                                ? (declaration.is_template || declaration.is_operator) &&
+                                      (!declaration.is_member || declaration.is_friend) && declaration.owner == 0
+                                : !declaration.is_member;
   if (!is_selective || declaration.pattern.empty() || !tokens_.inLibrary(declaration.tokens.begin))
     return candidate;
 
@@ -311,7 +319,8 @@ void Reach::keep(DeclarationId id) {
   if (declaration.is_member)
     return;
   outermost_.push_back(id);
-  const bool is_type = declaration.kind == Kind::record || (declaration.kind == Kind::alias && declaration.next > id + 1);
+  const bool is_type =
+      declaration.kind == Kind::record || (declaration.kind == Kind::alias && declaration.next > id + 1);
   if (is_type && associated_.insert(declaration.space).second)
     for (const DeclarationId function : by_arguments_.lookup(declaration.space))
       consider(function);

@@ -110,7 +110,7 @@ void Tokens::write(TokenIndex begin, TokenIndex end, std::string& out) const {
   const std::uint32_t offset = tokens_[begin].offset;
   const auto lines = std::count(text_.begin() + marker.offset, text_.begin() + offset, '\n');
   out += fmt::format("# {} {}{}\n{}\n", marker.line + lines, files_[marker.file].quoted_name,
-                 marker.system ? " 3" : "", std::string_view(text_).substr(offset, endOf(end - 1) - offset));
+                     marker.system ? " 3" : "", std::string_view(text_).substr(offset, endOf(end - 1) - offset));
 }
 
 } // namespace culens
