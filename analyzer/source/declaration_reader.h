@@ -67,6 +67,11 @@ public:
   /// Reads at least one token, and none from `limit` on.
   [[nodiscard]] DeclarationHead read(TokenIndex begin, TokenIndex limit);
 
+  /// No token from here on has had a part in what was read.
+  [[nodiscard]] TokenIndex horizon() const { return horizon_; }
+  /// Returns to the state after the declaration that ends at `end` and had that horizon.
+  void rewind(TokenIndex end, TokenIndex horizon);
+
   /// The token after the bracket that closes the one at `open`.
   [[nodiscard]] TokenIndex afterGroup(TokenIndex open) const;
   [[nodiscard]] TokenIndex afterAttributes(TokenIndex at) const;
@@ -82,6 +87,7 @@ private:
   [[nodiscard]] TokenIndex afterConstraint(TokenIndex at) const;
   [[nodiscard]] TokenIndex afterSemicolon(TokenIndex at) const;
   void noteTemplate(Symbol name);
+  [[nodiscard]] Symbol peek(TokenIndex at) const;
 
   TokenIndex readTemplateHeads(TokenIndex at);
   TokenIndex readUsing(TokenIndex at);
@@ -93,7 +99,8 @@ private:
   void declare(const QualifiedName& name);
 
   const Tokens& tokens_;
-  std::vector<bool> is_template_; ///< By symbol: some template so far has that name.
+  std::vector<TokenIndex> template_at_; ///< By symbol: where a template first has that name.
+  mutable TokenIndex horizon_ = 0;
   DeclarationHead head_;
   TokenIndex limit_ = 0;
 };

@@ -79,6 +79,7 @@ Space Outline::spaceAt(TokenIndex at, Space from) const {
 DeclarationId Outline::add(Declaration declaration) {
   const auto id = static_cast<DeclarationId>(declarations_.size());
   declaration.next = id + 1;
+  declaration.horizon = std::max(reader_.horizon(), declaration.tokens.end + 1);
   for (const Symbol name : keysOf(declaration))
     by_name_[name].push_back(id);
   if (declaration.is_structural)
@@ -166,18 +167,19 @@ TokenIndex Outline::readDeclaration(TokenIndex at, TokenIndex limit, Declaration
     else
       at = readDeclaration(at, std::min(members.end, end), id, depth + 1);
   declarations_[id].next = static_cast<DeclarationId>(declarations_.size());
+  declarations_[id].horizon = reader_.horizon();
   return end;
 }
 
 void Outline::update(std::string text) {
-  // Reading a declaration looks one token past its end.
   const TokenIndex shared = tokens_.sharedWith(text);
   auto last = static_cast<DeclarationId>(declarations_.size() - 1);
   while (last > 0 && (declarations_[last].is_member || declarations_[last].kind == Kind::block ||
-                      declarations_[last].tokens.end >= shared))
+                      declarations_[last].horizon > shared))
     --last;
   TokenIndex at = declarations_[last].tokens.end;
   DeclarationId block = declarations_[last].parent;
+  reader_.rewind(at, declarations_[last].horizon);
   truncate(std::max<DeclarationId>(declarations_[last].next, 1));
   tokens_.replace(std::move(text), at);
   by_name_.resize(tokens_.symbolCount());

@@ -22,6 +22,7 @@ struct Declaration : DeclarationHead {
   Symbol owner = 0;           ///< The class, for a member that is defined outside it.
   bool is_member = false;     ///< Written in a class.
   bool is_structural = false; ///< Every slice has it, so that every namespace can be named.
+  TokenIndex horizon = 0;     ///< The reader's, after it.
 };
 
 class Outline {
