@@ -21,7 +21,8 @@ namespace {
 
 void requireUnchangedSource(CompileContext& context, const Unit& unit) {
   for (const SourceFile& source : unit.facts.sources)
-    if (context.files.stateOf(context.root / source.file).value_or(FileStates::State()).digest != source.text)
+    if (const fs::path file = context.root / source.file;
+        !context.overlay->isFile(file) || digestOf(context.overlay->read(file)) != source.text)
       throw Error("{} has changed since that run; run `culens analyze` again first", source.file);
 }
 
@@ -80,11 +81,15 @@ private:
     SliceOutcome slice = compileSlice(workspace_, *target_, slicer, {{kernel_.name, kernel_.family}}, overloaded,
                                       workspace_.context.limits());
     const PtxasLog log = parsePtxasLog(workspace_.result(target_->ptxas.value_or(0)).log);
+    const auto before_link = [&](Figure Kernel::* unlinked, Figure Kernel::* figure) {
+      return kernel_.*(kernel_.unlinked_registers ? unlinked : figure);
+    };
     const bool agrees = !slice.error && std::ranges::any_of(log.kernels, [&](const PtxasKernel& sliced) {
-      return readableName(sliced.mangled).full == kernel_.name && sliced.registers == kernel_.registers &&
-             sliced.frame.spill_stores == kernel_.spill_stores &&
-             sliced.frame.spill_loads == kernel_.spill_loads && sliced.frame.stack_bytes == kernel_.stack_bytes &&
-             sliced.shared_bytes == kernel_.shared_bytes;
+      return readableName(sliced.mangled).full == kernel_.name &&
+             sliced.registers == before_link(&Kernel::unlinked_registers, &Kernel::registers) &&
+             sliced.frame.stack_bytes == before_link(&Kernel::unlinked_stack_bytes, &Kernel::stack_bytes) &&
+             sliced.shared_bytes == before_link(&Kernel::unlinked_shared_bytes, &Kernel::shared_bytes) &&
+             sliced.frame.spill_stores == kernel_.spill_stores && sliced.frame.spill_loads == kernel_.spill_loads;
     });
     return agrees ? OptionalText(std::move(slice.text)) : std::nullopt;
   }
