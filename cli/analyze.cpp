@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
 #include "cli/interrupt.h"
 #include "cli/progress_bar.h"
 #include "cli/run_view.h"
@@ -10,10 +12,21 @@
 namespace culens {
 namespace {
 
+Shard parseShard(const std::string& word) {
+  constexpr int max_shards = 10'000;
+  const std::vector<std::string_view> parts = split(word, '/');
+  const Figure index = parseInteger(parts.front());
+  const Figure count = parseInteger(parts.back());
+  if (parts.size() != 2 || index < 1 || index > count || count > max_shards)
+    throw Error("has to be I/N, where I counts from 1 to N and N is at most {}, not '{}'", max_shards, word);
+  return {static_cast<int>(index.value_or(1)), static_cast<int>(count.value_or(1))};
+}
+
 struct Analyze {
   AnalyzeRequest request;
   std::vector<std::string> archs;
   bool no_cache = false;
+  std::optional<fs::path> shard_history;
   StoreOption store;
   RunView view;
 
@@ -28,6 +41,9 @@ struct Analyze {
                  request.options.figures_only);
     options.flag("--no-cache", "Compile everything again", no_cache);
     options.flag("--trace", "Record which headers and templates cost the most time", request.options.trace);
+    options.custom({"--shard", "I/N", "Do only this part of the work; `culens merge` joins the parts"},
+                   [this](const std::string& word) { request.shard = parseShard(word); });
+    options.text({"--shard-history", "DB", "Balance the shards by the times in this database"}, shard_history);
     store.declare(options);
     view.declare(options);
   }
@@ -36,6 +52,10 @@ struct Analyze {
     request.options.archs = parseArchs(archs);
     request.options.use_cache = !no_cache;
     request.on_note = tell;
+    if (request.shard)
+      request.shard->history = shard_history;
+    else if (shard_history)
+      throw Error("--shard-history needs --shard");
     const std::int64_t id = analyze();
     if (wasInterrupted()) {
       tell(fmt::format("stopped; run {} is incomplete, and the next analysis reuses its work", id));

@@ -23,6 +23,18 @@ std::map<std::string, Entry>& subcommands() {
   return entries;
 }
 
+/// Removes and returns the words from the first that is neither an option of the subcommand nor its value.
+std::vector<std::string> takeOperands(const CLI::App& subcommand, std::vector<std::string>& words) {
+  auto word = words.begin() + 1;
+  for (; word != words.end() && word->starts_with('-'); ++word)
+    if (const CLI::Option* option = subcommand.get_option_no_throw(*word);
+        option != nullptr && option->get_items_expected_min() > 0 && word + 1 != words.end())
+      ++word;
+  std::vector<std::string> operands(word, words.end());
+  words.erase(word, words.end());
+  return operands;
+}
+
 std::function<void(const std::string&)> namingErrors(const OptionName& name,
                                                      std::function<void(const std::string&)> take) {
   return [spelling = std::string(split(name.spellings, ',').back()),
@@ -131,10 +143,8 @@ ExitCode runCommandLine(std::vector<std::string> words) {
       continue;
     run = entry.factory(options);
     after_dashes = options.after_dashes_;
-    if (options.verbatim_ != nullptr && words.size() > 1 && !words[1].starts_with('-')) {
-      options.verbatim_->assign(words.begin() + 1, words.end());
-      return run();
-    }
+    if (options.verbatim_ != nullptr)
+      *options.verbatim_ = takeOperands(*app.get_subcommand(name), words);
   }
   const std::string help = run ? fmt::format("`culens {} --help`", words.front()) : "`culens --help`";
   if (const auto dashes = std::ranges::find(words, "--"); after_dashes != nullptr && dashes != words.end()) {
@@ -157,6 +167,24 @@ ExitCode runCommandLine(std::vector<std::string> words) {
   if (!run)
     throw Error("name a command, such as `culens analyze kernel.cu`; see {}", help);
   return run();
+}
+
+std::vector<SubcommandHelp> describeSubcommands() {
+  std::vector<SubcommandHelp> all;
+  for (const auto& [name, entry] : subcommands()) {
+    CLI::App app;
+    Options options(app);
+    entry.factory(options);
+    SubcommandHelp& help = all.emplace_back(SubcommandHelp{name, entry.summary, app.get_footer()});
+    for (const CLI::Option* option : app.get_options()) {
+      const std::string spellings = option->get_name(option->get_positional(), !option->get_positional());
+      const std::vector<std::string_view> parts = split(spellings, ',');
+      help.options.push_back({{parts.begin(), parts.end()},
+                              option->get_items_expected_min() > 0 ? option->get_type_name() : "",
+                              option->get_description()});
+    }
+  }
+  return all;
 }
 
 } // namespace culens

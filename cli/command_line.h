@@ -53,7 +53,7 @@ public:
   void choice(OptionName name, const std::vector<std::string>& choices, std::string& value);
   /// Accepts `-- WORD...`.
   void afterDashes(const std::string& help, std::vector<std::string>& words);
-  /// Takes all words after the subcommand's name as they are.
+  /// Takes all words after the subcommand's own options as they are.
   void verbatim(const std::string& help, std::vector<std::string>& words);
 
 private:
@@ -84,5 +84,20 @@ struct Subcommand {
 
 /// Takes the words after the program's name. Throws an Error at a mistake in them.
 ExitCode runCommandLine(std::vector<std::string> words);
+
+struct OptionHelp {
+  std::vector<std::string> spellings; ///< With their dashes; or the name of a positional argument.
+  std::string placeholder;
+  std::string help;
+};
+
+struct SubcommandHelp {
+  std::string name;
+  std::string summary;
+  std::string footer;
+  std::vector<OptionHelp> options;
+};
+
+[[nodiscard]] std::vector<SubcommandHelp> describeSubcommands();
 
 } // namespace culens

@@ -53,8 +53,10 @@ struct Export {
     if (unit == nullptr)
       unit = results.front().unit;
     catchInterrupts();
-    output.write(loadArtifact(engine.store(), kind, *unit, chooseTarget(*unit, kind, results),
-                              results.empty() ? nullptr : results.front().kernel));
+    const Target& target = chooseTarget(*unit, kind, results);
+    output.write(kind == Artifact::ir ? optimizedIr(engine.store(), *unit, target)
+                                      : loadArtifact(engine.store(), kind, *unit, target,
+                                                     results.empty() ? nullptr : results.front().kernel));
     return ExitCode::done;
   }
 
@@ -87,7 +89,7 @@ struct Export {
   }
 };
 
-const Subcommand<Export> subcommand("export", "Write a kernel's or a file's PTX, SASS, cubin or fatbin");
+const Subcommand<Export> subcommand("export", "Write a kernel's or a file's PTX, SASS, cubin, fatbin or LLVM IR");
 
 } // namespace
 } // namespace culens

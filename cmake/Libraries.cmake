@@ -11,6 +11,15 @@ function(culens_library name)
   target_link_libraries(culens_${name} PUBLIC ${arg_USES} fmt::fmt PRIVATE ${arg_PACKAGES})
 endfunction()
 
+# A program of one source file that culens starts, from ../libexec/culens.
+function(culens_helper name source)
+  add_executable(${name} "${PROJECT_SOURCE_DIR}/${source}")
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_options(${name} PRIVATE LINKER:--as-needed)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/culens")
+  add_dependencies(culens_support ${name})
+endfunction()
+
 # Compiles the numbered scripts of schema/ into TARGET.
 function(culens_embed_migrations target)
   file(GLOB scripts CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/schema/[0-9]*.sql")

@@ -153,6 +153,7 @@ CREATE TABLE launches (
   conditional INTEGER NOT NULL,
   PRIMARY KEY (result, position)
 );
+CREATE INDEX launches_by_kernel ON launches (kernel_name);
 
 CREATE TABLE opt_ins (
   result INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
@@ -219,7 +220,10 @@ CREATE TABLE units (
   result INTEGER REFERENCES results,
   cached INTEGER NOT NULL DEFAULT 0,
   reason TEXT,
-  recipe TEXT -- The digest of a blob that says how to compile the unit again.
+  recipe TEXT, -- The digest of a blob that says how to compile the unit again.
+  output TEXT, -- For a recorded build, the object file.
+  machine TEXT, -- In a merged run, those of the unit's own shard.
+  jobs INTEGER
 );
 CREATE INDEX units_by_run ON units (run);
 CREATE INDEX units_by_file ON units (file);
@@ -311,7 +315,8 @@ FROM units u JOIN diagnostics d ON d.result = u.result;
 
 CREATE VIEW phase_samples AS
 SELECT u.run, u.file AS unit, u.variant, t.phase, t.arch, t.status, s.start_ms, s.wall_ms, s.cpu_ms,
-       s.peak_rss_bytes, t.output_bytes, r.machine, r.jobs, t.command
+       s.peak_rss_bytes, t.output_bytes, coalesce(u.machine, r.machine) AS machine, coalesce(u.jobs, r.jobs) AS jobs,
+       t.command
 FROM samples s
 JOIN units u ON u.id = s.unit
 JOIN runs r ON r.id = u.run

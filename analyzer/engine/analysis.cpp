@@ -1,6 +1,12 @@
 #include "analyzer/engine/analysis.h"
 
+#include "analyzer/engine/device_link.h"
+#include "analyzer/engine/git.h"
+#include "analyzer/engine/project.h"
+#include "analyzer/engine/settings_file.h"
 #include "analyzer/engine/unit_job.h"
+#include "analyzer/engine/version.h"
+#include "analyzer/store/prune.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
@@ -41,12 +47,27 @@ private:
   double done_ms_ = 0;
 };
 
+/// Equal for the shards of one analysis, wherever their checkouts are.
+Digest batchOf(const CompileContext& context, const RunInfo& info, const std::vector<UnitName>& names,
+               const std::vector<int>& shards) {
+  std::set<std::pair<UnitName, int>> assignment;
+  for (std::size_t index = 0; index < names.size(); ++index)
+    assignment.emplace(names[index], shards[index]);
+  KeyBuilder key;
+  key.add("commit", info.commit.value_or("")).add("label", info.label.value_or(""));
+  for (const Arch& arch : context.options.archs)
+    key.add("arch", arch.name());
+  for (const auto& [name, shard] : assignment)
+    key.add(name.display(), std::to_string(shard));
+  return key.finish();
+}
+
 /// Why nvcc would not even plan the unit, if that is how it failed.
 OptionalText refusalOf(const Unit& unit) {
   const UnitFacts& facts = unit.facts;
   const auto error = std::ranges::find(facts.diagnostics, Severity::error, &Diagnostic::severity);
   if (facts.outcome.status != Status::failed || facts.outcome.fallback || error == facts.diagnostics.end() ||
-      facts.steps.size() > 1)
+      facts.steps.size() > 1 || !facts.targets.empty())
     return std::nullopt;
   const std::string remedy =
       contains(error->message, "gpu architecture")
@@ -66,17 +87,23 @@ Capacity capacityFor(Figure jobs, Figure memory_bytes) {
 }
 
 std::int64_t runAnalysis(CompileContext& context, const std::vector<UnitRequest>& units, const RunInfo& info,
-                         const std::string& settings_text, Capacity capacity,
-                         const ProgressListener& on_progress) {
+                         const std::string& settings_text, Capacity capacity, const ProgressListener& on_progress,
+                         const std::vector<int>& shards, int own_shard) {
+  const FileLock in_use = lockAgainstPruning(context.store);
   std::vector<UnitName> names;
   std::ranges::transform(units, std::back_inserter(names), &UnitRequest::name);
-  const OpenRun run = context.store.beginRun(info, settings_text, names);
+  const OpenRun run = context.store.beginRun(
+      info, settings_text, names, shards.empty() ? OptionalText() : batchOf(context, info, names, shards));
+  std::vector<std::size_t> own;
+  for (std::size_t index = 0; index < units.size(); ++index)
+    if (shards.empty() || shards[index] == own_shard)
+      own.push_back(index);
 
   Scheduler scheduler(capacity);
-  ProgressMeter meter(units.size(), on_progress);
+  ProgressMeter meter(own.size(), on_progress);
   std::deque<UnitJob> jobs;
   std::vector<OptionalText> refusals(units.size());
-  for (std::size_t index = 0; index < units.size(); ++index)
+  for (const std::size_t index : own)
     jobs.emplace_back(context, units[index], meter.listen([&, index](UnitRecord record) {
           record.slot = run.slots[index];
           refusals[index] = record.unit ? refusalOf(*record.unit) : std::nullopt;
@@ -85,12 +112,24 @@ std::int64_t runAnalysis(CompileContext& context, const std::vector<UnitRequest>
         .schedule(scheduler);
   scheduler.run([&] { context.cancellation.request(); });
 
-  if (std::ranges::all_of(refusals, &OptionalText::has_value)) {
+  if (!own.empty() && std::ranges::all_of(own, [&](std::size_t index) { return refusals[index].has_value(); })) {
     context.store.discardRun(run.id);
-    throw Error("{}", refusals.front().value_or(""));
+    throw Error("{}", refusals[own.front()].value_or(""));
   }
-  context.store.finishRun(run.id, context.elapsedMs());
+  if (!context.cancellation.requested())
+    linkRun(context, run.id, parseSettings(settings_text, settings_file_name), capacity);
+  context.store.finishRun(run.id, context.elapsedMs(), context.cancellation.requested());
   return run.id;
+}
+
+RunInfo describeRun(const fs::path& root) {
+  RunInfo info{.started_at = timestampNow(),
+               .root = root,
+               .machine = hostName(),
+               .processor = processorName(),
+               .culens_version = culensVersion()};
+  describeCheckout(root, info);
+  return info;
 }
 
 } // namespace culens

@@ -3,7 +3,9 @@
 #include "analyzer/engine/kernel_code.h"
 #include "analyzer/formats/sass.h"
 #include "analyzer/support/error.h"
+#include "analyzer/support/process.h"
 #include "analyzer/support/text.h"
+#include "analyzer/toolchain/nvcc_plan.h"
 
 #include <algorithm>
 
@@ -24,7 +26,8 @@ std::string loadStored(Store& store, const OptionalText& digest, std::string_vie
 /// A target's cubin in a file, where nvdisasm can read it.
 struct CubinOnDisk {
   CubinOnDisk(Store& store, const Unit& unit, const Target& target) {
-    const std::string bytes = loadStored(store, target.cubin, "machine code", unit, target);
+    const std::string bytes =
+        loadStored(store, target.cubin ? target.cubin : target.linked_cubin, "machine code", unit, target);
     const auto found = findNvdisasm(unit.facts.outcome.compiler);
     if (!found)
       throw Error("SASS needs nvdisasm, which is not installed; `culens doctor` says how to get it");
@@ -111,11 +114,29 @@ std::string loadArtifact(Store& store, Artifact kind, const Unit& unit, const Ta
       symbols.push_back(function->second.symbol_index);
     return disassemble(code.nvdisasm, code.file, symbols, SassDetail::lines);
   }
-  case Artifact::cubin: return loadStored(store, target.cubin, "cubin", unit, target);
+  case Artifact::cubin:
+    return loadStored(store, target.linked_cubin ? target.linked_cubin : target.cubin, "cubin", unit, target);
   case Artifact::fatbin: return loadStored(store, unit.facts.outcome.fatbin, "fatbin", unit, target);
   case Artifact::ir: break;
   }
-  throw Error("nvcc does not give out its LLVM IR; `--what ptx` is the nearest");
+  throw Error("only Clang gives out its LLVM IR; analyze with `--compiler clang++`, or take `--what ptx`");
+}
+
+std::string optimizedIr(Store& store, const Unit& unit, const Target& target) {
+  const auto step = std::ranges::find_if(unit.facts.steps, [&](const Step& candidate) {
+    return candidate.phase == Phase::llvm && candidate.arch == target.arch;
+  });
+  if (!target.ir || step == unit.facts.steps.end())
+    return loadArtifact(store, Artifact::ir, unit, target, nullptr);
+  const TemporaryFolder folder;
+  std::vector<std::string> words = splitStep(step->command);
+  for (std::string& word : words)
+    word = word == "-S" ? "-emit-llvm" : replaceAll(word, "$JOB", folder.path().string());
+  writeFile(words.back(), store.loadBlob(*target.ir));
+  const ProcessResult result = runProcess({.arguments = words});
+  if (!result.succeeded())
+    throw Error("{} {}; it is needed to print the IR", words.front(), result.describeEnding());
+  return readFile(argumentValue(words, "-o").value_or(""));
 }
 
 } // namespace culens

@@ -21,4 +21,7 @@ constexpr auto namesOf(Artifact /*tag*/) { return std::array{"ptx", "sass", "cub
 [[nodiscard]] std::string loadArtifact(Store& store, Artifact kind, const Unit& unit, const Target& target,
                                        const Kernel* kernel);
 
+/// The LLVM IR that Clang's PTX was made from, as text. It runs the recorded optimizer step on the stored bitcode.
+[[nodiscard]] std::string optimizedIr(Store& store, const Unit& unit, const Target& target);
+
 } // namespace culens

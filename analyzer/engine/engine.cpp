@@ -71,17 +71,19 @@ std::int64_t Engine::analyze(AnalyzeRequest request, Cancellation& cancellation)
   CompileContext context(store(Database::Access::write), files_, selection.root, options, cancellation);
   if (options.trace)
     requireTimeTrace(context, selection.units.front().command.compiler);
-  RunInfo info{.label = request.label,
-               .started_at = timestampNow(),
-               .root = selection.root,
-               .machine = hostName(),
-               .processor = processorName(),
-               .jobs = capacity.jobs,
-               .device_only = options.device_only,
-               .culens_version = culensVersion()};
-  describeCheckout(selection.root, info);
+  RunInfo info = describeRun(selection.root);
+  info.label = request.label;
+  info.jobs = capacity.jobs;
+  info.device_only = options.device_only;
+  std::vector<int> shards;
+  if (const std::optional<Shard>& shard = request.shard) {
+    const auto history =
+        shard->history ? std::make_unique<Store>(*shard->history, Database::Access::read) : nullptr;
+    shards = assignShards(selection.units, settings, shard->count, history.get());
+    info.shard = shard->name();
+  }
   return runAnalysis(context, selection.units, info, project.settings_text.value_or(""), capacity,
-                     request.on_progress);
+                     request.on_progress, shards, request.shard.value_or(Shard()).index);
 }
 
 Tuning Engine::tune(const Run& run, const KernelResult& result, const TuneRequest& request,

@@ -3,6 +3,7 @@
 // What the command line, the language server and the dashboard call.
 
 #include "analyzer/engine/code_view.h"
+#include "analyzer/engine/shards.h"
 #include "analyzer/engine/tuner.h"
 
 namespace culens {
@@ -14,6 +15,7 @@ struct AnalyzeRequest {
   OptionalText label;
   Figure jobs;
   Figure memory_bytes;
+  std::optional<Shard> shard;
   std::function<void(const std::string&)> on_note = [](const std::string&) {};
   ProgressListener on_progress;
 };

@@ -34,7 +34,8 @@ std::vector<Diagnostic> messagesOf(const PlannedStep& step, const StepResult& re
 
 void readSteps(Workspace& workspace, Unit& unit) {
   UnitFacts& facts = unit.facts;
-  if (workspace.plan.firstStep(Phase::nvcc) == nullptr)
+  const bool ran_whole = workspace.plan.firstStep(Phase::nvcc) != nullptr;
+  if (!ran_whole && !workspace.refused())
     facts.diagnostics =
         messagesOf({.phase = Phase::nvcc}, {.status = Status::ok, .log = workspace.driverMessages()});
   for (int index = 0; const PlannedStep& step : workspace.plan.steps) {
@@ -47,7 +48,7 @@ void readSteps(Workspace& workspace, Unit& unit) {
     if (result.sample)
       unit.samples.steps.push_back(*result.sample);
     // When nvcc ran whole, its own log has the messages of all its steps.
-    if (!workspace.plan.not_understood || step.phase == Phase::nvcc)
+    if (!ran_whole || step.phase == Phase::nvcc)
       std::ranges::move(messagesOf(step, result), std::back_inserter(facts.diagnostics));
     if (step.phase == Phase::fatbinary && result.status == Status::ok && isFile(step.product.value_or("")))
       facts.outcome.fatbin = workspace.keep(readFile(step.product.value_or("")));
@@ -59,6 +60,8 @@ void readSteps(Workspace& workspace, Unit& unit) {
 
 void nameFiles(const Workspace& workspace, UnitFiles& files, Unit& unit) {
   for (Diagnostic& message : unit.facts.diagnostics) {
+    if (message.file && workspace.invocation.driver == Driver::ptxas)
+      message.file = workspace.invocation.source;
     if (message.file && isWithin(*message.file, workspace.folder())) {
       message.file.reset();
       message.line.reset();
@@ -84,6 +87,18 @@ void readSources(Workspace& workspace, const UnitFiles& files, UnitFacts& facts)
   }
 }
 
+OptionalText toolkitVersionOf(const Workspace& workspace) {
+  switch (workspace.invocation.driver) {
+  case Driver::clang:
+    return workspace.context.toolkitVersionOf(fs::path(workspace.plan.variable("_HERE_")) / "ptxas");
+  case Driver::nvrtc: {
+    const fs::path ptx = workspace.plan.targets.front().ptx.value_or("");
+    return isFile(ptx) ? OptionalText(between(readFile(ptx), ", V", "\n")) : std::nullopt;
+  }
+  default: return workspace.context.toolkitVersionOf(workspace.invocation.compiler);
+  }
+}
+
 /// A kernel in PTX that is also there as machine code for the same SM needs no second row without figures.
 bool hasMachineCode(const Plan& plan, const PlannedTarget& target) {
   const auto number = [](const PlannedTarget& of) { return parseArch(of.arch).value_or(Arch()).number; };
@@ -96,7 +111,9 @@ bool hasMachineCode(const Plan& plan, const PlannedTarget& target) {
 void harvest(Workspace& workspace, UnitFiles& files, Unit& unit) {
   Outcome& outcome = unit.facts.outcome;
   outcome.compiler = workspace.invocation.compiler;
-  outcome.toolkit_version = workspace.context.toolkitVersionOf(workspace.invocation.compiler);
+  if (const std::string programs = workspace.plan.variable("_HERE_"); !programs.empty())
+    outcome.toolkit = resolvePath(programs, "/").parent_path();
+  outcome.toolkit_version = toolkitVersionOf(workspace);
   if (const auto host = workspace.hostCompiler())
     outcome.host_compiler_version = workspace.context.hostCompilerAt(*host).version;
   outcome.fallback = workspace.plan.not_understood;

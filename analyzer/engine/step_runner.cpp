@@ -77,8 +77,9 @@ void runStep(Workspace& workspace, int index) {
     return;
 
   // Preprocessing always runs: it is what finds out whether an edit reaches the later steps.
-  const bool cacheable = step.phase != Phase::preprocess;
-  const bool traced = context.options.trace && step.phase == Phase::cicc;
+  // So does NVRTC, which does not say what it reads.
+  const bool cacheable = step.phase != Phase::preprocess && step.phase != Phase::nvrtc;
+  const bool traced = context.options.trace && (step.phase == Phase::cicc || step.phase == Phase::clang);
   const Digest key = cacheable ? keyOf(workspace, step) : "";
   if (cacheable && context.options.use_cache && !traced)
     if (const auto cached = context.store.cachedStep(key)) {
@@ -89,9 +90,12 @@ void runStep(Workspace& workspace, int index) {
   Command command = workspace.commandFor(step.arguments);
   // What nvcc's --fdevice-time-trace passes to cicc. That option itself adds steps to the plan that write
   // elsewhere.
-  if (traced)
+  if (traced && step.phase == Phase::cicc)
     command.arguments.insert(command.arguments.end(),
                              {"--device-time-trace", timeTraceFile(workspace, index), "--use-trace-pid", "7"});
+  if (traced && step.phase == Phase::clang)
+    command.arguments.insert(command.arguments.end(), {"-ftime-trace=" + timeTraceFile(workspace, index).string(),
+                                                       "-ftime-trace-granularity=100"});
   const double start_ms = context.elapsedMs();
   result = stepResultOf(runProcess(command, context.limits()), index, start_ms);
   if (result.status != Status::ok)
@@ -102,11 +106,15 @@ void runStep(Workspace& workspace, int index) {
 }
 
 void runWhole(Workspace& workspace) {
-  const fs::path times = workspace.folder() / "times.csv";
   Command command = workspace.commandFor(workspace.plan.step(0).arguments);
-  command.arguments.insert(command.arguments.end(), {"--time", times});
-  double start_ms = workspace.context.elapsedMs();
-  const StepResult whole = stepResultOf(runProcess(command, workspace.context.limits()), 0, start_ms);
+  command.arguments.insert(command.arguments.end(), {"--time", workspace.folder() / times_file_name});
+  const double start_ms = workspace.context.elapsedMs();
+  adoptWhole(workspace, runProcess(command, workspace.context.limits()), start_ms);
+}
+
+void adoptWhole(Workspace& workspace, const ProcessResult& process, double start_ms) {
+  const fs::path times = workspace.folder() / times_file_name;
+  const StepResult whole = stepResultOf(process, 0, start_ms);
   workspace.results = {whole};
 
   const std::vector<TimedStep> steps = parseStepTimes(isFile(times) ? readFile(times) : "", workspace.folder());

@@ -13,4 +13,8 @@ void runStep(Workspace& workspace, int index);
 /// For a plan that was not understood: runs nvcc itself, and adds to the plan the steps that nvcc says it ran.
 void runWhole(Workspace& workspace);
 
+inline constexpr const char* times_file_name = "times.csv";
+/// The same for an nvcc that has run, with its files and the table of `--time` kept in the workspace's folder.
+void adoptWhole(Workspace& workspace, const ProcessResult& process, double start_ms);
+
 } // namespace culens

@@ -2,6 +2,7 @@
 
 #include "analyzer/engine/kernel_code.h"
 #include "analyzer/formats/code_patterns.h"
+#include "analyzer/formats/link_symbols.h"
 #include "analyzer/formats/names.h"
 #include "analyzer/formats/ptxas_log.h"
 #include "analyzer/support/error.h"
@@ -24,8 +25,12 @@ public:
 
   void read(bool list_kernels) {
     Target target{.arch = planned_.arch, .virtual_arch = planned_.virtual_arch, .status = TargetStatus::failed};
+    if (planned_.relocatable)
+      target.linkage = planned_.lto && !planned_.ptxas ? Linkage::lto : Linkage::relocatable;
+    if (planned_.ir && isFile(*planned_.ir))
+      target.ir = workspace_.keep(readFile(*planned_.ir));
     if (succeeded(planned_.cicc) && planned_.makes_ptx) {
-      ptx_ = readFile(productOf(planned_.cicc));
+      ptx_ = readFile(ptxFile());
       module_ = parsePtxModule(ptx_);
       files_.name.rename(module_);
       target.ptx = workspace_.keep(ptx_);
@@ -37,13 +42,15 @@ public:
       readMachineCode(*planned_.ptxas, target);
     } else if (!planned_.ptxas && succeeded(planned_.cicc) && !failedItsCheck()) {
       target.status = TargetStatus::not_measured;
-      target.note = planned_.makes_ptx ? "only PTX is made; the driver compiles it at run time"
-                                       : "only intermediate code is made; the link compiles it";
+      target.note = planned_.makes_ptx && !planned_.lto ? "only PTX is made; the driver compiles it at run time"
+                                                        : "only intermediate code is made; the link compiles it";
     } else {
       target.note = "it did not compile";
     }
     if (target.status == TargetStatus::measured)
       readKernels();
+    else if (target.status == TargetStatus::not_measured && !planned_.makes_ptx && list_kernels)
+      readStubKernels();
     else if (target.status == TargetStatus::not_measured)
       readPtxKernels(list_kernels);
     readMessages();
@@ -58,6 +65,8 @@ private:
     const PlannedStep* fatbinary = workspace_.plan.firstStep(Phase::fatbinary);
     return fatbinary != nullptr && std::ranges::count(fatbinary->inputs, file) > 0;
   }
+
+  [[nodiscard]] fs::path ptxFile() const { return planned_.ptx.value_or(productOf(planned_.cicc)); }
 
   /// nvcc has ptxas check the PTX of a target that gets no machine code.
   [[nodiscard]] bool failedItsCheck() const {
@@ -86,8 +95,10 @@ private:
 
   /// The first `.loc` of a function is the line of its name.
   [[nodiscard]] std::optional<SourceLine> definitionOf(const PtxFunction* function) const {
-    if (function == nullptr)
+    if (function == nullptr || function->text.empty())
       return std::nullopt;
+    if (workspace_.invocation.driver == Driver::ptxas && module_.files.empty())
+      return SourceLine{unit_.name.file, function->first_line};
     PtxFunction head = *function;
     head.text = head.text.substr(0, head.text.find('\n', head.text.find(".loc\t", head.body_offset)));
     const PtxBody body = parsePtxBody(head);
@@ -120,7 +131,7 @@ private:
       kernel.file = definition->file;
       kernel.line = definition->line;
       kernel.located_by = "line-info";
-      kernel.library = !files_.users.contains(definition->file);
+      kernel.library = !files_.users.contains(definition->file) && workspace_.invocation.driver != Driver::ptxas;
     }
     return kernel;
   }
@@ -208,6 +219,13 @@ private:
     }
   }
 
+  void readStubKernels() {
+    const fs::path stub =
+        argumentValue(workspace_.plan.step(planned_.cicc).arguments, "--stub_file_name").value_or("");
+    for (const std::string& symbol : registeredKernels(isFile(stub) ? readFile(stub) : ""))
+      unit_.facts.kernels.push_back(describeKernel({.name = symbol}));
+  }
+
   void readKernels() {
     std::map<std::string_view, const PtxasKernel*> figures;
     for (const PtxasKernel& kernel : log_.kernels)
@@ -291,12 +309,12 @@ private:
   }
 
   void readMessages() {
-    const std::string ptx_file = productOf(planned_.cicc);
+    const std::string ptx_file = ptxFile();
     const std::string sm = replaceAll(planned_.arch, "compute_", "sm_");
     for (Diagnostic& message : unit_.facts.diagnostics) {
       const bool checks_this_ptx = !planned_.ptxas && message.arch == planned_.arch;
-      const bool from_this_ptxas =
-          message.phase == Phase::ptxas && !message.file && (message.arch == sm || checks_this_ptx);
+      const bool from_this_ptxas = (message.phase == Phase::ptxas || message.phase == Phase::nvrtc) &&
+                                   !message.file && (message.arch == sm || checks_this_ptx);
       if (message.file != ptx_file && !from_this_ptxas)
         continue;
       const Diagnostic original = message;

@@ -15,6 +15,8 @@ std::string programAndDigest(FileStates& files, const fs::path& program) {
 /// Every place in the user's folders where a header that some file names would be found first.
 void addHidingPlaces(Manifest& manifest, const Workspace& workspace, const UnitFiles& files) {
   const PlannedStep* preprocess = workspace.plan.firstStep(Phase::preprocess);
+  if (preprocess == nullptr)
+    return;
   std::vector<fs::path> folders =
       readPreprocessorFlags(*preprocess, workspace.invocation.directory).search_folders;
   const ToolkitFolders toolkit(workspace.plan);

@@ -41,6 +41,14 @@ UnitFiles::UnitFiles(const Workspace& workspace) : name(workspace.context.root, 
       for (const auto& [file, is_system] : includedFiles(readFile(step.product.value_or(""))))
         included[file] |= is_system;
 
+  // NVRTC does not say what it reads, but its line information names the files that made code.
+  for (const PlannedTarget& target : workspace.plan.targets)
+    if (workspace.invocation.driver == Driver::nvrtc && isFile(target.ptx.value_or(""))) {
+      const std::string ptx = readFile(target.ptx.value_or(""));
+      const PtxModule module = parsePtxModule(ptx);
+      for (const auto& [number, file] : module.files)
+        included.emplace(file, false);
+    }
   const ToolkitFolders toolkit(workspace.plan);
   for (const auto& [file, is_system] : included) {
     const bool is_users = !is_system && !toolkit.hold(workspace.context.root / name(file));

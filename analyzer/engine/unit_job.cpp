@@ -23,10 +23,13 @@ PastCost typicalCost(Phase phase) {
   case Phase::preprocess:
   case Phase::fatbinary: return {200, 64 * mebibyte};
   case Phase::cicc:
+  case Phase::clang:
   case Phase::nvcc: return {2000, 1024 * mebibyte};
   default: return {1000, 512 * mebibyte};
   }
 }
+
+} // namespace
 
 double estimateMs(const PastCosts& past, const fs::path& file) {
   double total = 0;
@@ -36,8 +39,6 @@ double estimateMs(const PastCosts& past, const fs::path& file) {
   const std::uintmax_t bytes = fs::file_size(file, error);
   return past.empty() ? 5000 + (error ? 0 : static_cast<double>(bytes) / 2) : total;
 }
-
-} // namespace
 
 void UnitJob::schedule(Scheduler& scheduler) {
   scheduler.add({[this, &scheduler] { lookUp(scheduler); }, {first, 0}});
@@ -119,7 +120,7 @@ void UnitJob::scheduleSteps(Scheduler& scheduler, NvccInvocation invocation) {
     tasks.push_back(
         scheduler.add({run, {estimated_ms_, chain_ms[tasks.size()]}, cost.peak_rss_bytes.value_or(0)}, after));
   }
-  if (!steps.empty() && !whole && !context_.options.figures_only)
+  if (workspace_->plan.firstStep(Phase::preprocess) != nullptr && !context_.options.figures_only)
     tasks.push_back(scheduler.add({.run = [this] { source_ = indexUnit(*workspace_); },
                                    .urgency = {estimated_ms_, total_ms / 4},
                                    .in_process = true}));
@@ -135,9 +136,10 @@ void UnitJob::finish() {
     harvest(*workspace, files, unit);
     if (const auto source = std::exchange(source_, std::nullopt))
       addSourceFacts(*source, files, unit.facts);
-    else
+    else if (workspace->invocation.driver == Driver::nvcc || workspace->invocation.driver == Driver::clang)
       unit.facts.outcome.source_note = "the source was not read";
-    const bool cacheable = unit.facts.outcome.status == Status::ok && !unit.facts.outcome.fallback;
+    const bool cacheable = unit.facts.outcome.status == Status::ok && !unit.facts.outcome.fallback &&
+                           workspace->invocation.driver != Driver::nvrtc;
     record = newRecord(std::move(unit));
     if (cacheable)
       record.cache_entry = cacheEntryOf(settings_, *workspace, files);

@@ -44,4 +44,7 @@ private:
   std::optional<SourceIndex> source_;
 };
 
+/// What compiling the file will take: as much as last time, or else a guess from its size.
+[[nodiscard]] double estimateMs(const PastCosts& past, const fs::path& file);
+
 } // namespace culens

@@ -3,6 +3,7 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "analyzer/toolchain/discovery.h"
+#include "analyzer/toolchain/drivers.h"
 
 #include <algorithm>
 #include <map>
@@ -67,6 +68,16 @@ std::vector<UnitRequest> nameUnits(std::vector<CompileCommand> commands, const f
   return units;
 }
 
+/// NVRTC refuses an expression that the file does not know, so each file gets those whose name is in its text.
+std::vector<std::string> nameExpressionFlags(const fs::path& file, const Settings& settings) {
+  const std::string text = readFile(file);
+  std::vector<std::string> flags;
+  for (const std::string& expression : settings.name_expressions)
+    if (contains(text, trim(split(split(expression, '<').front(), ':').back())))
+      flags.push_back(std::string(name_expression_flag) + expression);
+  return flags;
+}
+
 void completeCommands(std::vector<UnitRequest>& units, const UnitQuery& query, const Project& project) {
   const Settings& settings = project.settings;
   std::map<std::pair<std::string, fs::path>, fs::path> located;
@@ -79,9 +90,24 @@ void completeCommands(std::vector<UnitRequest>& units, const UnitQuery& query, c
     fs::path& compiler = located[wanted];
     if (compiler.empty())
       compiler = wanted.first.empty() ? defaultCompiler() : locateCompiler(wanted.first, wanted.second);
-    command.compiler = compiler;
-    for (const std::vector<std::string>* flags : {&settings.flags, &query.flags})
-      command.arguments.insert(command.arguments.end(), flags->begin(), flags->end());
+    const Driver driver = driverOf(compiler, command.file);
+    if (const Driver own = driverOf(command.compiler); !command.arguments.empty() && own != driver) {
+      if (own != Driver::nvcc)
+        throw Error(
+            "the command for {} is Clang's, and only nvcc's are translated; give the file with flags after `--`",
+            name.display());
+      command.arguments = translateNvccFlags(command, driver);
+    }
+    command.compiler = driver == Driver::ptxas ? locatePtxas(compiler) : compiler;
+    const auto append = [&words = command.arguments](const std::vector<std::string>& flags) {
+      words.insert(words.end(), flags.begin(), flags.end());
+    };
+    // Those of the settings are for source code.
+    if (driver != Driver::ptxas)
+      append(settings.flags);
+    append(query.flags);
+    if (driver == Driver::nvrtc)
+      append(nameExpressionFlags(command.file, settings));
   }
 }
 
@@ -105,25 +131,26 @@ UnitSelection selectUnits(const UnitQuery& query, const Project& project) {
     throw Error("nothing to analyze: name .cu files, or a build folder that has a compile_commands.json with -p");
   }
   if (const auto others = std::ranges::count_if(database.other_compilers, is_wanted); others > 0)
-    selection.notes.push_back(fmt::format("left out {} that nvcc does not compile", counted(others, "CUDA file")));
+    selection.notes.push_back(
+        fmt::format("left out {} that neither nvcc nor Clang compiles", counted(others, "CUDA file")));
 
   // Flags in the settings are written for the root, those on the command line for the working folder.
   const fs::path directory = query.flags.empty() ? project.root : resolvePath(".", fs::current_path());
   for (const fs::path& path : paths) {
     if (holds(database.commands, path))
       continue;
-    if (query.compile_commands)
-      throw Error("{} has no nvcc command for {}; {}", database.path.string(), path.string(),
+    if (query.compile_commands && !isPtxFile(path))
+      throw Error("{} has no CUDA command for {}; {}", database.path.string(), path.string(),
                   isFolder(path) || hasCudaExtension(path) ? "leave out -p to compile it with flags of your own"
                                                            : "for a header, name a .cu file that includes it");
-    if (selection.compile_commands)
+    if (selection.compile_commands && !isPtxFile(path))
       selection.notes.push_back(fmt::format("{} is not in {}, so it is compiled without the project's flags",
                                             path.string(), database.path.string()));
     for (const fs::path& file : cudaFilesIn(path))
       database.commands.push_back({.file = file, .directory = directory});
   }
   if (database.commands.empty())
-    throw Error("{} has no command in which nvcc compiles CUDA; is the project configured with CUDA on?",
+    throw Error("{} has no command that compiles CUDA; is the project configured with CUDA on?",
                 database.path.string());
 
   // Names come from the whole database, so that they stay the same however it is narrowed.

@@ -1,34 +1,51 @@
 #include "analyzer/engine/workspace.h"
 
+#include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
+#include "analyzer/toolchain/drivers.h"
 
 namespace culens {
 
-Workspace::Workspace(CompileContext& shared, NvccInvocation command)
-    : context(shared), invocation(std::move(command)), driver_(invocation.commandIn(folder())) {
-  Command dry_run = driver_;
-  dry_run.arguments.emplace_back("--dryrun");
+Workspace::Workspace(CompileContext& shared, NvccInvocation command, const std::optional<fs::path>& files_at)
+    : context(shared), invocation(std::move(command)), own_folder_(files_at ? nullptr : new TemporaryFolder()),
+      folder_(files_at ? *files_at : own_folder_->path()), driver_(invocation.commandIn(folder())) {
   const double start_ms = context.elapsedMs();
-  dry_run_ = runProcess(dry_run, context.limits());
-  if (refused()) {
-    plan.steps = {{.phase = Phase::nvcc, .arguments = driver_.arguments}};
-    results = {stepResultOf(dry_run_, 0, start_ms)};
-    results.front().log = driverMessages();
-    return;
-  }
-  plan = parsePlan(dry_run_.errors, folder(), context.options.device_only);
-  if (plan.not_understood)
-    plan.steps = {{.phase = Phase::nvcc, .arguments = driver_.arguments}};
+  makePlan();
+  if (refused() || plan.not_understood)
+    plan.steps = {{.phase = invocation.driver == Driver::clang ? Phase::clang : Phase::nvcc,
+                   .arguments = driver_.arguments}};
   else
     for (const auto& [name, value] : plan.environment)
       driver_.environment[name] = value;
   results.resize(plan.steps.size());
+  if (refused()) {
+    results.front() = stepResultOf(dry_run_, 0, start_ms);
+    results.front().log = driverMessages();
+  }
+}
+
+void Workspace::makePlan() {
+  if (invocation.driver == Driver::nvrtc || invocation.driver == Driver::ptxas) {
+    plan = (invocation.driver == Driver::nvrtc ? planNvrtc : planPtx)(invocation, folder());
+    return;
+  }
+  const bool by_clang = invocation.driver == Driver::clang;
+  Command dry_run = driver_;
+  dry_run.arguments.emplace_back(by_clang ? "-###" : "--dryrun");
+  dry_run_ = runProcess(dry_run, context.limits());
+  try {
+    if (!refused())
+      plan = (by_clang ? parseClangPlan : parsePlan)(dry_run_.errors, folder(), context.options.device_only);
+  } catch (const Error& reason) {
+    dry_run_.code = 1;
+    dry_run_.errors += fmt::format("error: {}\n", reason.what());
+  }
 }
 
 std::string Workspace::driverMessages() const {
   std::string messages;
   for (const std::string_view line : splitLines(dry_run_.errors))
-    if (!line.starts_with("#$ "))
+    if (!line.starts_with("#$ ") && !line.starts_with(" \""))
       messages.append(line).append("\n");
   return messages;
 }

@@ -18,10 +18,11 @@ struct StepResult {
 /// One unit while it is being compiled: its private folder, its plan, and what each step has left.
 class Workspace {
 public:
-  /// Asks nvcc for the plan. If nvcc refuses the command, the plan is that one failed step.
-  Workspace(CompileContext& shared, NvccInvocation command);
+  /// Asks the compiler for the plan. If it refuses the command, the plan is that one failed step.
+  /// `files_at` is a folder of the caller's to use in place of a new one.
+  Workspace(CompileContext& shared, NvccInvocation command, const std::optional<fs::path>& files_at = {});
 
-  [[nodiscard]] const fs::path& folder() const { return folder_.path(); }
+  [[nodiscard]] const fs::path& folder() const { return folder_; }
   [[nodiscard]] bool refused() const { return !dry_run_.succeeded(); }
   /// What nvcc itself said beside the plan.
   [[nodiscard]] std::string driverMessages() const;
@@ -49,7 +50,10 @@ public:
   std::vector<StepResult> results; ///< One for each step of the plan.
 
 private:
-  TemporaryFolder folder_;
+  void makePlan();
+
+  std::unique_ptr<TemporaryFolder> own_folder_;
+  fs::path folder_;
   Command driver_;
   ProcessResult dry_run_;
   std::mutex mutex_;

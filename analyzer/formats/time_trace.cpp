@@ -50,6 +50,7 @@ std::string templateName(const std::string& instantiation) {
 
 std::vector<FrontEndCost> parseTimeTrace(std::string_view json) {
   std::map<std::pair<CostKind, std::string>, std::vector<Span>> spans;
+  std::vector<Span>* begun = nullptr;
   // Events are dropped as they are read: the trace of a template library has millions.
   const auto read_event = [&](int depth, Json::parse_event_t event, const Json& value) {
     if (depth != 2 || event != Json::parse_event_t::object_end)
@@ -57,9 +58,15 @@ std::vector<FrontEndCost> parseTimeTrace(std::string_view json) {
     const std::string activity = value.value("name", "");
     const std::string detail = value.value(Json::json_pointer("/args/detail"), "");
     const Span span{value.value("ts", 0.0), value.value("dur", 0.0)};
-    if (activity == "Processing Header File")
+    // Clang writes a header as a pair of events, one right after the other.
+    if (activity == "Source" && value.value("ph", "") == "e" && begun != nullptr)
+      begun->back().duration = span.start - begun->back().start;
+    else if (activity == "Source")
+      (begun = &spans[{CostKind::header, detail}])->push_back(span);
+    else if (activity == "Processing Header File")
       spans[{CostKind::header, detail}].push_back(span);
-    else if (activity.starts_with("Instantiating Template"))
+    else if (activity.starts_with("Instantiating Template") || activity == "InstantiateFunction" ||
+             activity == "InstantiateClass")
       spans[{CostKind::instantiation, templateName(detail)}].push_back(span);
     return false;
   };

@@ -85,14 +85,22 @@ void writeGaps(Page& page, const Run& run) {
     if (outcome.status != Status::ok)
       add(Tone::error, (outcome.status == Status::timeout ? "Timed out" : "Failed") +
                            (failed.empty() ? "" : " on " + archsText(failed)));
+    std::set<std::string> unlinked;
+    for (const Target& target : unit.facts.targets)
+      if (target.note.value_or("").starts_with("not linked") && unlinked.insert(target.note.value_or("")).second)
+        add(Tone::warning, "Provisional, as it was " + target.note.value_or(""));
     if (outcome.fallback)
       add(Tone::warning,
           "nvcc ran whole and uncached, as its plan was not understood (" + *outcome.fallback + ")");
     else if (outcome.source_note && outcome.status == Status::ok)
       add(Tone::faint, "Launches may be missing, as the source was not read in full");
   }
+  const auto unfinished = run.info.shard
+                              ? std::pair(Tone::notice, "This is shard " + *run.info.shard +
+                                                            ", incomplete until `culens merge` adds the rest")
+                              : std::pair(Tone::error, std::string("The run is incomplete. Not finished"));
   for (const UnitName& unit : run.unfinished)
-    gaps[{Tone::error, "The run is incomplete. Not finished"}].push_back(unit.display());
+    gaps[unfinished].push_back(unit.display());
   for (auto& [note, units] : gaps) {
     constexpr std::size_t most = 5;
     const std::string rest = units.size() > most ? fmt::format(" and {} more", units.size() - most) : "";
@@ -124,6 +132,14 @@ std::string summaryOf(const Assessment& assessment) {
   if (!archs.empty())
     text += fmt::format(" for {}, by CUDA {}", archsText({archs.begin(), archs.end()}),
                         join({toolkits.begin(), toolkits.end()}, " and "));
+  double assembling_ms = 0;
+  for (const Unit& unit : run.units)
+    if (lowercase(unit.name.file).ends_with(".ptx"))
+      for (const Sample& sample : unit.samples.steps)
+        assembling_ms = std::max(assembling_ms, sample.wall_ms);
+  if (assembling_ms > 0)
+    text += fmt::format(". The driver's JIT would take about as long as ptxas: up to {} for a PTX file",
+                        formatDuration(assembling_ms));
   return text + fmt::format(". Findings: {}. This is {}{}.", counts.empty() ? "none" : join(counts, ", "),
                             runText(run.info),
                             run.info.wall_ms ? "; it took " + durationText(run.info.wall_ms) : "");

@@ -94,6 +94,11 @@ void Database::transact(const char* begin, const Work& work) {
   });
 }
 
+void Database::compact() {
+  const std::scoped_lock lock(mutex_);
+  explainFailures([&] { connection_->exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"); });
+}
+
 void Database::explainFailures(const std::function<void()>& work) const {
   try {
     work();

@@ -32,6 +32,9 @@ public:
   void read(const Work& work) { transact("BEGIN", work); }
   void write(const Work& work) { transact("BEGIN IMMEDIATE", work); }
 
+  /// Gives the space of deleted rows back to the file system.
+  void compact();
+
   [[nodiscard]] const fs::path& file() const { return file_; }
 
 private:

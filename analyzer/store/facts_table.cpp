@@ -79,8 +79,10 @@ UnitFacts loadFacts(SQLite::Database& db, std::int64_t result) {
 }
 
 void saveSamples(SQLite::Database& db, std::int64_t unit, const UnitSamples& samples) {
-  forEachSampleTable(
-      samples, [&](const char* table, const auto& records) { insertRows(db, table, {"unit", unit}, records); });
+  forEachSampleTable(samples, [&](const char* table, const auto& records) {
+    query(db, fmt::format("DELETE FROM {} WHERE unit = ?", table), unit).exec();
+    insertRows(db, table, {"unit", unit}, records);
+  });
 }
 
 UnitSamples loadSamples(SQLite::Database& db, std::int64_t unit) {

@@ -23,10 +23,14 @@ void saveStep(SQLite::Database& db, const CachedStep& step) {
 
 } // namespace
 
+void insertBlob(SQLite::Database& db, const Blob& blob) {
+  insertWithBlob(query(db, "INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)"), blob);
+}
+
 void Store::recordUnit(const UnitRecord& record) {
   database_.write([&](SQLite::Database& db) {
     for (const Blob& blob : record.blobs)
-      insertWithBlob(query(db, "INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)"), blob);
+      insertBlob(db, blob);
     for (const CachedStep& step : record.steps)
       saveStep(db, step);
     if (!record.unit)

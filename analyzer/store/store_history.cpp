@@ -4,17 +4,21 @@
 
 namespace culens {
 
+std::int64_t insertRun(SQLite::Database& db, const RunInfo& info, const std::string& settings) {
+  auto insert = query(db,
+                      fmt::format("INSERT INTO runs ({}, settings) VALUES ({}, ?)", columnsOf<RunInfo>(),
+                                  columnsOf<RunInfo>(true)),
+                      info, settings);
+  insert.bind(1); // The id is SQLite's to give.
+  insert.exec();
+  return db.getLastInsertRowid();
+}
+
 OpenRun Store::beginRun(const RunInfo& info, const std::string& settings, const std::vector<UnitName>& units,
                         const OptionalText& batch) {
   OpenRun run;
   database_.write([&](SQLite::Database& db) {
-    auto insert = query(db,
-                        fmt::format("INSERT INTO runs ({}, settings) VALUES ({}, ?)", columnsOf<RunInfo>(),
-                                    columnsOf<RunInfo>(true)),
-                        info, settings);
-    insert.bind(1); // The id is SQLite's to give.
-    insert.exec();
-    run.id = db.getLastInsertRowid();
+    run.id = insertRun(db, info, settings);
     query(db, "INSERT INTO origins VALUES (hex(randomblob(16)), ?, ?, ?)", run.id, batch, info.shard).exec();
     for (const UnitName& unit : units) {
       query(db, "INSERT INTO units (run, file, variant) VALUES (?, ?, ?)", run.id, unit).exec();

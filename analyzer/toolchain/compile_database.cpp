@@ -2,6 +2,7 @@
 
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
+#include "analyzer/toolchain/drivers.h"
 #include "analyzer/toolchain/nvcc_options.h"
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
@@ -46,10 +47,12 @@ std::string standardEntries(const fs::path& path) {
   return entries.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-/// A cache hit would replay old statistics and keep no files.
-bool isLauncher(const std::string& word) {
-  const std::string name = fs::path(word).filename();
-  return name == "ccache" || name == "sccache" || name == "distcc" || name == "icecc" || name == "buildcache";
+/// Not one of the runs that nvcc or Clang's own driver starts, which Bear records too.
+bool isClangCudaCompile(const clang::tooling::CompileCommand& entry, const std::string& program) {
+  const OptionalText language = argumentValue(entry.CommandLine, "-x");
+  const auto has = [&](const char* word) { return std::ranges::count(entry.CommandLine, word) > 0; };
+  return driverOf(program) == Driver::clang && !has("-cc1") && !has("-E") && !has("--cuda-host-only") &&
+         (language ? language == "cuda" : hasCudaExtension(entry.Filename) || has("-xcuda"));
 }
 
 bool isNvcc(const std::string& program) {
@@ -60,6 +63,14 @@ bool isHostCompiler(const std::string& program) {
   const std::string name = fs::path(program).filename();
   return contains(name, "clang") || contains(name, "++") || contains(name, "gcc") || contains(name, "hipcc") ||
          name == "cc";
+}
+
+} // namespace
+
+bool isCompilerLauncher(const std::string& word) {
+  const std::string name = fs::path(word).filename();
+  return name == "ccache" || name == "sccache" || name == "distcc" || name == "icecc" || name == "buildcache" ||
+         name == "culens" || word == "record";
 }
 
 bool compilesCuda(const CompileCommand& command) {
@@ -76,8 +87,6 @@ bool compilesCuda(const CompileCommand& command) {
   const NvccOption* language = options.last(OptionRole::language);
   return language != nullptr ? language->value == "cu" : hasCudaExtension(command.file);
 }
-
-} // namespace
 
 bool hasCudaExtension(const fs::path& file) { return lowercase(file.extension().string()) == ".cu"; }
 
@@ -96,19 +105,20 @@ CompileDatabase readCompileDatabase(const fs::path& path) {
     throw Error("{} is no compile database: {}", database.path.string(), reason);
 
   for (const clang::tooling::CompileCommand& entry : loaded->getAllCompileCommands()) {
-    const auto program = std::ranges::find_if_not(entry.CommandLine, isLauncher);
+    const auto program = std::ranges::find_if_not(entry.CommandLine, isCompilerLauncher);
     if (program == entry.CommandLine.end())
       continue;
     const bool by_nvcc = isNvcc(*program) || (hasCudaExtension(entry.Filename) && !isHostCompiler(*program));
-    if (!by_nvcc && !hasCudaExtension(entry.Filename))
+    const bool by_clang = isClangCudaCompile(entry, *program);
+    if (!by_nvcc && !by_clang && !hasCudaExtension(entry.Filename))
       continue;
     CompileCommand command{resolvePath(entry.Filename, entry.Directory),
                            resolvePath(entry.Directory, "/"),
                            *program,
                            {program + 1, entry.CommandLine.end()}};
-    if (!by_nvcc)
+    if (!by_nvcc && !by_clang)
       database.other_compilers.push_back(command.file);
-    else if (compilesCuda(command))
+    else if (by_clang || compilesCuda(command))
       database.commands.push_back(std::move(command));
   }
   // Bear also records the host compiler runs that nvcc starts.

@@ -16,7 +16,7 @@ struct CompileCommand {
 
 struct CompileDatabase {
   fs::path path;
-  std::vector<CompileCommand> commands;  ///< The entries that nvcc compiles as CUDA, in order.
+  std::vector<CompileCommand> commands;  ///< The entries that nvcc or Clang compiles as CUDA, in order.
   std::vector<fs::path> other_compilers; ///< CUDA files that something else compiles.
 };
 
@@ -26,5 +26,10 @@ struct CompileDatabase {
 [[nodiscard]] std::optional<fs::path> findCompileDatabase(const fs::path& root);
 
 [[nodiscard]] bool hasCudaExtension(const fs::path& file);
+
+/// A word before the compiler, such as ccache, whose hit would replay old statistics and keep no files.
+[[nodiscard]] bool isCompilerLauncher(const std::string& word);
+/// Whether an nvcc command makes device code.
+[[nodiscard]] bool compilesCuda(const CompileCommand& command);
 
 } // namespace culens

@@ -25,4 +25,15 @@ struct HostCompiler {
 /// Starts the host compiler to ask.
 [[nodiscard]] HostCompiler describeHostCompiler(const fs::path& program);
 
+/// nvcc 13's own default, for compilers that have none that it supports.
+inline constexpr std::string_view default_arch = "sm_75";
+
+/// The ptxas of this compiler's toolkit, or of the one that is installed. Throws if there is none.
+[[nodiscard]] fs::path locatePtxas(const fs::path& compiler);
+
+// NVIDIA's installer and conda lay a toolkit out differently. `toolkit` is the folder that holds bin/.
+[[nodiscard]] std::vector<fs::path> toolkitIncludeFolders(const fs::path& toolkit);
+[[nodiscard]] std::optional<fs::path> findToolkitLibrary(const fs::path& toolkit, const std::string& name);
+[[nodiscard]] fs::path toolkitOfLibrary(const fs::path& library);
+
 } // namespace culens

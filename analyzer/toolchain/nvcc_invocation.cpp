@@ -1,6 +1,7 @@
 #include "analyzer/toolchain/nvcc_invocation.h"
 
 #include "analyzer/support/text.h"
+#include "analyzer/toolchain/drivers.h"
 
 #include <fmt/core.h>
 
@@ -54,6 +55,12 @@ private:
 } // namespace
 
 NvccInvocation makeInvocation(const CompileCommand& command, const InvocationChanges& changes) {
+  switch (driverOf(command.compiler, command.file)) {
+  case Driver::clang: return makeClangInvocation(command, changes);
+  case Driver::nvrtc: return makeNvrtcInvocation(command, changes);
+  case Driver::ptxas: return makePtxInvocation(command, changes);
+  case Driver::nvcc: break;
+  }
   NvccOptions parsed = parseNvccOptionsWithEnvironment(command.arguments, command.directory);
   NvccInvocation invocation{command.compiler, command.directory, command.file, {}, parsed.files_read};
   const bool replaces_targets = !changes.archs.empty();
@@ -111,7 +118,10 @@ Command NvccInvocation::commandIn(const fs::path& job_folder) const {
     writeFile(file, option.file_text + "\n");
     words.insert(words.end(), {"--options-file", file});
   }
-  words.insert(words.end(), {source, "--keep", "--keep-dir", job_folder, "-o", job_folder / "culens-output"});
+  if (driver == Driver::clang)
+    words.insert(words.end(), {source, "-save-temps=obj", "-o", job_folder / "culens-output"});
+  else
+    words.insert(words.end(), {source, "--keep", "--keep-dir", job_folder, "-o", job_folder / "culens-output"});
   return command;
 }
 

@@ -23,7 +23,8 @@ struct OptionRow {
 
 using enum OptionRole;
 
-// Beside the options with a role, only those whose value can look like an option or an input file.
+// Beside the options with a role, those whose value can look like an option or an input file, and those that
+// are translated for other compilers.
 constexpr auto option_table = std::to_array<OptionRow>({
     {"--output-file", "-o", true, output},
     {"--compile", "-c", false, mode},
@@ -83,6 +84,12 @@ constexpr auto option_table = std::to_array<OptionRow>({
     {"--system-include", "-isystem", true, other},
     {"--compiler-bindir", "-ccbin", true, other},
     {"--frandom-seed", "-frandom-seed", true, other},
+    {"--undefine-macro", "-U", true, other},
+    {"--std", "-std", true, other},
+    {"--maxrregcount", "-maxrregcount", true, other},
+    {"--relocatable-device-code", "-rdc", true, other},
+    {"--fmad", "-fmad", true, other},
+    {"--ftz", "-ftz", true, other},
 });
 
 struct Word {
@@ -212,6 +219,18 @@ NvccOptions parseNvccOptionsWithEnvironment(const std::vector<std::string>& argu
   parser.read(arguments);
   parser.read(splitOptionsText(environmentValue("NVCC_APPEND_FLAGS")), 0);
   return parser.take();
+}
+
+bool isRelocatable(const std::vector<std::string>& arguments) {
+  bool relocatable = false;
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const std::string& word = arguments[index];
+    if (word == "-dc" || word == "--device-c" || word == "-fgpu-rdc" || word == "-fcuda-rdc")
+      relocatable = true;
+    else if (const auto [row, value] = lookUp(word); row != nullptr && row->short_name == "-rdc")
+      relocatable = value.value_or(index + 1 < arguments.size() ? arguments[index + 1] : "") == "true";
+  }
+  return relocatable;
 }
 
 } // namespace culens

@@ -46,4 +46,7 @@ struct NvccOptions {
 [[nodiscard]] NvccOptions parseNvccOptionsWithEnvironment(const std::vector<std::string>& arguments,
                                                           const fs::path& directory);
 
+/// Whether the arguments, of nvcc, NVRTC or Clang, ask for code that a device link finishes.
+[[nodiscard]] bool isRelocatable(const std::vector<std::string>& arguments);
+
 } // namespace culens

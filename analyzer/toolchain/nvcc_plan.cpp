@@ -14,38 +14,6 @@ bool has(const std::vector<std::string>& arguments, std::string_view word) {
   return std::ranges::find(arguments, word) != arguments.end();
 }
 
-/// Splits a step as the shell would that nvcc hands it to, but expands nothing: `$` and backquotes stay text.
-/// LLVM's tokenizer does not fit, as it drops a backslash in quotes where a shell keeps it.
-std::vector<std::string> splitStep(std::string_view line) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char quote = 0;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const std::string_view character = line.substr(at, 1);
-    if (quote == 0 && trim(character).empty()) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true))
-      words.emplace_back();
-    const bool escapes = character == "\\" && at + 1 < line.size() &&
-                         (quote == 0 || (quote == '"' && contains("\"\\$`", line.substr(at + 1, 1))));
-    if (escapes)
-      words.back() += line[++at];
-    else if (line[at] == quote)
-      quote = 0;
-    else if (quote == 0 && contains("\"'", character))
-      quote = line[at];
-    else if (quote == 0 && contains("|&;<>", character))
-      throw Error("a step needs a shell for its `{}`", character);
-    else
-      words.back() += character;
-  }
-  if (quote != 0)
-    throw Error("a step has an unclosed quote");
-  return words;
-}
-
 Phase phaseOf(const std::vector<std::string>& arguments) {
   const std::string tool = fs::path(arguments.front()).filename();
   if (tool == "cicc")
@@ -113,15 +81,83 @@ void dropHostSteps(Plan& plan, const fs::path& job_folder) {
 }
 
 std::optional<fs::path> productOf(const PlannedStep& step) {
-  for (const char* option : {"-o", "--create", "--gen_c_file_name"})
+  for (const char* option : {"-o", "--output-file", "--create", "--gen_c_file_name"})
     if (const auto file = argumentValue(step.arguments, option);
         file && std::ranges::count(step.outputs, fs::path(*file)) > 0)
       return *file;
   return std::nullopt;
 }
 
-/// The plan is in a valid order, so the first step that names a file writes it and the later ones read it. That
-/// holds whatever options a new toolkit adds.
+std::string archOf(const PlannedStep& step) {
+  const auto arch = argumentValue(step.arguments, "-arch");
+  if (!arch)
+    throw Error("its {} step names no architecture", nameOf(step.phase));
+  return *arch;
+}
+
+/// One cicc run may feed several ptxas runs, one that only checks the PTX, or none.
+void addTargetsOf(int cicc_index, Plan& plan) {
+  PlannedStep& cicc = plan.steps[static_cast<std::size_t>(cicc_index)];
+  const PlannedTarget unassembled{.arch = archOf(cicc),
+                                  .virtual_arch = archOf(cicc),
+                                  .cicc = cicc_index,
+                                  .makes_ptx =
+                                      !has(cicc.arguments, "-lto") && !has(cicc.arguments, "--emit-optix-ir"),
+                                  .relocatable = has(cicc.arguments, "--device-c"),
+                                  .lto = has(cicc.arguments, "-lto") || has(cicc.arguments, "-olto")};
+  std::vector<PlannedTarget> targets;
+  for (int index = 0; PlannedStep& step : plan.steps) {
+    if (step.phase == Phase::ptxas && std::ranges::count(step.after, cicc_index) > 0) {
+      step.arch = archOf(step);
+      if (step.product) {
+        PlannedTarget& target = targets.emplace_back(unassembled);
+        target.arch = archOf(step);
+        target.ptxas = index;
+      }
+    }
+    ++index;
+  }
+  cicc.arch = targets.size() == 1 ? targets.front().arch : unassembled.arch;
+  for (const int earlier : cicc.after)
+    if (PlannedStep& step = plan.steps[static_cast<std::size_t>(earlier)]; step.phase == Phase::preprocess)
+      step.arch = cicc.arch;
+  if (targets.empty())
+    targets.push_back(unassembled);
+  plan.targets.insert(plan.targets.end(), targets.begin(), targets.end());
+}
+
+} // namespace
+
+std::vector<std::string> splitStep(std::string_view line) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const std::string_view character = line.substr(at, 1);
+    if (quote == 0 && trim(character).empty()) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true))
+      words.emplace_back();
+    const bool escapes = character == "\\" && at + 1 < line.size() &&
+                         (quote == 0 || (quote == '"' && contains("\"\\$`", line.substr(at + 1, 1))));
+    if (escapes)
+      words.back() += line[++at];
+    else if (line[at] == quote)
+      quote = 0;
+    else if (quote == 0 && contains("\"'", character))
+      quote = line[at];
+    else if (quote == 0 && contains("|&;<>", character))
+      throw Error("a step needs a shell for its `{}`", character);
+    else
+      words.back() += character;
+  }
+  if (quote != 0)
+    throw Error("a step has an unclosed quote");
+  return words;
+}
+
 void linkSteps(Plan& plan, const fs::path& job_folder) {
   std::map<fs::path, int> writers;
   for (int index = 0; PlannedStep& step : plan.steps) {
@@ -147,45 +183,6 @@ void linkSteps(Plan& plan, const fs::path& job_folder) {
     ++index;
   }
 }
-
-std::string archOf(const PlannedStep& step) {
-  const auto arch = argumentValue(step.arguments, "-arch");
-  if (!arch)
-    throw Error("its {} step names no architecture", nameOf(step.phase));
-  return *arch;
-}
-
-/// One cicc run may feed several ptxas runs, one that only checks the PTX, or none.
-void addTargetsOf(int cicc_index, Plan& plan) {
-  PlannedStep& cicc = plan.steps[static_cast<std::size_t>(cicc_index)];
-  const PlannedTarget unassembled{.arch = archOf(cicc),
-                                  .virtual_arch = archOf(cicc),
-                                  .cicc = cicc_index,
-                                  .makes_ptx =
-                                      !has(cicc.arguments, "-lto") && !has(cicc.arguments, "--emit-optix-ir"),
-                                  .relocatable = has(cicc.arguments, "--device-c")};
-  std::vector<PlannedTarget> targets;
-  for (int index = 0; PlannedStep& step : plan.steps) {
-    if (step.phase == Phase::ptxas && std::ranges::count(step.after, cicc_index) > 0) {
-      step.arch = archOf(step);
-      if (step.product) {
-        PlannedTarget& target = targets.emplace_back(unassembled);
-        target.arch = archOf(step);
-        target.ptxas = index;
-      }
-    }
-    ++index;
-  }
-  cicc.arch = targets.size() == 1 ? targets.front().arch : unassembled.arch;
-  for (const int earlier : cicc.after)
-    if (PlannedStep& step = plan.steps[static_cast<std::size_t>(earlier)]; step.phase == Phase::preprocess)
-      step.arch = cicc.arch;
-  if (targets.empty())
-    targets.push_back(unassembled);
-  plan.targets.insert(plan.targets.end(), targets.begin(), targets.end());
-}
-
-} // namespace
 
 const PlannedStep* Plan::firstStep(Phase phase) const {
   const auto found = std::ranges::find(steps, phase, &PlannedStep::phase);

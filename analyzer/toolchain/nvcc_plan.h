@@ -46,4 +46,12 @@ struct Plan {
 /// The value of `NAME VALUE` or `NAME=VALUE` among a step's arguments.
 [[nodiscard]] OptionalText argumentValue(const std::vector<std::string>& arguments, std::string_view name);
 
+/// Splits a step as the shell would that nvcc hands it to, but expands nothing: `$` and backquotes stay text.
+/// LLVM's tokenizer does not fit, as it drops a backslash in quotes where a shell keeps it.
+[[nodiscard]] std::vector<std::string> splitStep(std::string_view line);
+
+/// Fills in the steps' files and `after`. The plan is in a valid order, so the first step that names a file writes
+/// it and the later ones read it. That holds whatever options a new toolkit adds.
+void linkSteps(Plan& plan, const fs::path& job_folder);
+
 } // namespace culens

@@ -1,6 +1,7 @@
 #include "analyzer/toolchain/nvcc_whole.h"
 
 #include "analyzer/support/text.h"
+#include "analyzer/toolchain/nvcc_options.h"
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
@@ -27,11 +28,6 @@ std::vector<fs::path> filesIn(llvm::StringRef list, const fs::path& job_folder) 
   for (std::size_t index = 1; index < names.size(); ++index)
     files.push_back(job_folder / names[index].trim().str());
   return files;
-}
-
-bool isRelocatable(const std::vector<std::string>& arguments) {
-  return std::ranges::count(arguments, "--device-c") > 0 || argumentValue(arguments, "-rdc") == "true" ||
-         argumentValue(arguments, "--relocatable-device-code") == "true";
 }
 
 } // namespace

@@ -1,0 +1,144 @@
+#include "analyzer/store/merge.h"
+
+#include "analyzer/store/facts_table.h"
+#include "analyzer/store/rows.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace culens {
+namespace {
+
+struct Origin {
+  std::string uid;
+  OptionalText batch;
+  OptionalText shard;
+};
+
+class RunMerger {
+public:
+  RunMerger(SQLite::Database& into, SQLite::Database& from, const RunInfo& info)
+      : into_(into), from_(from), info_(info) {
+    auto select = query(from, "SELECT uid, batch, shard FROM origins WHERE run = ?", info.id);
+    for (Origin origin; nextRow(select, origin.uid, origin.batch, origin.shard); origin = {})
+      origins_.push_back(origin);
+  }
+
+  std::int64_t merge() {
+    if (!findRun()) {
+      std::string settings;
+      auto select = query(from_, "SELECT settings FROM runs WHERE id = ?", info_.id);
+      nextRow(select, settings);
+      run_ = insertRun(into_, info_, settings);
+    }
+    for (const Origin& origin : origins_)
+      query(into_, "INSERT OR IGNORE INTO origins VALUES (?, ?, ?, ?)", origin.uid, run_, origin.batch,
+            origin.shard)
+          .exec();
+    copyUnits();
+    const bool is_shard = std::ranges::any_of(origins_, &OptionalText::has_value, &Origin::shard);
+    query(into_, R"(UPDATE runs SET wall_ms = coalesce(max(wall_ms, ?3), wall_ms, ?3), dirty = max(dirty, ?4),
+                      complete = (complete OR ?2) AND NOT EXISTS (SELECT 1 FROM units WHERE run = ?1 AND result IS NULL)
+                    WHERE id = ?1)",
+          run_, is_shard || info_.complete, info_.wall_ms, info_.dirty)
+        .exec();
+    query(into_, R"(UPDATE runs SET shard = (SELECT group_concat(shard, ', ') FROM
+                      (SELECT DISTINCT shard FROM origins WHERE run = ?1 AND NOT complete ORDER BY CAST(shard AS INTEGER)))
+                    WHERE id = ?1)",
+          run_)
+        .exec();
+    return run_;
+  }
+
+private:
+  /// The run that already holds one of these analyses; else, for a shard, the newest of its batch that needs it.
+  bool findRun() {
+    for (const Origin& origin : origins_)
+      if (auto known = query(into_, "SELECT run FROM origins WHERE uid = ?", origin.uid); nextRow(known, run_))
+        return true;
+    if (origins_.empty() || !origins_.front().shard)
+      return false;
+    auto open = query(into_, R"(SELECT run FROM origins JOIN runs ON id = run WHERE batch = ? AND NOT complete
+                                ORDER BY run DESC)",
+                      origins_.front().batch);
+    return nextRow(open, run_);
+  }
+
+  void copyUnits() {
+    auto units = query(
+        from_,
+        R"(SELECT id, file, variant, result, cached, reason, recipe, output, coalesce(machine, ?), coalesce(jobs, ?)
+                                 FROM units WHERE run = ? ORDER BY id)",
+        info_.machine, info_.jobs, info_.id);
+    while (true) {
+      std::int64_t own_slot = 0;
+      Unit unit;
+      Figure result;
+      OptionalText recipe;
+      OptionalText output;
+      std::string machine;
+      int jobs = 0;
+      if (!nextRow(units, own_slot, unit.name, result, unit.cached, unit.reason, recipe, output, machine, jobs))
+        return;
+      const Figure slot = emptySlotFor(unit.name);
+      if (!slot || !result)
+        continue;
+      const UnitFacts facts = loadFacts(from_, *result);
+      copyBlob(recipe);
+      copyBlob(facts.outcome.fatbin);
+      for (const Target& target : facts.targets)
+        for (const OptionalText& digest : {target.ptx, target.cubin, target.linked_cubin, target.ir})
+          copyBlob(digest);
+      for (const SourceFile& source : facts.sources)
+        copyBlob(source.text);
+      query(into_,
+            "UPDATE units SET result = ?, cached = ?, reason = ?, recipe = ?, output = ?, machine = ?, jobs = ? "
+            "WHERE id = ?",
+            saveFacts(into_, facts), unit.cached, unit.reason, recipe, output, machine, jobs, slot)
+          .exec();
+      saveSamples(into_, *slot, loadSamples(from_, own_slot));
+    }
+  }
+
+  /// Absent if the unit has its result already.
+  Figure emptySlotFor(const UnitName& name) {
+    Figure slot;
+    Figure result;
+    auto select =
+        query(into_, "SELECT id, result FROM units WHERE run = ? AND file = ? AND variant IS ?", run_, name);
+    if (nextRow(select, slot, result))
+      return result ? std::nullopt : slot;
+    query(into_, "INSERT INTO units (run, file, variant) VALUES (?, ?, ?)", run_, name).exec();
+    return into_.getLastInsertRowid();
+  }
+
+  void copyBlob(const OptionalText& digest) {
+    if (!digest || query(into_, "SELECT 1 FROM blobs WHERE digest = ?", digest).executeStep())
+      return;
+    Blob blob{*digest};
+    auto select = query(from_, "SELECT size, data FROM blobs WHERE digest = ?", digest);
+    if (nextRow(select, blob.size, blob.compressed))
+      insertBlob(into_, blob);
+  }
+
+  SQLite::Database& into_;
+  SQLite::Database& from_;
+  const RunInfo& info_;
+  std::vector<Origin> origins_;
+  std::int64_t run_ = 0;
+};
+
+} // namespace
+
+std::vector<std::int64_t> mergeRuns(Store& into, Store& from) {
+  std::vector<RunSummary> runs = from.listRuns();
+  std::ranges::reverse(runs);
+  std::vector<std::int64_t> ids;
+  for (const RunSummary& run : runs)
+    from.database().read([&](SQLite::Database& source) {
+      into.database().write([&](SQLite::Database& db) { ids.push_back(RunMerger(db, source, run.info).merge()); });
+    });
+  return ids;
+}
+
+} // namespace culens

@@ -1,0 +1,70 @@
+#include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
+#include "analyzer/toolchain/discovery.h"
+#include "analyzer/toolchain/drivers.h"
+
+namespace culens {
+namespace {
+
+Arch ownTargetOf(const fs::path& file) {
+  const std::string text = readFile(file);
+  for (std::string_view line : splitLines(text))
+    if (line = trim(line); consumePrefix(line, ".target")) {
+      line = trim(line);
+      if (const auto arch = parseArch(line.substr(0, line.find_first_of(", \t/"))))
+        return *arch;
+    }
+  throw Error("{} has no .target line, so it is no PTX", file.string());
+}
+
+} // namespace
+
+NvccInvocation makePtxInvocation(const CompileCommand& command, const InvocationChanges& changes) {
+  NvccInvocation invocation{command.compiler, command.directory, command.file, {}, {}, Driver::ptxas};
+  std::vector<Arch> archs = changes.archs;
+  for (NvccOption& option : parseNvccOptions(command.arguments, command.directory).options)
+    if (option.role != OptionRole::target)
+      invocation.options.push_back({.words = std::move(option.words)});
+    else if (const auto arch = parseArch(option.value); arch && changes.archs.empty())
+      archs.push_back(*arch);
+  if (changes.line_info)
+    invocation.options.push_back({.words = {"-lineinfo"}});
+  if (archs.empty())
+    archs.push_back(ownTargetOf(command.file));
+  for (const Arch& arch : archs) {
+    const std::string name = Arch{arch.number, arch.suffix}.name();
+    invocation.options.push_back({.role = OptionRole::target, .value = name, .words = {"-arch=" + name}});
+  }
+  return invocation;
+}
+
+Plan planPtx(const NvccInvocation& invocation, const fs::path& job_folder) {
+  Plan plan{.environment = {{"_HERE_", invocation.compiler.parent_path()}}};
+  // ptxas refuses a byte order mark.
+  const fs::path ptx = job_folder / "input.ptx";
+  const std::string text = readFile(invocation.source);
+  writeFile(ptx, replaceAll(std::string(withoutByteOrderMark(text)), "\r\n", "\n"));
+  std::vector<std::string> shared{invocation.compiler, "-v"};
+  for (const NvccOption& option : invocation.options)
+    if (option.role != OptionRole::target)
+      shared.insert(shared.end(), option.words.begin(), option.words.end());
+  for (const NvccOption& option : invocation.options) {
+    if (option.role != OptionRole::target)
+      continue;
+    const fs::path cubin = job_folder / (option.value + ".cubin");
+    const int index = static_cast<int>(plan.steps.size());
+    PlannedStep& step =
+        plan.steps.emplace_back(PlannedStep{Phase::ptxas, option.value, shared, {ptx}, {cubin}, cubin});
+    step.arguments.insert(step.arguments.end(), {option.words.front(), ptx, "-o", cubin});
+    plan.targets.push_back(
+        {.arch = option.value,
+         .virtual_arch = ownTargetOf(ptx).virtualName(),
+         .cicc = index,
+         .ptxas = index,
+         .relocatable = std::ranges::count(shared, "-c") + std::ranges::count(shared, "--compile-only") > 0,
+         .ptx = ptx});
+  }
+  return plan;
+}
+
+} // namespace culens

@@ -1,0 +1,31 @@
+include(GNUInstallDirs)
+
+set(manuals man bash zsh fish)
+set(manual_files culens.1 culens _culens culens.fish)
+set(manual_folders man/man1 bash-completion/completions zsh/vendor-completions fish/vendor_completions.d)
+foreach(kind file folder IN ZIP_LISTS manuals manual_files manual_folders)
+  add_custom_command(OUTPUT ${file}.out COMMAND culens manual ${kind} -o ${file}.out DEPENDS culens VERBATIM)
+  list(APPEND generated ${file}.out)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${file}.out" DESTINATION "${CMAKE_INSTALL_DATADIR}/${folder}" RENAME ${file})
+endforeach()
+add_custom_target(manuals ALL DEPENDS ${generated})
+
+# The program finds its helpers at ../libexec/culens from itself.
+install(TARGETS culens DESTINATION bin)
+install(TARGETS culens-meter culens-nvrtc culens-overlay DESTINATION libexec/culens)
+install(FILES ../README.md ../NOTICES.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
+install(DIRECTORY ../docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(DIRECTORY ../schema DESTINATION "${CMAKE_INSTALL_DATADIR}/culens" FILES_MATCHING PATTERN *.json)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The culens project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "CUDA compile analyzer")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Shows the registers, spills, occupancy and compile cost of CUDA kernels on every\ntarget architecture, with no GPU: in a terminal, an editor, a browser and CI.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Clang's own headers, which it needs to read launches. The CUDA toolkit is the user's to choose.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libclang-common-22-dev)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, git")
+include(CPack)
