@@ -102,3 +102,13 @@ def kernel(report, family, arch=None):
     """The one result of that kernel."""
     (found,) = [k for k in report["kernels"] if k["family"] == family and arch in (None, k["arch"])]
     return found
+
+
+def facts(report):
+    """What has to repeat exactly: a report without its times, and without what came from the cache."""
+
+    def without(record, *keys):
+        return {key: value for key, value in record.items() if key not in keys}
+
+    units = [without(unit, "cached", "reason", "front_end") for unit in report["units"]]
+    return units, [without(result, "ptxas_ms") for result in report["kernels"]], report["findings"]

@@ -1,0 +1,32 @@
+"""The installed program, away from its build folder."""
+
+from harness import CULENS, FILL, kernel
+
+BUILD = CULENS.parent.parent
+
+
+def test_the_package_works_where_it_is_unpacked(project):
+    project.run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "packed")
+    (package,) = (project.root / "packed").glob("*.deb")
+    depends = project.run("dpkg-deb", "--field", package, "Depends").stdout
+    assert all(name in depends for name in ("libclang-cpp22", "libclang-common-22-dev", "libsqlite3"))
+    project.run("dpkg-deb", "--extract", package, "unpacked")
+    prefix = project.root / "unpacked/usr"
+    project.write("a.cu", FILL + "void host() { fill<<<1, 96>>>(nullptr, 0); }\n")
+    assert "96" in project.run(prefix / "bin/culens", "analyze", "a.cu", "--device-only").stdout
+    assert kernel(project.json("report"), "fill")["occupancy"]["block"] == 96
+    built = {path.name for path in (BUILD / "libexec/culens").iterdir() if not path.is_symlink()}
+    assert {path.name for path in (prefix / "libexec/culens").iterdir()} == built
+    assert (prefix / "share/man/man1/culens.1").read_text().count(".SS culens ") > 15
+    assert "Preact" in (prefix / "share/doc/culens/NOTICES.md").read_text()
+
+
+def test_bash_completes_commands_options_and_choices(project):
+    project.culens("manual", "bash", "-o", "completion")
+    script = '. ./completion; COMP_WORDS=(culens "$@"); COMP_CWORD=$#; _culens; echo "${COMPREPLY[@]}"'
+    for words, expected in (
+        (["ana"], "analyze"),
+        (["analyze", "--dev"], "--device-only"),
+        (["export", "--what", "c"], "cubin"),
+    ):
+        assert project.run("bash", "-c", script, "bash", *words).stdout.strip() == expected
