@@ -25,6 +25,7 @@ Shard parseShard(const std::string& word) {
 struct Analyze {
   AnalyzeRequest request;
   std::vector<std::string> archs;
+  OptionalText kernel;
   bool no_cache = false;
   std::optional<fs::path> shard_history;
   StoreOption store;
@@ -36,6 +37,8 @@ struct Analyze {
     declareJobLimits(options, request.jobs, request.options.timeout_seconds);
     options.size({"--memory", "SIZE", "Memory for the compilers; by default what is free"}, request.memory_bytes);
     options.text({"--label", "NAME", "A name for the run"}, request.label);
+    options.text({"--kernel", "PATTERN", "Compile only kernels of this name, and record nothing; * is any text"},
+                 kernel);
     options.flag("--device-only", "Leave out the host steps", request.options.device_only);
     options.flag("--figures-only", "Leave out line information, launches and the findings that need them",
                  request.options.figures_only);
@@ -56,19 +59,35 @@ struct Analyze {
       request.shard->history = shard_history;
     else if (shard_history)
       throw Error("--shard-history needs --shard");
-    const std::int64_t id = analyze();
-    if (wasInterrupted()) {
-      tell(fmt::format("stopped; run {} is incomplete, and the next analysis reuses its work", id));
+    if (kernel && (request.label || request.options.trace || request.shard))
+      throw Error("--kernel records no run, so --label, --trace and --shard have no use with it");
+    const std::optional<Assessment> result = kernel ? preview() : analyze();
+    if (!result)
       return ExitCode::cannot_work;
-    }
-    const Assessment assessment = store.engine().assessRun(id);
+    const Assessment& assessment = *result;
     view.print(assessment);
     const bool compiled = std::ranges::all_of(
         assessment.run->units, [](const Unit& unit) { return unit.facts.outcome.status == Status::ok; });
     return compiled ? ExitCode::done : ExitCode::users_fault;
   }
 
-  std::int64_t analyze() {
+  /// Both give nothing if they are interrupted.
+  std::optional<Assessment> preview() {
+    ProgressBar bar("unit");
+    request.on_progress = bar.listener();
+    Assessment assessment = store.engine().previewKernels(request, kernel.value_or(""), catchInterrupts());
+    return wasInterrupted() ? std::nullopt : std::optional(std::move(assessment));
+  }
+
+  std::optional<Assessment> analyze() {
+    const std::int64_t id = record();
+    if (!wasInterrupted())
+      return store.engine().assessRun(id);
+    tell(fmt::format("stopped; run {} is incomplete, and the next analysis reuses its work", id));
+    return std::nullopt;
+  }
+
+  std::int64_t record() {
     ProgressBar bar("unit");
     request.on_progress = bar.listener();
     return store.engine().analyze(std::move(request), catchInterrupts());

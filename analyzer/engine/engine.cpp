@@ -1,6 +1,7 @@
 #include "analyzer/engine/engine.h"
 
 #include "analyzer/engine/git.h"
+#include "analyzer/engine/kernel_analysis.h"
 #include "analyzer/engine/settings_file.h"
 #include "analyzer/engine/version.h"
 #include "analyzer/findings/assess.h"
@@ -49,7 +50,16 @@ Store& Engine::store(Database::Access access) {
   return stores_.try_emplace(access, database_, access).first->second;
 }
 
-std::int64_t Engine::analyze(AnalyzeRequest request, Cancellation& cancellation) {
+/// A request with the settings filled in.
+struct Engine::Job {
+  Project project;
+  UnitSelection selection;
+  CompileOptions options;
+  Capacity capacity;
+  RunInfo info;
+};
+
+Engine::Job Engine::prepare(AnalyzeRequest request) const {
   Project project = project_;
   UnitSelection selection = selectUnits(request.units, project);
   // Sources outside the working folder's project bring their own settings.
@@ -68,22 +78,40 @@ std::int64_t Engine::analyze(AnalyzeRequest request, Cancellation& cancellation)
     options.timeout_seconds = settings.timeout_seconds;
   const Capacity capacity = capacityFor(request.jobs ? request.jobs : settings.jobs, request.memory_bytes);
 
-  CompileContext context(store(Database::Access::write), files_, selection.root, options, cancellation);
-  if (options.trace)
-    requireTimeTrace(context, selection.units.front().command.compiler);
   RunInfo info = describeRun(selection.root);
   info.label = request.label;
   info.jobs = capacity.jobs;
   info.device_only = options.device_only;
+  if (request.shard)
+    info.shard = request.shard->name();
+  return {std::move(project), std::move(selection), options, capacity, std::move(info)};
+}
+
+std::int64_t Engine::analyze(AnalyzeRequest request, Cancellation& cancellation) {
+  const Job job = prepare(request);
+  CompileContext context(store(Database::Access::write), files_, job.selection.root, job.options, cancellation);
+  if (job.options.trace)
+    requireTimeTrace(context, job.selection.units.front().command.compiler);
   std::vector<int> shards;
   if (const std::optional<Shard>& shard = request.shard) {
     const auto history =
         shard->history ? std::make_unique<Store>(*shard->history, Database::Access::read) : nullptr;
-    shards = assignShards(selection.units, settings, shard->count, history.get());
-    info.shard = shard->name();
+    shards = assignShards(job.selection.units, job.project.settings, shard->count, history.get());
   }
-  return runAnalysis(context, selection.units, info, project.settings_text.value_or(""), capacity,
+  return runAnalysis(context, job.selection.units, job.info, job.project.settings_text.value_or(""), job.capacity,
                      request.on_progress, shards, request.shard.value_or(Shard()).index);
+}
+
+Assessment Engine::previewKernels(AnalyzeRequest request, const std::string& pattern, Cancellation& cancellation) {
+  request.options.device_only = true;
+  const Job job = prepare(request);
+  CompileContext context(store(Database::Access::write), files_, job.selection.root, job.options, cancellation);
+  Run run{job.info, job.project.settings_text.value_or(""),
+          analyzeKernels(context, job.selection.units, pattern, job.capacity, request.on_progress)};
+  run.info.wall_ms = context.elapsedMs();
+  Assessment assessment = assessLoaded(std::move(run));
+  assessment.preview = true;
+  return assessment;
 }
 
 Tuning Engine::tune(const Run& run, const KernelResult& result, const TuneRequest& request,

@@ -28,6 +28,9 @@ public:
 
   /// Records a run and returns its id.
   std::int64_t analyze(AnalyzeRequest request, Cancellation& cancellation);
+  /// Compiles only the kernels that match, and records nothing.
+  [[nodiscard]] Assessment previewKernels(AnalyzeRequest request, const std::string& pattern,
+                                          Cancellation& cancellation);
   [[nodiscard]] Tuning tune(const Run& run, const KernelResult& result, const TuneRequest& request,
                             Cancellation& cancellation, const ProgressListener& on_progress = {});
 
@@ -44,6 +47,8 @@ public:
   [[nodiscard]] Store& store(Database::Access access = Database::Access::read);
 
 private:
+  struct Job;
+  [[nodiscard]] Job prepare(AnalyzeRequest request) const;
   [[nodiscard]] Assessment assessLoaded(Run run) const;
 
   Project project_;

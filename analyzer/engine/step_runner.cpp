@@ -3,6 +3,7 @@
 #include "analyzer/formats/ptxas_log.h"
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
+#include "analyzer/toolchain/drivers.h"
 #include "analyzer/toolchain/nvcc_whole.h"
 
 #include <fmt/core.h>
@@ -94,8 +95,7 @@ void runStep(Workspace& workspace, int index) {
     command.arguments.insert(command.arguments.end(),
                              {"--device-time-trace", timeTraceFile(workspace, index), "--use-trace-pid", "7"});
   if (traced && step.phase == Phase::clang)
-    command.arguments.insert(command.arguments.end(), {"-ftime-trace=" + timeTraceFile(workspace, index).string(),
-                                                       "-ftime-trace-granularity=100"});
+    command.arguments = tracedClangStep(workspace.plan, step, timeTraceFile(workspace, index));
   const double start_ms = context.elapsedMs();
   result = stepResultOf(runProcess(command, context.limits()), index, start_ms);
   if (result.status != Status::ok)

@@ -141,7 +141,10 @@ Figure safeJobs(const std::vector<CostRow>& files, std::int64_t memory_bytes) {
     memory_bytes -= peak;
     jobs += memory_bytes >= 0 ? 1 : 0;
   }
-  return peaks.empty() ? Figure() : jobs;
+  if (peaks.empty())
+    return std::nullopt;
+  // With room to spare, a unit's architectures run side by side too.
+  return jobs + (std::max<std::int64_t>(memory_bytes, 0) / std::max<std::int64_t>(*peaks.begin(), 1));
 }
 
 } // namespace

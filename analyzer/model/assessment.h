@@ -81,6 +81,7 @@ struct Assessment {
   std::vector<KernelResult> kernels;
   std::vector<Finding> findings; ///< Worst first.
   bool filtered = false;         ///< Some of the run's kernels were left out on request.
+  bool preview = false;          ///< Of kernels that were compiled apart from their units. The run is not stored.
 };
 
 } // namespace culens

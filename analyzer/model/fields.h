@@ -61,9 +61,9 @@ BOOST_DESCRIBE_STRUCT(LineCost, (),
 BOOST_DESCRIBE_STRUCT(MixEntry, (), (category, instructions))
 BOOST_DESCRIBE_STRUCT(Listing, (), (ptx, sass, sass_note, lines, mix))
 BOOST_DESCRIBE_STRUCT(Trial, (),
-                      (attribute, registers, spill_stores, spill_loads, stack_bytes, code_bytes, occupancy,
-                       on_frontier, error))
-BOOST_DESCRIBE_STRUCT(Tuning, (), (kernel, name, file, line, arch, provisional, trials))
+                      (attribute, definitions, instantiation, registers, spill_stores, spill_loads, stack_bytes,
+                       shared_bytes, code_bytes, occupancy, on_frontier, error))
+BOOST_DESCRIBE_STRUCT(Tuning, (), (kernel, name, file, line, arch, provisional, trials, note))
 BOOST_DESCRIBE_STRUCT(CostRow, (), (name, wall_ms, cpu_ms, peak_rss_bytes, code_bytes))
 BOOST_DESCRIBE_STRUCT(KernelCost, (), (kernel, name, unit, arch, ptxas_ms, code_bytes))
 BOOST_DESCRIBE_STRUCT(PathStep, (), (unit, phase, arch, wall_ms))

@@ -81,6 +81,7 @@ std::string reportJson(const Assessment& assessment) {
   Json header = toJson(run.info);
   header["unfinished"] = toJson(run.unfinished);
   header["filtered"] = assessment.filtered;
+  header["preview"] = assessment.preview;
   std::string text =
       fmt::format("{{\n\"format_version\": {},\n\"run\": {}", report_format_version, dumpJson(header));
   for (ListWriter list(text, "units"); const Unit& unit : run.units)

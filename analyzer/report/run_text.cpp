@@ -141,7 +141,7 @@ std::string summaryOf(const Assessment& assessment) {
     text += fmt::format(". The driver's JIT would take about as long as ptxas: up to {} for a PTX file",
                         formatDuration(assembling_ms));
   return text + fmt::format(". Findings: {}. This is {}{}.", counts.empty() ? "none" : join(counts, ", "),
-                            runText(run.info),
+                            assessment.preview ? "a preview from slices, and is not recorded" : runText(run.info),
                             run.info.wall_ms ? "; it took " + durationText(run.info.wall_ms) : "");
 }
 

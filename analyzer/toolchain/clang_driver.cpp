@@ -141,4 +141,14 @@ Plan parseClangPlan(std::string_view dry_run, const fs::path& job_folder, bool d
   return plan;
 }
 
+std::vector<std::string> tracedClangStep(const Plan& plan, const PlannedStep& front_end, const fs::path& trace) {
+  const PlannedStep& preprocess = plan.step(front_end.after.at(0));
+  std::vector<std::string> words = preprocess.arguments;
+  std::ranges::replace(words, std::string("-E"), std::string("-emit-llvm-bc"));
+  std::ranges::replace(words, preprocess.product.value_or("").string(), front_end.product.value_or("").string());
+  words.insert(words.end(), {"-emit-llvm-uselists", "-disable-llvm-passes", "-ftime-trace=" + trace.string(),
+                             "-ftime-trace-granularity=100"});
+  return words;
+}
+
 } // namespace culens

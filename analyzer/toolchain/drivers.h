@@ -18,6 +18,11 @@ namespace culens {
 /// Reads what `clang -### -save-temps=obj -o JOB_FOLDER/...` prints. Throws if it is no CUDA compile.
 [[nodiscard]] Plan parseClangPlan(std::string_view dry_run, const fs::path& job_folder, bool device_only);
 
+/// The front end's step with a time trace. It reads the source itself, as preprocessed text has no headers to
+/// time.
+[[nodiscard]] std::vector<std::string> tracedClangStep(const Plan& plan, const PlannedStep& front_end,
+                                                       const fs::path& trace);
+
 /// culens's own flag among NVRTC's, followed by a template kernel to instantiate.
 inline constexpr std::string_view name_expression_flag = "--instantiate=";
 [[nodiscard]] NvccInvocation makeNvrtcInvocation(const CompileCommand& command, const InvocationChanges& changes);

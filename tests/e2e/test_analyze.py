@@ -90,7 +90,9 @@ def test_tables_fit_the_terminal_and_put_the_worst_first(analyzed):
 def test_lines_carry_their_spills_and_live_registers(analyzed):
     (shown,) = analyzed[0].json("show", "tight", "--arch", "90", "--lines")["kernels"]
     lines = shown["listing"]["lines"]
-    assert 4 * sum(line["spill_stores"] for line in lines) == shown["spill_stores"]
+    stores = [i["opcode"] for i in shown["listing"]["sass"] if i["spill"] == "store"]
+    assert sum(8 if ".64" in opcode else 4 for opcode in stores) == shown["spill_stores"]
+    assert sum(line["spill_stores"] for line in lines) == len(stores)
     assert "live[(i + 7) % 32]" in max(lines, key=lambda line: (line["loop_depth"], line["spill_loads"]))["text"]
     assert 24 < max(line["live_registers"] or 0 for line in lines) <= 32
 

@@ -9,7 +9,7 @@ FAULTS = (
     + """
 __global__ void indexed(float* p, int n) {
   float a[64];
-  for (int i = 0; i < 64; ++i) a[i] = p[i];
+  for (int i = 0; i < 64; ++i) a[(i * n) % 64] = p[i];
   p[0] = a[n]; // local-memory
 }
 template <int N> __global__ void widened(float* p) {
@@ -140,9 +140,9 @@ __global__ void serial(float* p, unsigned long long a) {
   float d[4] = {};
   asm volatile("wgmma.fence.sync.aligned;");
   for (int i = 0; i < 2; ++i) {
-    asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 " // wgmma-serialized
+    asm volatile("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 "
                  "{%0,%1,%2,%3}, %4, %4, 1, 1, 1, 0, 0;"
-                 : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) : "l"(a));
+                 : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) : "l"(a)); // wgmma-serialized
     d[0] = other(d[1]);
   }
   asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;");
