@@ -3,6 +3,7 @@
 #include "analyzer/support/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace culens::lsp {
 namespace {

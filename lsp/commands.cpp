@@ -1,7 +1,6 @@
 // The commands, and the code actions that lead to them.
 
 #include "analyzer/findings/rules.h"
-#include "analyzer/occupancy/architectures.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
@@ -11,6 +10,7 @@
 #include "lsp/uri.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace culens::lsp {
 namespace {
@@ -129,9 +129,8 @@ Answer chooseArchitectures(Session& session, const Json& argument) {
     useArchs(session, names);
     return Json();
   }
-  std::vector<std::string> choices{"The project's own"};
-  for (const ArchLimits& arch : knownArchitectures())
-    choices.push_back(fmt::format("sm_{}", arch.number));
+  std::vector<std::string> choices = knownArchitectureNames();
+  choices.insert(choices.begin(), "The project's own");
   session.connection.ask(MessageType::info, "compile for which architecture?", choices,
                          [&session, choices](std::size_t choice) {
                            useArchs(session, choice == 0 ? Json::array() : Json::array({choices[choice]}));

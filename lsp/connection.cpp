@@ -4,6 +4,7 @@
 #include "lsp/framing.h"
 
 #include <algorithm>
+#include <utility>
 #include <cerrno>
 
 #include <poll.h>

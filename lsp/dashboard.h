@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/engine/live_project.h"
+#include "analyzer/support/cancellation.h"
 #include "lsp/event_loop.h"
 
 namespace culens::lsp {

@@ -110,7 +110,7 @@ Position readPosition(const Json& json) {
     if (!json.at(key).is_number_unsigned())
       throw RpcError(ErrorCode::invalid_params,
                      fmt::format("a position's {} has to be a whole number from 0", key));
-    return static_cast<int>(std::min<std::uint64_t>(json.at(key), INT32_MAX - 1));
+    return static_cast<int>(std::min<std::uint64_t>(json.at(key).get<std::uint64_t>(), INT32_MAX - 1));
   };
   return {read("line"), read("character")};
 }

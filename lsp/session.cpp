@@ -1,8 +1,11 @@
 #include "lsp/session.h"
 
+#include "analyzer/occupancy/architectures.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace culens::lsp {
 namespace {
@@ -58,6 +61,13 @@ Json figuresOf(const ShownUnit& unit) {
 }
 
 } // namespace
+
+std::vector<std::string> knownArchitectureNames() {
+  std::vector<std::string> names;
+  for (const ArchLimits& arch : knownArchitectures())
+    names.push_back(Arch{arch.number}.name());
+  return names;
+}
 
 Session::Session(int output, Options options)
     : connection(output), publisher(connection, workbench, abilities),
@@ -230,6 +240,7 @@ Json Publisher::status() const {
           {"busy", !workbench_.isIdle()},
           {"revision", revision_},
           {"architectures", archs},
+          {"knownArchitectures", knownArchitectureNames()},
           {"previews",
            {{"previews", counts.previews},
             {"fallbacks", counts.fallbacks},

@@ -1,6 +1,7 @@
 #include "lsp/watched_unit.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace culens::lsp {
 
