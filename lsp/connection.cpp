@@ -4,8 +4,8 @@
 #include "lsp/framing.h"
 
 #include <algorithm>
-#include <utility>
 #include <cerrno>
+#include <utility>
 
 #include <poll.h>
 #include <unistd.h>

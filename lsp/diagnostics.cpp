@@ -171,10 +171,9 @@ private:
 
   void addMessage(const LiveMessages& batch, const Diagnostic& message) {
     const Freshness freshness = batch.stale || !unit_->current ? Freshness::stale : Freshness::current;
-    const bool from_nvcc =
-        message.phase == Phase::cicc || message.phase == Phase::cudafe || message.phase == Phase::preprocess;
+
     Merged merged{{.severity = message.severity,
-                   .source = from_nvcc ? "nvcc" : std::string(nameOf(message.phase)),
+                   .source = message.phase == Phase::cicc ? "nvcc" : std::string(nameOf(message.phase)),
                    .code = message.code,
                    .message = message.message},
                   usefulDetail(message)};

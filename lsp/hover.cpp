@@ -26,7 +26,8 @@ const KernelResult* recordedOf(const Row& row) {
     return nullptr;
   for (const KernelResult& result : row.unit->recorded->assessment.kernels)
     if (result.kernel->id == row.kernel().id && result.kernel->arch == row.kernel().arch)
-      return &result;
+      // Figures from before and after the device link differ for that reason alone.
+      return result.kernel->provisional == row.kernel().provisional ? &result : nullptr;
   return nullptr;
 }
 

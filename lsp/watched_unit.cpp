@@ -198,7 +198,7 @@ void WatchedUnit::endPreview(const PreviewJob& job) {
       shown_ && std::ranges::any_of(shown_->messages, [](const LiveMessages& batch) {
         return std::ranges::count(batch.diagnostics, Severity::error, &Diagnostic::severity) > 0;
       });
-  const bool can_wait = job.outcome.result && !shows_error;
+  const bool can_wait = job.previewer && !job.is_back && isCurrent() && !shows_error;
   due(Job::whole) = hurried_   ? Clock::now()
                     : can_wait ? Clock::now() + options.pause
                                : changed_at_ + options.fallback_delay;

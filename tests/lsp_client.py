@@ -61,7 +61,11 @@ class Client:
         timeout: float = 300,
     ) -> None:
         self.process = subprocess.Popen(
-            [str(word) for word in command], cwd=root, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [str(word) for word in command],
+            cwd=root,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
         )
         self.pid = self.process.pid
         self.choose = choose  # Answers window/showMessageRequest.

@@ -28,13 +28,16 @@ std::set<int> stepsToTargets(const Plan& plan) {
   std::set<int> steps;
   for (const PlannedTarget& target : plan.targets) {
     steps.insert(target.cicc);
-    steps.insert(plan.step(target.cicc).after.begin(), plan.step(target.cicc).after.end());
     for (int index = 0; const PlannedStep& step : plan.steps) {
       if (step.phase == Phase::ptxas && std::ranges::count(step.after, target.cicc) > 0)
         steps.insert(index);
       ++index;
     }
   }
+  // A step follows only earlier ones, so one pass from the back finds them all.
+  for (int index = static_cast<int>(plan.steps.size()); index-- > 0;)
+    if (steps.contains(index))
+      steps.insert(plan.step(index).after.begin(), plan.step(index).after.end());
   return steps;
 }
 
@@ -76,16 +79,16 @@ private:
     for (const PlannedTarget& target : first.plan.targets)
       if (progress_.pending.insert(numberOf(target)).second)
         numbers.insert(target.arch == request_.first_arch ? numbers.begin() : numbers.end(), numberOf(target));
-    first_number_ = numbers.front();
     steps_ = static_cast<int>(stepsToTargets(first.plan).size());
 
     Scheduler scheduler(capacityFor(unit_.project->project.settings.jobs, std::nullopt));
     const auto add = [&](double urgency, std::function<void()> task) {
       scheduler.add({.run = std::move(task), .urgency = {urgency, 0}});
     };
-    narrow(first, first_number_);
-    add(2, [&] { compileArch(first, first_number_); });
-    add(1, [&] { readSource(first); });
+    narrow(first, numbers.front());
+    add(2, [&] { compileArch(first, numbers.front()); });
+    if (first.plan.firstStep(Phase::preprocess) != nullptr)
+      add(1, [&] { readSource(first); });
     for (std::size_t index = 1; index < numbers.size(); ++index)
       add(0, [this, number = numbers[index]] {
         if (stopped())
@@ -118,7 +121,8 @@ private:
 
   void readSource(const Workspace& workspace) {
     // The harvest needs these answers, and should not have to wait for them.
-    std::ignore = context_.toolkitVersionOf(invocation_.compiler);
+    if (invocation_.driver == Driver::nvcc)
+      std::ignore = context_.toolkitVersionOf(invocation_.compiler);
     std::ignore = workspace.hostCompiler();
     SourceIndex index = indexUnit(workspace);
     const std::scoped_lock lock(mutex_);
@@ -181,7 +185,6 @@ private:
   std::shared_ptr<Store> store_;
   CompileContext context_;
   NvccInvocation invocation_;
-  int first_number_ = 0;
   int steps_ = 1;
 
   std::mutex mutex_;

@@ -151,11 +151,17 @@ def main() -> None:
     parser.add_argument("--arch", default="", help="in place of the command's own targets, with commas")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--edits", type=int, default=1000)
-    parser.add_argument("--only", nargs="+", choices=["hover", "edit", "memory"], default=["hover", "edit", "memory"])
+    parser.add_argument(
+        "--only", nargs="+", choices=["hover", "edit", "memory"], default=["hover", "edit", "memory"]
+    )
     arguments = parser.parse_args()
     entry = read_entries(arguments.database, arguments.file)[0]
 
-    options = {"architectures": re.findall("[^,]+", arguments.arch), "pauseMs": 3_600_000, "fallbackDelayMs": DEBOUNCE_MS}
+    options = {
+        "architectures": re.findall("[^,]+", arguments.arch),
+        "pauseMs": 3_600_000,
+        "fallbackDelayMs": DEBOUNCE_MS,
+    }
     with tempfile.TemporaryDirectory() as folder:
         command = [CULENS, "lsp", "--trust", "-p", arguments.database.resolve(), "--db", Path(folder, "unused.db")]
         with Client(command, entry.file.parent, options, timeout=3600) as client:

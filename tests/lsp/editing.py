@@ -12,7 +12,14 @@ PATIENT = {"pauseMs": 3_600_000, "fallbackDelayMs": 0}
 
 def start(project, options=(), *, words=("--trust",), root=None, **more):
     options = options if options is None else {**PATIENT, **dict(options)}
-    return Client([CULENS, "lsp", *words], root or project.root, options, environment=project.environment, timeout=120, **more)
+    return Client(
+        [CULENS, "lsp", *words],
+        root or project.root,
+        options,
+        environment=project.environment,
+        timeout=120,
+        **more,
+    )
 
 
 def write_commands(project, commands, name="build/compile_commands.json", compiler="nvcc"):
@@ -32,7 +39,9 @@ def compiled(client, path):
 
 
 def descendants(pid):
-    children = [int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in read(file).split()]
+    children = [
+        int(child) for file in Path(f"/proc/{pid}/task").glob("*/children") for child in read(file).split()
+    ]
     return children + [later for child in children for later in descendants(child)]
 
 

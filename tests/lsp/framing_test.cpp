@@ -24,7 +24,8 @@ std::vector<std::string> framesOf(std::string_view bytes, std::size_t piece = SI
 }
 
 TEST(Framing, TakesOtherFieldsAndAnyLetterCase) {
-  EXPECT_THAT(framesOf("Content-Type: application/vscode-jsonrpc; charset=utf8\r\ncontent-length:  2\r\n\r\n{}" + framed("")),
+  EXPECT_THAT(framesOf("Content-Type: application/vscode-jsonrpc; charset=utf8\r\ncontent-length:  2\r\n\r\n{}" +
+                       framed("")),
               ElementsAre("{}", ""));
 }
 
@@ -34,7 +35,8 @@ TEST(Framing, GoesOnAfterABadFrame) {
            "Content-Length: 99999999999999999999999\r\n\r\n", std::string(3 * max_header_bytes, 'x'),
            "Content-Length: 2\r\nContent-Type: text/json; charset=latin1\r\n\r\n{}"})
     for (const std::size_t piece : {1, 7, 100'000})
-      EXPECT_THAT(framesOf(bad + framed("good"), piece), ElementsAre(testing::StartsWith("! "), "good")) << bad.substr(0, 50);
+      EXPECT_THAT(framesOf(bad + framed("good"), piece), ElementsAre(testing::StartsWith("! "), "good"))
+          << bad.substr(0, 50);
 }
 
 TEST(Framing, RefusesALargeMessageBeforeItsBodyHasCome) {
@@ -50,7 +52,8 @@ TEST(Framing, RefusesALargeMessageBeforeItsBodyHasCome) {
 
 TEST(Framing, DoesNotDependOnHowBytesArrive) {
   std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
-  const std::vector<std::string> parts{framed("{}"), framed("a\r\n\r\nb"), "\r\n", "Content-Length: ", "3", "x", "\r\n\r\n"};
+  const std::vector<std::string> parts{framed("{}"), framed("a\r\n\r\nb"), "\r\n", "Content-Length: ", "3", "x",
+                                       "\r\n\r\n"};
   for (int round = 0; round < 500; ++round) {
     std::string bytes;
     for (int count = 0; count < 12; ++count)
@@ -69,7 +72,8 @@ TEST(Messages, TellsTheKindsApart) {
 TEST(Messages, NamesWhatIsWrong) {
   for (const char* body : {"", "{", "\xff", R"({"jsonrpc":"2.0","method":"\ud800"})"})
     EXPECT_EQ(decodeMessage(body).error.value().code, ErrorCode::parse_error) << body;
-  for (const char* body : {"[]", "7", R"({"method":"m"})", R"({"jsonrpc":"2.0","method":7})", R"({"jsonrpc":"2.0","id":[],"method":"m"})"})
+  for (const char* body : {"[]", "7", R"({"method":"m"})", R"({"jsonrpc":"2.0","method":7})",
+                           R"({"jsonrpc":"2.0","id":[],"method":"m"})"})
     EXPECT_EQ(decodeMessage(body).error.value().code, ErrorCode::invalid_request) << body;
   EXPECT_EQ(decodeMessage(R"({"jsonrpc":"1.0","id":5,"method":"m"})").id, 5);
   EXPECT_THAT(decodeMessage(std::string(1'000'000, '[')).error.value().what(), HasSubstr("nests more than 64"));

@@ -48,7 +48,11 @@ TIGHT = "__launch_bounds__(1024) hungry("
 
 
 def tree_of(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file() and file.suffix not in (".db-shm", ".db-wal")}
+    return {
+        file: file.read_bytes()
+        for file in folder.rglob("*")
+        if file.is_file() and file.suffix not in (".db-shm", ".db-wal")
+    }
 
 
 @pytest.fixture(scope="module")
@@ -58,14 +62,24 @@ def session(shared_project):
     project.write("include/scale.cuh", HEADER)
     project.write("src/main.cu", "\ufeff" + MAIN)
     project.write("src/other.cu", OTHER)
-    write_commands(project, {"src/main.cu": ["-Iinclude", *TWO_TARGETS], "src/other.cu": ["-Iinclude", TWO_TARGETS[0]]})
+    write_commands(
+        project, {"src/main.cu": ["-Iinclude", *TWO_TARGETS], "src/other.cu": ["-Iinclude", TWO_TARGETS[0]]}
+    )
     report = project.json("analyze", "--device-only", "--label", "base")
     link = project.root.with_name("link")
     link.symlink_to(project.root)
     before = tree_of(project.root)
-    with start(project, {"headerUnits": 1, "previews": False}, root=link, choose=lambda q: q["actions"][0]) as client:
+    with start(
+        project, {"headerUnits": 1, "previews": False}, root=link, choose=lambda q: q["actions"][0]
+    ) as client:
         client.open(link / "src/main.cu")
-        yield SimpleNamespace(project=project, report=report, client=client, main=link / "src/main.cu", header=link / "include/scale.cuh")
+        yield SimpleNamespace(
+            project=project,
+            report=report,
+            client=client,
+            main=link / "src/main.cu",
+            header=link / "include/scale.cuh",
+        )
         assert client.shut_down() == 0
     assert tree_of(project.root) == before
     assert not list(project.temporary.iterdir())
@@ -122,11 +136,19 @@ def test_a_line_shows_the_code_that_it_became(session):
     page = client.request("culens/code", {**client.at(main, "live[i] * live"), "what": "sass", "arch": "sm_90"})
     lines = page["text"].splitlines()
     assert page["arch"] == "sm_90" and sum("FFMA" in lines[number] for number in page["highlighted"]) == 64
-    assert {page["sourceLines"][number] for number in page["highlighted"]} == {client.at(main, "live[i] * live")["position"]["line"]}
+    assert {page["sourceLines"][number] for number in page["highlighted"]} == {
+        client.at(main, "live[i] * live")["position"]["line"]
+    }
 
-    client.command("culens.showPtx", {"uri": main.as_uri(), "line": page["sourceLines"][page["highlighted"][0]], "arch": "sm_80"})
+    client.command(
+        "culens.showPtx",
+        {"uri": main.as_uri(), "line": page["sourceLines"][page["highlighted"][0]], "arch": "sm_80"},
+    )
     shown = client.wait("window/showDocument")
-    assert "fma.rn.f32" in Path(unquote(urlparse(shown["uri"]).path)).read_text().splitlines()[shown["selection"]["start"]["line"]]
+    assert (
+        "fma.rn.f32"
+        in Path(unquote(urlparse(shown["uri"]).path)).read_text().splitlines()[shown["selection"]["start"]["line"]]
+    )
 
 
 def test_an_unsaved_edit_spills_is_tuned_silenced_and_undone(session):
@@ -150,7 +172,9 @@ def test_an_unsaved_edit_spills_is_tuned_silenced_and_undone(session):
     command = actions["Tune the launch bounds"]["command"]
     client.command(command["command"], *command["arguments"])
     applied = client.wait("workspace/applyEdit")
-    offer = next(a for a in client.actions(main, spill["range"]) if a["title"].startswith("Apply " + applied["label"]))
+    offer = next(
+        a for a in client.actions(main, spill["range"]) if a["title"].startswith("Apply " + applied["label"])
+    )
     assert offer["edit"] == applied["edit"] and "no spills" in offer["title"]
     spilling = client.texts[main]
     client.apply(main, offer["edit"])
@@ -172,7 +196,9 @@ def test_errors_name_their_architectures_and_old_figures_follow_the_edit(session
     broken = "__device__ int f() { /* é😀 */ return everywhere; }\r\n#if __CUDA_ARCH__ == 900\r\nint x = on_hopper;\r\n#endif\r\n"
     client.edit(main, 1, 0, broken)
     assert compiled(client, main)["failed"]
-    errors = {client.text_of(main, item["range"]): item for item in client.diagnostics(main) if item["severity"] == 1}
+    errors = {
+        client.text_of(main, item["range"]): item for item in client.diagnostics(main) if item["severity"] == 1
+    }
     assert errors["everywhere"]["message"] == 'identifier "everywhere" is undefined [sm_80, sm_90]'
     assert errors["on_hopper"]["message"].endswith("[sm_90]") and len(errors) == 2
     assert {lens["range"]["start"]["line"] for lens in client.lenses(main)} == {line + 4}
@@ -207,7 +233,9 @@ def test_a_launch_finds_its_kernel_in_another_unit(session):
     client, other = session.client, session.main.with_name("other.cu")
     client.open(other)
     hover = client.hover(other, "hungry<<<")
-    assert "recorded" in hover and table_of(hover)[0]["Regs"] == str(recorded(session, "hungry", "sm_80")["registers"])
+    assert "recorded" in hover and table_of(hover)[0]["Regs"] == str(
+        recorded(session, "hungry", "sm_80")["registers"]
+    )
     client.close(other)
 
 
@@ -215,7 +243,9 @@ def test_the_dashboard_is_started_for_a_kernel(session):
     client = session.client
     client.command("culens.openDashboard", {"uri": session.main.as_uri(), "line": 2, "arch": "sm_90"})
     url = client.wait("window/showDocument")["uri"]
-    assert re.fullmatch(rf"http://127.0.0.1:\d+/kernels/{recorded(session, 'hungry', 'sm_90')['id']}\?arch=sm_90&run=1", url)
+    assert re.fullmatch(
+        rf"http://127.0.0.1:\d+/kernels/{recorded(session, 'hungry', 'sm_90')['id']}\?arch=sm_90&run=1", url
+    )
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as page:
         assert page.status == 200
 
@@ -225,4 +255,6 @@ def test_architectures_can_be_chosen(session):
     client.command("culens.chooseArchitectures", {"architectures": ["8.6"]})
     assert client.settle()["architectures"] == ["sm_86"]
     assert [title.split(":")[0] for title in titles(client, session.main)] == ["sm_86"]
-    assert [run["label"] for run in json.loads(session.project.run(CULENS, "runs", "--format", "json").stdout)["runs"]] == ["base"]
+    assert [
+        run["label"] for run in json.loads(session.project.run(CULENS, "runs", "--format", "json").stdout)["runs"]
+    ] == ["base"]

@@ -15,7 +15,15 @@ def test_an_unsaved_edit_spills_and_its_undo_does_not(project):
     (registers,) = re.findall(r"Used (\d+) registers", plain.stderr)
 
     script = Path(__file__).with_name("neovim_session.lua")
-    words = [TOOLS / "test/bin/nvim", "--clean", "--headless", "-l", script, REPOSITORY / "lsp/editors/neovim", source]
+    words = [
+        TOOLS / "test/bin/nvim",
+        "--clean",
+        "--headless",
+        "-l",
+        script,
+        REPOSITORY / "lsp/editors/neovim",
+        source,
+    ]
     seen = json.loads(project.run(*words, env={"PATH": f"{CULENS.parent}:{os.environ['PATH']}"}).stdout)
 
     assert f": {registers} regs" in seen["lens"] and re.search(rf"\| {registers} +\|", seen["hover"])

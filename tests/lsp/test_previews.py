@@ -10,7 +10,9 @@ def states(figures):
 
 
 def numbers(figures):
-    return [{key: kernel[key] for key in ("id", "arch", "registers", "spill_stores")} for kernel in figures["kernels"]]
+    return [
+        {key: kernel[key] for key in ("id", "arch", "registers", "spill_stores")} for kernel in figures["kernels"]
+    ]
 
 
 def test_an_edit_is_previewed_replaced_and_undone(project):

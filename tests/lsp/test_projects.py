@@ -71,4 +71,7 @@ def test_a_compiler_that_cannot_see_unsaved_text_is_not_believed(project):
     with start(project) as client:
         client.open(source, FILL.replace("fill", "other"))
         assert compiled(client, source)["kernels"] == []
-        assert "cannot be shown the unsaved text of a.cu" in client.diagnostics(source, "cannot-analyze")[0]["message"]
+        assert (
+            "cannot be shown the unsaved text of a.cu"
+            in client.diagnostics(source, "cannot-analyze")[0]["message"]
+        )

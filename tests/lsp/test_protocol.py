@@ -154,12 +154,16 @@ class Witness:
     def visit(self, options=(), answer=None):
         """Whether the user was asked, and whether the compiler ran."""
         self.mark.unlink(missing_ok=True)
-        with start(self.project, options, words=(), choose=lambda question: answer and {"title": answer}) as client:
+        with start(
+            self.project, options, words=(), choose=lambda question: answer and {"title": answer}
+        ) as client:
             client.open(self.source)
             client.settle()
             state = client.settle()["state"]
             asked = len(client.all("window/showMessageRequest"))
-            assert (state == "untrusted") == bool(client.diagnostics(self.source, "untrusted")) != self.mark.exists()
+            assert (
+                (state == "untrusted") == bool(client.diagnostics(self.source, "untrusted")) != self.mark.exists()
+            )
             return asked, self.mark.exists()
 
 
@@ -193,12 +197,17 @@ def test_the_editors_trust_does_not_reach_above_its_workspace(project):
 
 def test_a_broken_configuration_is_shown_until_it_is_mended(project):
     source = Witness(project).source
-    for name, text, cause in [("culens.toml", "jobs = 'many'", "culens.toml:1"), ("build/compile_commands.json", "[{", "not valid JSON")]:
+    for name, text, cause in [
+        ("culens.toml", "jobs = 'many'", "culens.toml:1"),
+        ("build/compile_commands.json", "[{", "not valid JSON"),
+    ]:
         project.write("culens.toml", "")
         project.write(name, text)
         with start(project) as client:
             client.open(source)
-            assert cause in client.until(lambda: client.diagnostics(source, "cannot-analyze") or None)[0]["message"]
+            assert (
+                cause in client.until(lambda: client.diagnostics(source, "cannot-analyze") or None)[0]["message"]
+            )
             Witness(project)
             project.write("culens.toml", "")
             client.until(lambda: not client.diagnostics(source, "cannot-analyze"))

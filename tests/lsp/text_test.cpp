@@ -83,7 +83,9 @@ TEST(LineMap, KeepsBothEndsOfATextThatWasRewritten) {
 }
 
 TEST(SameSource, IgnoresOnlyHowAFileIsSaved) {
-  EXPECT_TRUE(sameSource("\xef\xbb\xbf" "a\r\nb", "a\nb\n"));
+  EXPECT_TRUE(sameSource("\xef\xbb\xbf"
+                         "a\r\nb",
+                         "a\nb\n"));
   EXPECT_FALSE(sameSource("a\n\nb", "a\nb"));
 }
 
@@ -119,7 +121,8 @@ std::string withBounds(const std::string& source) {
 
 TEST(AttributeEdits, InsertsOrReplaces) {
   EXPECT_EQ(withBounds("__global__ void ns::kernel()"), "__global__ void NEW ns::kernel()");
-  EXPECT_EQ(withBounds("__launch_bounds__(f(1), /* ); */ 2)\n__global__ void kernel()"), "NEW\n__global__ void kernel()");
+  EXPECT_EQ(withBounds("__launch_bounds__(f(1), /* ); */ 2)\n__global__ void kernel()"),
+            "NEW\n__global__ void kernel()");
   EXPECT_EQ(withBounds("#if A\n__launch_bounds__(1)\n#else\n__maxnreg__(2)\n#endif\n__global__ void kernel()"),
             "#if A\nNEW\n#else\nNEW\n#endif\n__global__ void kernel()");
 }
