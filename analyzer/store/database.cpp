@@ -6,6 +6,7 @@
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <thread>
 
@@ -16,6 +17,16 @@ constexpr int application_id = 0x63754c6e; // "cuLn"
 constexpr int busy_timeout_ms = 60'000;
 constexpr std::string_view damage_remedy =
     "it was left as it is; restore it from a copy, move it aside, or use another with --db";
+
+/// To read in WAL mode SQLite makes files beside the database. Where it cannot, and none is there, nobody is writing.
+bool isFrozen(const fs::path& file) {
+  return access(fs::absolute(file).parent_path().c_str(), W_OK) != 0 && !isFile(file.string() + "-wal");
+}
+
+std::string frozenAddress(const fs::path& file) {
+  const std::string path = replaceAll(fs::absolute(file).string(), "%", "%25");
+  return "file://" + replaceAll(replaceAll(path, "?", "%3f"), "#", "%23") + "?immutable=1";
+}
 
 } // namespace
 
@@ -28,7 +39,9 @@ Database::Database(fs::path file, Access access, std::span<const std::string_vie
   std::size_t version = 0;
   explainFailures([&] {
     const int flags = SQLite::OPEN_READWRITE | (access != Access::read ? SQLite::OPEN_CREATE : 0);
-    connection_ = std::make_unique<SQLite::Database>(file_.string(), flags, busy_timeout_ms);
+    connection_ = access == Access::read && isFrozen(file_)
+        ? std::make_unique<SQLite::Database>(frozenAddress(file_), SQLite::OPEN_READONLY | SQLite::OPEN_URI)
+        : std::make_unique<SQLite::Database>(file_.string(), flags, busy_timeout_ms);
     connection_->exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL");
     read([&](SQLite::Database&) { version = checkedVersion(migrations.size()); });
     // A reader writes nothing, so it need not pay for reading the whole file.

@@ -59,7 +59,7 @@ def test_bear(sources):
 
 def test_meson(sources):
     library = (
-        "static_library('p', 'k.cu', include_directories: 'in clude', cuda_args: ['-DFACTOR=3', '-arch=sm_86'])"
+        "shared_library('p', 'k.cu', include_directories: 'in clude', cuda_args: ['-DFACTOR=3', '-arch=sm_86'])"
     )
     sources.write("meson.build", f"project('p', 'cuda')\n{library}\n")
     sources.run("meson", "setup", "builddir", "--buildtype=release")

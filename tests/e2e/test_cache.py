@@ -48,7 +48,7 @@ def test_everything_that_changes_the_code_misses(project):
     assert changed(flags=["-DEXTRA=1"]) == (36, "flags changed (now -DEXTRA=1)")
     assert changed(env={"NVCC_APPEND_FLAGS": "-DEXTRA=2"})[0] == 40
     project.write("first/size.h", "#define SIZE 16\n#define EXTRA 0\n")
-    assert changed() == (64, "first is new")
+    assert changed() == (64, "first/size.h is new")
     wrapper = project.write("nvcc", '#!/bin/sh\nexec nvcc "$@"\n')
     wrapper.chmod(0o755)
     outcome(project, "--device-only", "--compiler", "./nvcc")
