@@ -71,6 +71,16 @@ std::string templateOf(const KernelResult& result) {
   return result.kernel->family + '\0' + result.kernel->file.value_or(result.unit->name.file);
 }
 
+Breach breachOf(const FindingChange& change) {
+  const Finding& finding = *change.finding;
+  Breach breach{finding.rule, finding.severity, finding.message, finding.remedy,
+                finding.file, finding.line,     finding.related, {},
+                &finding};
+  for (const KernelResult* result : change.kernels)
+    breach.subjects.push_back({result});
+  return breach;
+}
+
 std::vector<std::string> Breach::archs() const {
   std::set<std::string> distinct;
   if (finding != nullptr && (subjects.empty() || subjects.front().result == nullptr ||
@@ -85,6 +95,8 @@ std::vector<std::string> Breach::archs() const {
 }
 
 std::vector<std::string> Breach::kernelIds() const {
+  if (finding != nullptr && subjects.empty())
+    return finding->kernels;
   std::set<std::string_view> seen;
   std::vector<std::string> ids;
   for (const Subject& subject : subjects)

@@ -116,8 +116,8 @@ private:
         finding.rule, finding.severity == Severity::error ? std::optional(Severity::error) : std::nullopt);
     if (!severity)
       return;
-    const Breach breach{finding.rule,    *severity, finding.message, finding.remedy, finding.file, finding.line,
-                        finding.related, {},        &finding};
+    Breach breach = breachOf({&finding});
+    breach.severity = *severity;
     const std::string group = fmt::format("{}", fmt::ptr(&finding));
     for (const KernelResult* result : kernels)
       log_.addNamed({result}, group, breach);

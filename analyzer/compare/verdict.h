@@ -22,6 +22,9 @@ struct Breach {
   [[nodiscard]] std::vector<std::string> kernelIds() const;
 };
 
+/// A finding in the form that the reports print.
+[[nodiscard]] Breach breachOf(const FindingChange& change);
+
 struct Verdict {
   std::vector<Breach> breaches;    ///< Those that fail first, the waived last.
   std::vector<std::string> checks; ///< All that were on.

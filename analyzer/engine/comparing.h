@@ -7,6 +7,8 @@
 
 namespace culens {
 
+inline constexpr const char* baseline_file_name = "culens-baseline.json";
+
 /// Compile costs are compared where the assessments have samples: see `Engine::assessRunWithEarlierCosts`.
 [[nodiscard]] Comparison compareRuns(Engine& engine, std::shared_ptr<const Assessment> base,
                                      std::shared_ptr<const Assessment> head);

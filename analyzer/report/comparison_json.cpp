@@ -94,9 +94,7 @@ std::string breachJson(const Breach& breach) {
 
 std::string findingJson(const FindingChange& change) {
   const Finding& finding = *change.finding;
-  Breach of{.finding = &finding};
-  for (const KernelResult* result : change.kernels)
-    of.subjects.push_back({result});
+  const Breach of = breachOf(change);
   return JsonObject()
       .add("rule", finding.rule)
       .add("severity", finding.severity)

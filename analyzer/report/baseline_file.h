@@ -1,0 +1,44 @@
+#pragma once
+
+// The baseline that a team commits: only what `check` needs, one result to a line, in an order and with values
+// that do not depend on where, when or how it was made.
+
+#include "analyzer/model/assessment.h"
+
+namespace culens {
+
+[[nodiscard]] std::string baselineJson(const Assessment& assessment);
+
+/// One line of the file. A figure that is left out is zero, but `registers` and `spills` are then unknown.
+struct BaselineResult {
+  std::string name;
+  std::string arch;
+  OptionalText file;
+  bool library = false;
+  bool provisional = false;
+  Figure registers;
+  Figure spills;
+  std::int64_t stack_bytes = 0;
+  std::int64_t shared_bytes = 0;
+  std::int64_t barriers = 0;
+  Figure code_bytes;
+  Figure block;
+  LaunchSource block_source = LaunchSource::assumed;
+  std::int64_t dynamic_shared = 0;
+  LaunchSource dynamic_shared_source = LaunchSource::assumed;
+  std::int64_t blocks_per_sm = 0;
+  std::vector<std::string> findings; ///< "warning register-spill".
+};
+
+struct BaselineUnit {
+  std::string file;
+  OptionalText variant;
+  OptionalText toolkit_version;
+  std::vector<std::string> targets;
+  std::vector<BaselineResult> results;
+};
+
+/// A run with the id 0 and `file` as its label. Throws at what no baseline holds.
+[[nodiscard]] Assessment assessBaseline(const std::vector<BaselineUnit>& units, const std::string& file);
+
+} // namespace culens

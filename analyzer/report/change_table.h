@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analyzer/compare/comparison.h"
+#include "analyzer/report/outline.h"
+
+namespace culens {
+
+/// A row for each change, in their order, with a column for each figure that any of them moved. With `merge`,
+/// instantiations of a template whose rows would say the same but for their size share one.
+void fillChangeTable(OutlineSection& section, const std::vector<const KernelChange*>& changes, bool merge);
+
+/// "58 → 79", or "58".
+[[nodiscard]] std::string fromTo(const std::string& base, const std::string& head);
+[[nodiscard]] std::string_view codeClassText(CodeClass code);
+
+} // namespace culens

@@ -1,0 +1,41 @@
+#include "analyzer/report/baseline_file.h"
+#include "analyzer/support/error.h"
+#include "cli/output.h"
+#include "cli/shared_options.h"
+
+#include <algorithm>
+
+namespace culens {
+namespace {
+
+struct Baseline {
+  std::string name = "latest";
+  StoreOption store;
+  Output output;
+
+  void declare(Options& options) {
+    options.text(run_argument, name);
+    store.declare(options);
+    output.declare(options, {"json"});
+  }
+
+  ExitCode run() {
+    const Assessment assessment = store.assess(name);
+    const Run& run = *assessment.run;
+    const auto failed =
+        std::ranges::find_if(run.units, [](const Unit& unit) { return unit.facts.outcome.status != Status::ok; });
+    // All that is missing would later pass as new.
+    if (failed != run.units.end())
+      throw Error("run {} makes no baseline, as {} did not compile", run.info.id, failed->name.display());
+    if (!run.info.complete || assessment.filtered || assessment.kernels.empty())
+      throw Error("run {} makes no baseline, as it {}", run.info.id,
+                  assessment.kernels.empty() ? "has no kernel" : "is incomplete");
+    output.write(baselineJson(assessment));
+    return ExitCode::done;
+  }
+};
+
+const Subcommand<Baseline> subcommand("baseline", "Write a run as a compact file to commit and check against");
+
+} // namespace
+} // namespace culens

@@ -1,0 +1,126 @@
+#include "cli/comparison_view.h"
+
+#include "analyzer/engine/comparing.h"
+#include "analyzer/findings/kernel_pattern.h"
+#include "analyzer/report/ci_formats.h"
+#include "analyzer/report/comparison_outline.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
+#include "cli/interrupt.h"
+
+#include <algorithm>
+#include <future>
+
+namespace culens {
+namespace {
+
+const std::vector<std::string> formats{"text", "markdown", "json", "sarif", "junit", "html"};
+/// Each takes two starts of the disassembler.
+constexpr std::size_t usual_code_diffs = 10;
+
+CodeDiffs diffsOf(Engine& engine, const Comparison& comparison, CodeForm form, std::size_t most) {
+  CodeDiffs diffs;
+  std::int64_t left_out = 0;
+  for (const KernelChange& change : comparison.changes) {
+    if (change.base == nullptr || change.head == nullptr || change.code == CodeClass::identical ||
+        (form == CodeForm::sass && (!change.base->kernel->registers || !change.head->kernel->registers)))
+      continue;
+    if (diffs.size() == most || wasInterrupted())
+      ++left_out;
+    else
+      diffs[&change] =
+          diffKernelCode(engine, *comparison.base->run, *change.base, *comparison.head->run, *change.head, form);
+  }
+  if (left_out > 0)
+    tell(fmt::format("the code of {} is left out; raise --limit, or use --all", counted(left_out, "more change")));
+  return diffs;
+}
+
+} // namespace
+
+std::pair<std::shared_ptr<const Assessment>, std::shared_ptr<const Assessment>>
+assessBoth(StoreOption& store, const std::string& base, const std::string& head) {
+  Engine& engine = store.engine();
+  const auto assess = [&](const std::string& run) {
+    return std::make_shared<const Assessment>(
+        namesReportFile(run) ? store.assess(run) : engine.assessRunWithEarlierCosts(engine.resolveRun(run)));
+  };
+  if (base == head) {
+    const auto both = assess(head);
+    return {both, both};
+  }
+  auto before = std::async(std::launch::async, assess, base);
+  auto after = assess(head);
+  return {before.get(), std::move(after)};
+}
+
+void narrowToKernel(Comparison& comparison, const std::string& query) {
+  std::set<const Kernel*> meant;
+  std::int64_t in_head = 0;
+  for (const Assessment* side : {comparison.base.get(), comparison.head.get()}) {
+    in_head = 0;
+    for (const KernelResult& result : findKernels(side->kernels, query)) {
+      meant.insert(result.kernel);
+      in_head += comparison.head_arch.value_or(result.kernel->arch) == result.kernel->arch ? 1 : 0;
+    }
+  }
+  const auto is_meant = [&](const KernelResult* result) {
+    return result != nullptr && meant.contains(result->kernel);
+  };
+  std::erase_if(comparison.changes,
+                [&](const KernelChange& change) { return !is_meant(change.base) && !is_meant(change.head); });
+  comparison.unchanged = in_head - std::ranges::count_if(comparison.changes, is_meant, &KernelChange::head);
+  for (std::vector<FindingChange>* findings : {&comparison.new_findings, &comparison.resolved_findings})
+    std::erase_if(*findings,
+                  [&](const FindingChange& change) { return std::ranges::none_of(change.kernels, is_meant); });
+}
+
+void ComparisonView::declare(Options& options) {
+  output.declare(options, formats);
+  options.repeated({"--also", "FORMAT=FILE", "Write another form too, as in markdown=comment.md"}, false,
+                   [this](const std::string& word) {
+                     const std::size_t sign = std::min(word.find('='), word.size());
+                     const Output other{lowercase(word.substr(0, sign)),
+                                        word.substr(std::min(sign + 1, word.size()))};
+                     if (std::ranges::count(formats, other.format) == 0 || other.file->empty())
+                       throw Error("has to be FORMAT=FILE with one of {}, not '{}'", join(formats, ", "), word);
+                     if (isFolder(*other.file) || !isFolder(fs::absolute(*other.file).parent_path()))
+                       throw Error("has to name a file in a folder that exists, not '{}'", other.file->string());
+                     others.push_back(other);
+                   });
+  options.custom({"--code", "sass|ptx", "Show the normalized diff of the changed kernels' code"},
+                 [this](const std::string& word) {
+                   code = enumNamed<CodeForm>(lowercase(word));
+                   if (!code)
+                     throw Error("has to be sass or ptx, not '{}'", word);
+                 });
+  options.integer({"--limit", "N", "Show so many rows of each list in text, and so many code diffs"}, 1, INT32_MAX,
+                  limit);
+  options.flag("--all", "Show all rows and code diffs, and give each instantiation a row", all);
+}
+
+void ComparisonView::print(Engine& engine, const Comparison& comparison, const Verdict& verdict) const {
+  std::optional<std::size_t> most;
+  if (all || limit)
+    most = all ? SIZE_MAX : static_cast<std::size_t>(*limit);
+  const CodeDiffs diffs = code ? diffsOf(engine, comparison, *code, most.value_or(usual_code_diffs)) : CodeDiffs();
+  if (wasInterrupted())
+    return;
+  const auto render = [&](const Output& to) {
+    if (to.format == "json")
+      return comparisonJson(comparison, verdict, diffs);
+    if (to.format == "sarif")
+      return verdictSarif(comparison, verdict);
+    if (to.format == "junit")
+      return verdictJunit(verdict);
+    const Outline outline = comparisonOutline(comparison, verdict, diffs, !all && to.format != "html");
+    if (to.format == "text")
+      return outlineText(outline, most, to.terminal());
+    return to.format == "html" ? outlineHtml(outline) : outlineMarkdown(outline);
+  };
+  for (const Output& other : others)
+    other.write(render(other));
+  output.write(render(output));
+}
+
+} // namespace culens
