@@ -27,7 +27,7 @@ struct Baseline {
     // All that is missing would later pass as new.
     if (failed != run.units.end())
       throw Error("run {} makes no baseline, as {} did not compile", run.info.id, failed->name.display());
-    if (!run.info.complete || assessment.filtered || assessment.kernels.empty())
+    if (!run.info.complete || run.info.shard || assessment.filtered || assessment.kernels.empty())
       throw Error("run {} makes no baseline, as it {}", run.info.id,
                   assessment.kernels.empty() ? "has no kernel" : "is incomplete");
     output.write(baselineJson(assessment));

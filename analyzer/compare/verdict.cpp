@@ -79,6 +79,8 @@ private:
       fault = run.unfinished.empty()
                   ? "did not finish"
                   : fmt::format("did not finish {}", counted(std::ssize(run.unfinished), "unit"));
+    else if (run.info.shard)
+      fault = fmt::format("is only shard {}; `culens merge` joins the shards", *run.info.shard);
     else if (assessment.filtered)
       fault = "is a report of only some of its kernels";
     else if (std::ranges::none_of(assessment.kernels,

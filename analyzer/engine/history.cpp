@@ -81,7 +81,7 @@ private:
   Figure runOf(const PastCommit& commit, const std::vector<UnitName>& units) {
     Store& store = engine_.store(Database::Access::write);
     for (const auto& [info, counts] : store.listRuns()) {
-      if (info.commit != commit.id || info.dirty != false || !info.complete || counts.failed_units > 0)
+      if (info.commit != commit.id || info.dirty != false || !info.complete || info.shard || counts.failed_units > 0)
         continue;
       const Run run = store.loadRun(info.id);
       const auto has_archs = [&](const Unit& unit) {

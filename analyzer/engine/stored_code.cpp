@@ -16,6 +16,11 @@ namespace {
 
 constexpr std::size_t artifacts_kept = 8;
 
+/// The unit's own where it has one, since addresses in linked code move with every other unit.
+const OptionalText& cubinOf(const KernelResult& result) {
+  return result.target().cubin ? result.target().cubin : result.target().linked_cubin;
+}
+
 /// The kernel's own section and, under -rdc, those of its callees.
 std::vector<std::string_view> sectionsOf(const KernelResult& result,
                                          const std::map<std::string_view, std::string_view>& sections) {
@@ -75,7 +80,7 @@ StoredCode::Artifact& StoredCode::artifact(const OptionalText& digest, bool is_p
 }
 
 OptionalText StoredCode::machineCodeDigest(const KernelResult& result) {
-  const Artifact& cubin = artifact(result.target().cubin, false);
+  const Artifact& cubin = artifact(cubinOf(result), false);
   OptionalText digest;
   for (const std::string_view name : sectionsOf(result, cubin.sections))
     digest = digest.value_or("") + digestOf(cubin.sections.at(name));
@@ -90,7 +95,7 @@ Code StoredCode::ptx(const KernelResult& result) {
 
 std::vector<Code> StoredCode::sass(const std::vector<const KernelResult*>& results) {
   std::vector<Code> code(results.size());
-  const Artifact& cubin = artifact(results.front()->target().cubin, false);
+  const Artifact& cubin = artifact(cubinOf(*results.front()), false);
   if (cubin.sections.empty())
     return code;
   const auto nvdisasm = findNvdisasm(results.front()->unit->facts.outcome.compiler);
