@@ -1,6 +1,7 @@
 #include "analyzer/engine/history.h"
 
 #include "analyzer/engine/comparing.h"
+#include "analyzer/findings/kernel_pattern.h"
 #include "analyzer/report/history_report.h"
 #include "analyzer/support/text.h"
 #include "cli/comparison_view.h"
@@ -28,6 +29,7 @@ struct History {
   Output output;
   std::shared_ptr<const Assessment> previous;
   std::vector<std::string> entries;
+  bool kernel_seen = false;
 
   void declare(Options& options) {
     options.text({"REVISION_RANGE", "", "The commits, as in v1.0..main or HEAD~20..", true}, request.range);
@@ -35,6 +37,7 @@ struct History {
     declareUnitQuery(options, analysis.units);
     declareArchs(options, "Targets in place of each command's own, as in sm_80,sm_90", archs);
     declareJobLimits(options, analysis.jobs, analysis.options.timeout_seconds);
+    options.size({"--memory", "SIZE", "Memory for the compilers; by default what is free"}, analysis.memory_bytes);
     options.flag("--device-only", "Leave out the host steps", analysis.options.device_only);
     options.integer({"-n,--max-count", "N", "Only so many of the newest commits"}, 1, INT32_MAX,
                     request.max_count);
@@ -63,6 +66,8 @@ struct History {
     });
     if (wasInterrupted())
       return ExitCode::cannot_work;
+    if (kernel && !kernel_seen)
+      tell(fmt::format("none of these commits has a kernel '{}'", *kernel));
     if (output.format == "json")
       output.write(historyJson(entries));
     else if (output.file)
@@ -72,6 +77,7 @@ struct History {
 
   void add(const PastRun& past) {
     const auto current = std::make_shared<const Assessment>(store.engine().assessRun(past.run));
+    kernel_seen = kernel_seen || (kernel && !findKernels(current->kernels, *kernel).empty());
     std::optional<Comparison> comparison;
     if (previous)
       comparison = compareRuns(store.engine(), previous, current);

@@ -36,8 +36,8 @@ std::int64_t occupancyLost(const KernelResult& base, const KernelResult& head) {
 }
 
 bool figuresDiffer(const KernelResult& base, const KernelResult& head) {
-  for (const Figure Kernel::* figure : {&Kernel::registers, &Kernel::spill_stores, &Kernel::spill_loads,
-                                        &Kernel::shared_bytes, &Kernel::barriers, &Kernel::code_bytes})
+  for (const Figure Kernel::* figure :
+       {&Kernel::registers, &Kernel::shared_bytes, &Kernel::barriers, &Kernel::code_bytes})
     if (growth(base.kernel->*figure, head.kernel->*figure) != 0)
       return true;
   return growth(totalSpills(base), totalSpills(head)) != 0 || growth(totalStack(base), totalStack(head)) != 0 ||

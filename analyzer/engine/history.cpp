@@ -58,10 +58,8 @@ public:
       fs::remove(root_ / settings_file_name);
     checkout_.moveTo(commit.id);
     const std::vector<UnitName> units = commands_ ? commands_->units() : std::vector<UnitName>();
-    if (!isFolder(root_) || (commands_ && units.empty())) {
-      request_.analysis.on_note(fmt::format("{} has none of the files", commit.id.substr(0, 7)));
+    if (!isFolder(root_) || (commands_ && units.empty()))
       return std::nullopt;
-    }
     if (const Figure known = request_.again ? std::nullopt : runOf(commit, units))
       return PastRun{commit, *known, true};
 
@@ -71,6 +69,8 @@ public:
     }
     AnalyzeRequest analysis = request_.analysis;
     analysis.units = commands_ ? todaysCommands() : configured();
+    if (!commands_ && analysis.units.paths.empty() && !request_.analysis.units.paths.empty())
+      return std::nullopt;
     const std::int64_t run = Engine(root_, engine_.databaseFile()).analyze(std::move(analysis), cancellation_);
     placeRun(engine_.store(Database::Access::write), run, commit.date, branch);
     return PastRun{commit, run};
@@ -81,7 +81,8 @@ private:
   Figure runOf(const PastCommit& commit, const std::vector<UnitName>& units) {
     Store& store = engine_.store(Database::Access::write);
     for (const auto& [info, counts] : store.listRuns()) {
-      if (info.commit != commit.id || info.dirty != false || !info.complete || info.shard || counts.failed_units > 0)
+      if (info.commit != commit.id || info.dirty != false || !info.complete || info.shard ||
+          counts.failed_units > 0)
         continue;
       const Run run = store.loadRun(info.id);
       const auto has_archs = [&](const Unit& unit) {
@@ -122,6 +123,7 @@ private:
         path = checkout_.counterpartOf(whole);
     };
     std::ranges::for_each(query.paths, move);
+    std::erase_if(query.paths, [](const fs::path& path) { return !isFile(path) && !isFolder(path); });
     if (query.compile_commands)
       move(*query.compile_commands);
     return query;
@@ -159,6 +161,8 @@ void recordHistory(Engine& engine, const HistoryRequest& request, Cancellation& 
       return;
     if (past)
       on_run(*past);
+    else
+      request.analysis.on_note(fmt::format("{} has none of the files", commit.id.substr(0, 7)));
     any = any || past;
   }
   if (!any)

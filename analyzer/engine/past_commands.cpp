@@ -11,8 +11,14 @@
 namespace culens {
 namespace {
 
-bool takesPaths(const NvccOption& option) {
-  return option.name == "--include-path" || option.name == "--system-include" || option.name == "--pre-include";
+/// The flag and the list of paths of an option that names headers; no flag for any other.
+std::pair<std::string, std::string> headerPathsOf(const NvccOption& option) {
+  for (const auto& [name, flag] : {std::pair("--include-path", "-I"), std::pair("--system-include", "-isystem"),
+                                   std::pair("--pre-include", "-include")})
+    if (option.name == name)
+      return {flag, option.value};
+  std::string_view joined = option.words.front();
+  return {consumePrefix(joined, "-I") ? "-I" : "", std::string(joined)};
 }
 
 } // namespace
@@ -37,13 +43,11 @@ std::vector<std::string> PastCommands::argumentsOf(const CompileCommand& command
     return isFile(path) || isFolder(path) ? moved(path).string() : std::string(spelled);
   };
   std::vector<std::string> words{command.compiler};
-  for (const NvccOption& option : parseNvccOptions(command.arguments, command.directory).options) {
-    if (takesPaths(option)) {
-      for (const std::string_view path : split(option.value, ','))
-        words.insert(words.end(), {option.name == "--include-path"  ? "-I"
-                                   : option.name == "--pre-include" ? "-include"
-                                                                    : "-isystem",
-                                   move(path)});
+  const NvccOptions parsed = parseNvccOptions(command.arguments, command.directory);
+  for (const NvccOption& option : parsed.options) {
+    if (const auto [flag, paths] = headerPathsOf(option); !flag.empty()) {
+      for (const std::string_view path : split(paths, ','))
+        words.insert(words.end(), {flag, move(path)});
     } else if (option.role == OptionRole::input) {
       words.push_back(move(option.words.front()));
     } else if (option.file_text.find_first_of("\"\\") != std::string::npos) {
@@ -55,7 +59,7 @@ std::vector<std::string> PastCommands::argumentsOf(const CompileCommand& command
       words.insert(words.end(), option.words.begin(), option.words.end());
     }
   }
-  if (!parseNvccOptions(command.arguments, command.directory).has(OptionRole::input))
+  if (!parsed.has(OptionRole::input))
     words.insert(words.end(), {"-c", moved(command.file)});
   return words;
 }

@@ -30,6 +30,7 @@ std::string resultJson(const KernelResult& result, const std::vector<const Findi
   json.add("name", kernel.name).add("arch", kernel.arch);
   add_unless("registers", kernel.registers, std::nullopt);
   add_unless("spills", totalSpills(result), std::nullopt);
+  add_unless("spill_loads", kernel.spill_loads.value_or(0), 0);
   add_unless("stack_bytes", totalStack(result).value_or(0), 0);
   add_unless("shared_bytes", kernel.shared_bytes.value_or(0), 0);
   add_unless("barriers", kernel.barriers.value_or(0), 0);
@@ -87,9 +88,11 @@ Unit unitOf(const BaselineUnit& stated) {
   std::map<std::pair<std::string_view, std::string_view>, int> times_named;
   for (const BaselineResult& line : stated.results) {
     Kernel& kernel = unit.facts.kernels.emplace_back(kernelOf(line, unit, times_named[{line.name, line.arch}]++));
-    // Only the sum is stated, and only the sum is compared.
-    kernel.spill_stores = line.spills;
-    kernel.spill_loads = line.spills ? Figure(0) : std::nullopt;
+    // Callees are not listed, so their spills count among the kernel's stores.
+    if (line.spills) {
+      kernel.spill_stores = *line.spills - line.spill_loads;
+      kernel.spill_loads = line.spill_loads;
+    }
   }
   return unit;
 }

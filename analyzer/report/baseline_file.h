@@ -18,6 +18,7 @@ struct BaselineResult {
   bool provisional = false;
   Figure registers;
   Figure spills;
+  std::int64_t spill_loads = 0; ///< The part of them that the kernel itself loads.
   std::int64_t stack_bytes = 0;
   std::int64_t shared_bytes = 0;
   std::int64_t barriers = 0;

@@ -11,7 +11,8 @@ std::string historyEntryText(const HistoryEntry& entry, std::size_t limit, Termi
   const RunInfo& run = entry.run;
   Page page(terminal);
   page.line({{run.commit.value_or("").substr(0, 7) + " ", Tone::notice}, {entry.subject, Tone::strong}});
-  page.line({{fmt::format("  run {}, {}: {}", run.id, run.started_at.substr(0, run.started_at.find('T')),
+  page.line({{fmt::format("  run {}{}, {}: {}", run.id, entry.recorded_before ? " (recorded before)" : "",
+                          run.started_at.substr(0, run.started_at.find('T')),
                           entry.comparison != nullptr ? changeCountsText(*entry.comparison) : "the start"),
               Tone::faint},
              {entry.failed_units > 0 ? fmt::format("; {} failed", counted(entry.failed_units, "unit")) : "",

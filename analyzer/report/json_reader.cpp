@@ -10,9 +10,9 @@
 namespace culens {
 
 BOOST_DESCRIBE_STRUCT(BaselineResult, (),
-                      (name, arch, file, library, provisional, registers, spills, stack_bytes, shared_bytes,
-                       barriers, code_bytes, block, block_source, dynamic_shared, dynamic_shared_source,
-                       blocks_per_sm, findings))
+                      (name, arch, file, library, provisional, registers, spills, spill_loads, stack_bytes,
+                       shared_bytes, barriers, code_bytes, block, block_source, dynamic_shared,
+                       dynamic_shared_source, blocks_per_sm, findings))
 BOOST_DESCRIBE_STRUCT(BaselineUnit, (), (file, variant, toolkit_version, targets, results))
 
 namespace {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 namespace culens {
 namespace {
@@ -23,8 +24,13 @@ std::string fenceFor(std::string_view text, std::size_t least) {
 
 std::string escaped(std::string_view text) {
   std::string result;
-  for (const char c : text) {
-    if (contains("\\`*_[]<>|~&$#!", std::string_view(&c, 1)))
+  const auto is_letter = [&](std::size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    const bool within_word = c == '_' && is_letter(at - 1) && is_letter(at + 1);
+    if (contains("\\`*_[]<>|~&$#!", text.substr(at, 1)) && !within_word)
       result += '\\';
     result += c;
     // No escape stops GitHub from notifying @name or linking #1; a word joiner does.

@@ -7,11 +7,11 @@
 namespace culens {
 namespace {
 
-/// In the tone of its first phrase.
+/// In the tone of its first phrase. A command within advice is quoted.
 Span spanOf(const Sentence& sentence) {
   Span span("", sentence.empty() ? Tone::plain : sentence.front().tone);
   for (const Phrase& phrase : sentence)
-    span.text += phrase.text;
+    span.text += phrase.is_code && phrase.tone == Tone::faint ? "`" + phrase.text + "`" : phrase.text;
   return span;
 }
 

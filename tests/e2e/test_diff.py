@@ -1,7 +1,6 @@
 """`culens diff` on real compiles."""
 
 import pytest
-
 from harness import FILL, NVCC_12, Project, validate
 
 LIBRARY = """#include <thrust/execution_policy.h>
@@ -26,7 +25,7 @@ void (*volatile keep)(float*) = run;
 BEFORE = """
 template <class F> __global__ void apply(float* d, F f) { d[threadIdx.x] = f(d[threadIdx.x]); }
 __global__ void same(float* d) { d[threadIdx.x] += 1; }
-__global__ void shifted(float* d) { d[threadIdx.x + 1] = 7; }
+__global__ void shifted(float* d) { (d + threadIdx.x)[1] = 7; }
 __global__ void scaled(float* d) { d[threadIdx.x] *= 3; }
 __global__ void swapped(volatile int* d) { asm volatile("membar.gl;"); asm volatile("bar.sync 0;"); d[0] = 1; }
 __global__ void widened(float* d, int n) { d[n] = n; }
@@ -38,7 +37,7 @@ void run(float* d) {
 }
 """
 EDITS = [
-    ("x + 1] = 7", "x + 2] = 7"),
+    ("[1] = 7", "[2] = 7"),
     ("*= 3", "*= 11"),
     ('"membar.gl;"); asm volatile("bar.sync 0;"', '"bar.sync 0;"); asm volatile("membar.gl;"'),
     ("int n", "long n"),

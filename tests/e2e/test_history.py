@@ -5,7 +5,6 @@ import os
 
 import pytest
 import yaml
-
 from harness import CULENS, FILL, REPOSITORY, TOOLS, Project, hungry
 
 CONFIGURE = """#!/bin/sh
