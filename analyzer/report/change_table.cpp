@@ -5,6 +5,7 @@
 #include "analyzer/findings/rules.h"
 #include "analyzer/model/metrics.h"
 #include "analyzer/report/phrases.h"
+#include "analyzer/support/text.h"
 
 #include <fmt/format.h>
 
@@ -45,13 +46,13 @@ Values valuesOf(const Metric& metric, const KernelChange& change) {
   return {read(change.base), read(change.head)};
 }
 
+std::string valueText(const Metric& metric, double value) {
+  return metric.unit == Metric::Unit::fraction ? percentText(value) : figureText(static_cast<std::int64_t>(value));
+}
+
 Phrase cellOf(const FigureColumn& column, const Metric& metric, const KernelChange& change) {
   const auto [base, head] = valuesOf(metric, change);
-  const auto text = [&](std::optional<double> value) {
-    return !value                                  ? "-"
-           : metric.unit == Metric::Unit::fraction ? percentText(*value)
-                                                   : figureText(static_cast<std::int64_t>(*value));
-  };
+  const auto text = [&](std::optional<double> value) { return value ? valueText(metric, *value) : "-"; };
   if (change.kind == ChangeKind::added || change.kind == ChangeKind::removed)
     return {text(change.head != nullptr ? head : base),
             column.metric == "spills" && head > 0 ? Tone::error : Tone::plain};
@@ -117,7 +118,71 @@ Sentence noteOf(const KernelChange& change) {
   return note;
 }
 
+/// "22–32 → 21–28"; empty if the figure moved in none of them.
+std::string rangesText(const Metric& metric, const std::vector<const KernelChange*>& changes) {
+  std::array<std::vector<double>, 2> sides;
+  for (const KernelChange* change : changes)
+    if (const auto [base, head] = valuesOf(metric, *change); base && head) {
+      sides[0].push_back(*base);
+      sides[1].push_back(*head);
+    }
+  const auto range = [&](const std::vector<double>& values) {
+    const auto [least, most] = std::ranges::minmax(values);
+    return valueText(metric, least) + (least == most ? "" : "–" + valueText(metric, most));
+  };
+  return sides[0] == sides[1] ? "" : range(sides[0]) + " → " + range(sides[1]);
+}
+
+Sentence headlineOf(const std::vector<const KernelChange*>& changes) {
+  const KernelChange& first = *changes.front();
+  std::vector<std::string> figures;
+  for (const auto& [key, words] :
+       {std::pair("spills", "bytes of spills"), std::pair("occupancy", "occupancy"),
+        std::pair("registers", "registers"), std::pair("shared_bytes", "bytes of shared memory")})
+    if (const std::string ranges = rangesText(*findMetric(key), changes); !ranges.empty())
+      figures.push_back(fmt::format("{} {}", words, ranges));
+  const bool worse = first.effect == Effect::worse;
+  return {{worse ? "Worse:" : "Better:", worse ? Tone::error : Tone::strong},
+          {" "},
+          {first.head->kernel->family, Tone::plain, true},
+          {fmt::format(" on {}{}: {}.", first.head->kernel->arch,
+                       changes.size() > 1 ? fmt::format(", {} instantiations", changes.size()) : "",
+                       join(figures, ", "))}};
+}
+
 } // namespace
+
+bool hasConsequence(const KernelChange& change) {
+  if (change.kind == ChangeKind::unmeasured || change.base == nullptr || change.head == nullptr)
+    return change.effect == Effect::worse;
+  const auto fraction = [](const KernelResult& result) {
+    return result.occupancy ? result.occupancy->fraction : 0;
+  };
+  return change.effect != Effect::neutral && (totalSpills(*change.base) != totalSpills(*change.head) ||
+                                              fraction(*change.base) != fraction(*change.head));
+}
+
+std::vector<Sentence> headlinesOf(const std::vector<KernelChange>& changes) {
+  constexpr std::size_t most = 3;
+  std::vector<std::vector<const KernelChange*>> groups;
+  const auto key = [](const KernelChange* change) {
+    const Kernel& kernel = *change->head->kernel;
+    return std::tie(change->effect, kernel.arch, kernel.family, kernel.file);
+  };
+  for (const KernelChange& change : changes) {
+    if (change.base == nullptr || change.head == nullptr || change.gap || !hasConsequence(change))
+      continue;
+    const auto group =
+        std::ranges::find_if(groups, [&](const auto& members) { return key(members.front()) == key(&change); });
+    if (group != groups.end())
+      group->push_back(&change);
+    else if (groups.size() < most)
+      groups.push_back({&change});
+  }
+  std::vector<Sentence> headlines;
+  std::ranges::transform(groups, std::back_inserter(headlines), headlineOf);
+  return headlines;
+}
 
 std::string fromTo(const std::string& base, const std::string& head) {
   return base == head ? base : base + " → " + head;

@@ -85,16 +85,6 @@ OutlineItem itemOf(const Breach& breach) {
   return item;
 }
 
-bool hasConsequence(const KernelChange& change) {
-  if (change.kind == ChangeKind::unmeasured || change.base == nullptr || change.head == nullptr)
-    return change.effect == Effect::worse;
-  const auto fraction = [](const KernelResult& result) {
-    return result.occupancy ? result.occupancy->fraction : 0;
-  };
-  return change.effect != Effect::neutral && (totalSpills(*change.base) != totalSpills(*change.head) ||
-                                              fraction(*change.base) != fraction(*change.head));
-}
-
 std::string growthText(double base, double head) {
   return base > 0 ? fmt::format("{:+.1f}%", 100 * (head - base) / base) : "new";
 }
@@ -181,6 +171,7 @@ private:
                                                counted(comparison_.unchanged, "kernel result"), head)}});
       return;
     }
+    outline_.summary = headlinesOf(comparison_.changes);
     outline_.summary.push_back({{fmt::format("Kernel results: {}.", changeCountsText(comparison_))}});
     outline_.summary.push_back(
         {{fmt::format("From {}; to {}.", sideText(comparison_.base->run->info, comparison_.base_arch), head)}});

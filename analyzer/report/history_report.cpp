@@ -5,6 +5,8 @@
 #include "analyzer/report/json_text.h"
 #include "analyzer/support/text.h"
 
+#include <algorithm>
+
 namespace culens {
 
 std::string historyEntryText(const HistoryEntry& entry, std::size_t limit, Terminal terminal) {
@@ -22,6 +24,7 @@ std::string historyEntryText(const HistoryEntry& entry, std::size_t limit, Termi
   std::vector<const KernelChange*> changes;
   for (const KernelChange& change : entry.comparison->changes)
     changes.push_back(&change);
+  std::ranges::stable_partition(changes, [](const KernelChange* change) { return hasConsequence(*change); });
   OutlineSection table;
   fillChangeTable(table, changes, limit != SIZE_MAX);
   writeEntries(page, table, limit);
