@@ -23,6 +23,9 @@ inputs:
   comment:
     description: When to comment on a pull request. `auto` (on a failure or a warning), `always` or `never`.
     default: auto
+  cache-size:
+    description: The oldest runs are dropped to keep the cache within this.
+    default: 1G
   name:
     description: Keeps the cache and the comment apart from those of other jobs, as in a matrix.
     default: default
@@ -67,6 +70,7 @@ runs:
         CULENS_BASELINE: ${{ inputs.baseline }}
         CULENS_CONFIGURE: ${{ inputs.configure }}
         CULENS_COMMENT: ${{ inputs.comment }}
+        CULENS_CACHE_SIZE: ${{ inputs.cache-size }}
         CULENS_NAME: ${{ inputs.name }}
         CULENS_PULL_REQUEST: ${{ github.event.pull_request.number }}
         CULENS_BASE_COMMIT: >-

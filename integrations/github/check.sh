@@ -6,7 +6,6 @@ culens=${CULENS_PROGRAM:-culens}
 name=${CULENS_NAME:-default}
 comment=${CULENS_COMMENT:-auto}
 reports=${RUNNER_TEMP:?}/culens-$name
-label=ci-${GITHUB_RUN_ID:?}-${GITHUB_RUN_ATTEMPT:-1}
 # The compilers run the pull request's commands, and have no use for the token.
 token=${GH_TOKEN:-}
 unset GH_TOKEN
@@ -85,17 +84,18 @@ none) baseline=(--no-baseline) ;;
 esac
 
 # Code 1 is a unit that did not compile, which the check reports.
-run_culens analyze --db .culens/culens.db --label "$label" --format json -o "$reports/run.json" "${selection[@]}" ||
+run_culens analyze --db .culens/culens.db --format json -o "$reports/run.json" "${selection[@]}" ||
   (($? == 1)) || die "cannot analyze the project; see the log"
 
 verdict=pass
-run_culens check "$label" --db .culens/culens.db "${baseline[@]}" --also "markdown=$reports/report.md" \
+run_culens check latest --db .culens/culens.db "${baseline[@]}" --also "markdown=$reports/report.md" \
   --also "html=$reports/report.html" --also "json=$reports/report.json" --also "sarif=$reports/report.sarif" \
   --also "junit=$reports/junit.xml" || {
   (($? == 1)) || die "cannot check the run; see the log"
   verdict=fail
 }
 
+run_culens prune --db .culens/culens.db --max-size "${CULENS_CACHE_SIZE:-1G}" || die "cannot prune the cache; see the log"
 cat "$reports/report.md" >>"${GITHUB_STEP_SUMMARY:?}"
 printf 'verdict=%s\nreports=%s\n' "$verdict" "$reports" >>"${GITHUB_OUTPUT:?}"
 if [[ -n ${CULENS_PULL_REQUEST:-} && $comment != never ]]; then

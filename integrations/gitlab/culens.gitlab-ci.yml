@@ -24,8 +24,10 @@ culens:
     - culens history "$base" --max-count 1 --device-only --configure "$CULENS_CONFIGURE" -p "$CULENS_COMPILE_COMMANDS"
     - eval "$CULENS_CONFIGURE"
     # Code 1 is a unit that did not compile, which the check reports.
-    - culens analyze --device-only -p "$CULENS_COMPILE_COMMANDS" --label "ci-$CI_JOB_ID" || [ $? -eq 1 ]
-    - culens check "ci-$CI_JOB_ID" --baseline "$base" --also junit=culens.xml --also html=culens.html
+    - culens analyze --device-only -p "$CULENS_COMPILE_COMMANDS" || [ $? -eq 1 ]
+    - culens check --baseline "$base" --also junit=culens.xml --also html=culens.html
+  after_script:
+    - culens prune --max-size 1G
   artifacts:
     when: always
     expose_as: culens report

@@ -151,7 +151,6 @@ def test_the_action_is_silent_then_fails_then_updates_its_comment(repository, ru
             "GITHUB_ACTION_PATH": str(REPOSITORY),
             "GITHUB_REPOSITORY": "team/kernels",
             "GITHUB_REF": "refs/heads/topic",
-            "GITHUB_RUN_ID": str(head),
             "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
             "GITHUB_OUTPUT": str(tmp_path / "output"),
             "RUNNER_TEMP": str(tmp_path),
@@ -185,8 +184,8 @@ def test_the_gitlab_job(repository, runner):
             **job["variables"],
             "CULENS_CONFIGURE": "./configure",
             "CI_MERGE_REQUEST_DIFF_BASE_SHA": repository.commits[0],
-            "CI_JOB_ID": f"job{head}",
         }
         runner.run("bash", "-eo", "pipefail", "-c", "\n".join(job["script"]), env=variables, code=code)
         assert ("<failure" in (runner.root / job["artifacts"]["reports"]["junit"]).read_text()) == (code == 1)
+    runner.run("bash", "-ec", "\n".join(job["after_script"]))
     assert all((runner.root / path).exists() for path in job["cache"]["paths"] + job["artifacts"]["paths"])
