@@ -40,18 +40,23 @@ CodeDiffs diffsOf(Engine& engine, const Comparison& comparison, CodeForm form, s
 
 std::pair<std::shared_ptr<const Assessment>, std::shared_ptr<const Assessment>>
 assessBoth(StoreOption& store, const std::string& base, const std::string& head) {
-  Engine& engine = store.engine();
-  const auto assess = [&](const std::string& run) {
+  const auto assess = [](StoreOption& from, const std::string& run) {
+    Engine& engine = from.engine();
     return std::make_shared<const Assessment>(
-        namesReportFile(run) ? store.assess(run) : engine.assessRunWithEarlierCosts(engine.resolveRun(run)));
+        namesReportFile(run) ? from.assess(run) : engine.assessRunWithEarlierCosts(engine.resolveRun(run)));
   };
   if (base == head) {
-    const auto both = assess(head);
+    const auto both = assess(store, head);
     return {both, both};
   }
-  auto before = std::async(std::launch::async, assess, base);
-  auto after = assess(head);
-  return {before.get(), std::move(after)};
+  StoreOption second_connection;
+  second_connection.database = store.database;
+  auto before = std::async(std::launch::async, [&] { return assess(second_connection, base); });
+  auto after = assess(store, head);
+  // Never freed, as taking large runs apart just before the program ends only costs time.
+  static auto& kept = *new std::vector<std::shared_ptr<const Assessment>>();
+  kept.insert(kept.end(), {before.get(), after});
+  return {kept[kept.size() - 2], after};
 }
 
 void narrowToKernel(Comparison& comparison, const std::string& query) {

@@ -109,7 +109,11 @@ Cause causeOf(const Unit& base, const Unit& head) {
                     std::string(trim(programOf(after) + " " + after.toolkit_version.value_or("")));
   if (!base.facts.sources.empty() && !head.facts.sources.empty() && before.status == Status::ok)
     cause.sources = changedSources(base, head);
-  if (const Flags old = flagsOf(base), now = flagsOf(head); same_program && !old.empty() && !now.empty())
+  // Most units are compiled as they were, and taking their commands apart is slow.
+  if (!base.facts.steps.empty() &&
+      std::ranges::equal(base.facts.steps, head.facts.steps, {}, &Step::command, &Step::command))
+    cause.flags.emplace();
+  else if (const Flags old = flagsOf(base), now = flagsOf(head); same_program && !old.empty() && !now.empty())
     cause.flags = changedFlags(old, now, !cause.toolkit);
   return cause;
 }

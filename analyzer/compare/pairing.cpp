@@ -7,6 +7,7 @@
 #include "analyzer/model/metrics.h"
 
 #include <algorithm>
+#include <future>
 #include <unordered_map>
 
 namespace culens {
@@ -123,6 +124,8 @@ public:
           groups.resize(positions.size());
           groups[position][side].push_back(kernel);
         }
+    if (!pass.alone)
+      readAhead(groups);
     for (const auto& [base, head] : groups) {
       if (base.empty() || head.empty())
         continue;
@@ -164,8 +167,24 @@ private:
       }
   }
 
+  /// Both sides at once, and each in the order of its run, so that a unit's PTX is read once.
+  void readAhead(const std::vector<std::array<Kernels, 2>>& groups) {
+    const auto read = [&](int side) {
+      Kernels kernels;
+      for (const std::array<Kernels, 2>& group : groups)
+        if (const std::size_t pairs = group[0].size() * group[1].size(); pairs > 0 && pairs <= most_candidates)
+          kernels.insert(kernels.end(), group[side].begin(), group[side].end());
+      std::ranges::sort(kernels);
+      for (const PairedKernel* kernel : kernels)
+        traitsOf(*kernel->results.front(), side);
+    };
+    auto base = std::async(std::launch::async, read, 0);
+    read(1);
+    base.get();
+  }
+
   const Traits& traitsOf(const KernelResult& result, int side) {
-    const auto [entry, is_new] = traits_.try_emplace(&result);
+    const auto [entry, is_new] = traits_.at(side).try_emplace(&result);
     if (is_new) {
       const Code code = sources_.at(side)->ptx(result);
       entry->second = {wordsOf(result.kernel->name), sketchOf(code)};
@@ -231,7 +250,7 @@ private:
   }
 
   std::array<CodeSource*, 2> sources_;
-  std::unordered_map<const KernelResult*, Traits> traits_;
+  std::array<std::unordered_map<const KernelResult*, Traits>, 2> traits_;
 };
 
 } // namespace
