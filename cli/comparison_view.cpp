@@ -118,7 +118,7 @@ void ComparisonView::print(Engine& engine, const Comparison& comparison, const V
       return verdictSarif(comparison, verdict);
     if (to.format == "junit")
       return verdictJunit(verdict);
-    const Outline outline = comparisonOutline(comparison, verdict, diffs, !all && to.format != "html");
+    const ReportOutline outline = comparisonOutline(comparison, verdict, diffs, !all && to.format != "html");
     if (to.format == "text")
       return outlineText(outline, most, to.terminal());
     return to.format == "html" ? outlineHtml(outline) : outlineMarkdown(outline);

@@ -125,7 +125,7 @@ public:
   OutlineWriter(const Comparison& comparison, const Verdict& verdict)
       : comparison_(comparison), verdict_(verdict) {}
 
-  Outline write(const CodeDiffs& diffs, bool merge) {
+  ReportOutline write(const CodeDiffs& diffs, bool merge) {
     writeSummary();
     writeBreaches("Failures", open_items * 2, [](const Breach& breach) { return breach.fails(); });
     writeBreaches("Warnings", open_items,
@@ -295,7 +295,7 @@ private:
 
   const Comparison& comparison_;
   const Verdict& verdict_;
-  Outline outline_;
+  ReportOutline outline_;
 };
 
 } // namespace
@@ -334,8 +334,8 @@ std::string extentText(const Breach& breach) {
   return join(parts, "; ");
 }
 
-Outline comparisonOutline(const Comparison& comparison, const Verdict& verdict, const CodeDiffs& diffs,
-                          bool merge) {
+ReportOutline comparisonOutline(const Comparison& comparison, const Verdict& verdict, const CodeDiffs& diffs,
+                                bool merge) {
   return OutlineWriter(comparison, verdict).write(diffs, merge);
 }
 

@@ -6,8 +6,8 @@
 namespace culens {
 
 /// With `merge`, instantiations that changed alike share a row.
-[[nodiscard]] Outline comparisonOutline(const Comparison& comparison, const Verdict& verdict,
-                                        const CodeDiffs& diffs, bool merge);
+[[nodiscard]] ReportOutline comparisonOutline(const Comparison& comparison, const Verdict& verdict,
+                                              const CodeDiffs& diffs, bool merge);
 
 /// "2 worse, 1 better, 40 unchanged".
 [[nodiscard]] std::string changeCountsText(const Comparison& comparison);

@@ -33,7 +33,7 @@ struct OutlineSection {
   [[nodiscard]] std::size_t size() const { return items.size() + rows.size() + diff.size(); }
 };
 
-struct Outline {
+struct ReportOutline {
   bool passes = false;
   std::string verdict;
   std::vector<Sentence> summary;
@@ -43,11 +43,12 @@ struct Outline {
 /// The first `shown` items or rows, or the whole diff.
 void writeEntries(Page& page, const OutlineSection& section, std::size_t shown);
 /// With `limit`, each section shows that many entries in place of its open ones.
-[[nodiscard]] std::string outlineText(const Outline& outline, std::optional<std::size_t> limit, Terminal terminal);
+[[nodiscard]] std::string outlineText(const ReportOutline& outline, std::optional<std::size_t> limit,
+                                      Terminal terminal);
 /// Short enough for a comment on GitHub: the tails are cut until it is.
-[[nodiscard]] std::string outlineMarkdown(const Outline& outline);
+[[nodiscard]] std::string outlineMarkdown(const ReportOutline& outline);
 /// One file that loads nothing.
-[[nodiscard]] std::string outlineHtml(const Outline& outline);
+[[nodiscard]] std::string outlineHtml(const ReportOutline& outline);
 
 [[nodiscard]] Tone toneOfDiffLine(std::string_view line);
 /// As text or as an attribute's value, in XML and HTML.

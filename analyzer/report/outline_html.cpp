@@ -106,7 +106,7 @@ std::string escapeMarkup(std::string_view text) {
   return result;
 }
 
-std::string outlineHtml(const Outline& outline) {
+std::string outlineHtml(const ReportOutline& outline) {
   std::string html =
       fmt::format("{0}<title>culens: {1}</title>\n</head>\n<body>\n<header class=\"{2}\"><h1>culens: {1}</h1>\n",
                   page_start, escapeMarkup(outline.verdict), outline.passes ? "pass" : "fail");

@@ -122,7 +122,7 @@ std::string sectionOf(const OutlineSection& section, std::size_t most) {
 
 } // namespace
 
-std::string outlineMarkdown(const Outline& outline) {
+std::string outlineMarkdown(const ReportOutline& outline) {
   constexpr std::string_view cut = "\nThe rest is in the HTML and JSON reports.\n";
   std::string top = fmt::format("## {} culens: {}\n", outline.passes ? "✅" : "❌", escaped(outline.verdict));
   for (const Sentence& sentence : outline.summary)

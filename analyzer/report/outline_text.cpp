@@ -57,7 +57,7 @@ Tone toneOfDiffLine(std::string_view line) {
   return line.starts_with('+') ? Tone::good : line.starts_with('-') ? Tone::error : Tone::plain;
 }
 
-std::string outlineText(const Outline& outline, std::optional<std::size_t> limit, Terminal terminal) {
+std::string outlineText(const ReportOutline& outline, std::optional<std::size_t> limit, Terminal terminal) {
   Page page(terminal);
   for (const OutlineSection& section : outline.sections)
     writeSection(page, section, limit.value_or(section.diff.empty() ? section.open : 1));
