@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <future>
+#include <ranges>
 #include <unordered_map>
 
 namespace culens {
@@ -158,8 +159,8 @@ private:
   /// No lambda was renumbered.
   static void pairByName(const Kernels& base, const Kernels& head) {
     std::unordered_map<std::string_view, Kernels> named;
-    for (auto kernel = head.rbegin(); kernel != head.rend(); ++kernel)
-      named[(*kernel)->kernel().name].push_back(*kernel);
+    for (PairedKernel* kernel : std::views::reverse(head))
+      named[kernel->kernel().name].push_back(kernel);
     for (PairedKernel* kernel : base)
       if (Kernels& same = named[kernel->kernel().name]; !same.empty()) {
         link(*kernel, *same.back(), {});
@@ -199,10 +200,10 @@ private:
   Candidate judge(PairedKernel& base, PairedKernel& head) {
     const KernelResult* left = base.results.front();
     const KernelResult* right = head.results.front();
-    for (auto result = base.results.rbegin(); result != base.results.rend(); ++result)
+    for (const KernelResult* result : std::views::reverse(base.results))
       for (const KernelResult* other : head.results)
-        if (other->kernel->arch == (*result)->kernel->arch)
-          std::tie(left, right) = std::pair(*result, other);
+        if (other->kernel->arch == result->kernel->arch)
+          std::tie(left, right) = std::pair(result, other);
 
     const Traits& before = traitsOf(*left, 0);
     const Traits& after = traitsOf(*right, 1);
