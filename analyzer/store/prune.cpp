@@ -40,7 +40,8 @@ Pruned pruneStore(Store& store, const PruneRequest& request) {
     std::size_t too_old = 0;
     {
       auto select = query(db, R"(SELECT id, coalesce(julianday('now') - julianday(started_at) > ?, 0) FROM runs
-                                 WHERE label IS NULL AND id < (SELECT max(id) FROM runs) ORDER BY started_at, id)",
+                                 WHERE label IS NULL AND id <> (SELECT id FROM runs ORDER BY started_at DESC, id DESC LIMIT 1)
+                                 ORDER BY started_at, id)",
                           request.max_age_days);
       for (std::pair<std::int64_t, bool> run; nextRow(select, run.first, run.second);
            too_old += run.second ? 1 : 0)

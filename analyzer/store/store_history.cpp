@@ -51,7 +51,7 @@ std::vector<RunSummary> Store::listRuns() {
         SELECT u.run, count(*) AS units, total(r.status <> 'ok') AS failed_units, total(u.cached) AS cached_units,
                total(r.kernel_count) AS kernels
         FROM units u LEFT JOIN results r ON r.id = u.result GROUP BY u.run) ON run = id
-      ORDER BY id DESC)",
+      ORDER BY started_at DESC, id DESC)",
                                         columnsOf<RunInfo>()));
     for (RunSummary run; nextRow(select, run.info, run.counts); run = {})
       runs.push_back(run);
