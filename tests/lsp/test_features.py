@@ -12,6 +12,7 @@ from urllib.parse import unquote, urlparse
 
 import pytest
 from editing import compiled, start, write_commands
+
 from harness import CULENS, hungry
 
 HEADER = """#pragma once

@@ -1,6 +1,7 @@
 """Finding a file's command, and following what changes on disk."""
 
 from editing import compiled, start, write_commands
+
 from harness import FILL
 
 SIZED = "__global__ void sized(int* out) {\n  __shared__ int a[SIZE];\n  a[*out] = 1;\n  __syncthreads();\n  *out = a[1];\n}\n"
