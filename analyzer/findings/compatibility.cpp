@@ -17,6 +17,15 @@ struct Images {
   std::vector<Arch> archs;
   std::set<Arch> failed;
   std::map<Arch, std::string> sources; ///< The virtual architecture that each was compiled through.
+
+  void add(const std::string& name, const Target& target) {
+    const auto arch = parseArch(name);
+    if (!arch || !sources.emplace(*arch, target.virtual_arch).second)
+      return;
+    archs.push_back(*arch);
+    if (target.status == TargetStatus::failed)
+      failed.insert(*arch);
+  }
 };
 
 using ImagesByFatbin = std::map<std::pair<const Unit*, int>, Images>;
@@ -25,15 +34,14 @@ ImagesByFatbin imagesOf(const Run& run) {
   ImagesByFatbin fatbins;
   for (const Unit& unit : run.units)
     for (const Target& target : unit.facts.targets) {
-      Images& images = fatbins[{&unit, 0}];
-      const auto arch = parseArch(target.arch);
+      Images& images = fatbins[{&unit, target.fatbin}];
       // The driver cannot load intermediate code.
-      if (!arch || (target.status == TargetStatus::not_measured && !target.ptx_bytes))
+      if (target.status == TargetStatus::not_measured && !target.ptx_bytes)
         continue;
-      if (images.sources.emplace(*arch, target.virtual_arch).second)
-        images.archs.push_back(*arch);
-      if (target.status == TargetStatus::failed)
-        images.failed.insert(*arch);
+      images.add(target.arch, target);
+      // Whether a target that failed would have shipped its PTX is not known.
+      if (target.ships_ptx || target.status == TargetStatus::failed)
+        images.add(target.virtual_arch, target);
     }
   return fatbins;
 }
@@ -45,21 +53,23 @@ std::string listOf(std::vector<Arch> archs) {
   return join(names, ", ");
 }
 
+int numberOf(const std::string& arch) { return parseArch(arch).value_or(Arch()).number; }
+
 /// One kernel, with its result on each target.
 struct KernelImages {
   const Images* images = nullptr;
   OptIns opt_ins;
   std::vector<const KernelResult*> results;
 
-  /// PTX has no result of its own where there is machine code for the same SM.
+  /// PTX has no result of its own where machine code was made from it, or for the same SM.
   [[nodiscard]] const KernelResult* resultFor(const Arch& image) const {
     const std::string name = image.name();
     const KernelResult* twin = nullptr;
     for (const KernelResult* result : results) {
       if (result->kernel->arch == name)
         return result;
-      if (image.is_virtual && parseArch(result->kernel->arch).value_or(Arch()).number == image.number &&
-          (twin == nullptr || result->target().virtual_arch == name))
+      if (result->target().virtual_arch == name ||
+          (twin == nullptr && image.is_virtual && numberOf(result->kernel->arch) == image.number))
         twin = result;
     }
     return twin;
@@ -73,7 +83,7 @@ std::vector<KernelImages> kernelsOf(const Assessment& assessment, ImagesByFatbin
   for (const KernelResult& result : assessment.kernels) {
     const auto [entry, is_new] = positions.try_emplace({result.unit, result.kernel->id}, kernels.size());
     if (is_new)
-      kernels.push_back({&fatbins[{result.unit, 0}], opt_ins_of(result)});
+      kernels.push_back({&fatbins[{result.unit, result.target().fatbin}], opt_ins_of(result)});
     kernels[entry->second].results.push_back(&result);
   }
   return kernels;
@@ -130,8 +140,7 @@ void judgeStub(const KernelImages& kernel, const Gpu& gpu, Verdict& verdict) {
   verdict.cell.support = Support::stub;
   verdict.cell.reason = fmt::format("its code for {} is {}", *verdict.cell.image, traps ? "only a trap" : "empty");
   verdict.cell.gap = traps || has_real_code;
-  verdict.wants_own_target =
-      verdict.cell.gap && parseArch(result.target().virtual_arch).value_or(Arch()).number < gpu.number;
+  verdict.wants_own_target = verdict.cell.gap && numberOf(result.target().virtual_arch) < gpu.number;
 }
 
 Verdict judge(const KernelImages& kernel, const Gpu& gpu) {
@@ -156,7 +165,8 @@ Verdict judge(const KernelImages& kernel, const Gpu& gpu) {
   }
 
   verdict.result = result;
-  if (isStub(*result)) {
+  // A stub in PTX has a result of its own, unless this machine code was made from it.
+  if (isStub(*result) && (!image->is_virtual || result->target().virtual_arch == *cell.image)) {
     judgeStub(kernel, gpu, verdict);
     return verdict;
   }

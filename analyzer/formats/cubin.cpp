@@ -116,6 +116,8 @@ private:
     const auto& header = file_.header();
     if (header.e_machine != EM_CUDA)
       throw Error("it is no cubin, but an ELF file for another processor");
+    // They come last in the file, and nothing else shows that its end is missing.
+    std::ignore = valueOf(file_.elf().program_headers());
     const auto byteAt = [&](unsigned shift) { return static_cast<int>((header.e_flags >> shift) & 0xffU); };
     const bool first_layout = header.e_ident[EI_ABIVERSION] < ELFABIVERSION_CUDA_V2;
     cubin_.arch.number = byteAt(first_layout ? 0 : EF_CUDA_SM_OFFSET);

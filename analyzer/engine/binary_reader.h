@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analyzer/formats/device_code.h"
+#include "analyzer/model/run.h"
+
+namespace culens {
+
+struct ImageListener {
+  Pause pause = [] {};
+  std::function<OptionalText(std::string_view)> keep; ///< If set, stores an image and returns its digest.
+};
+
+/// The facts that a file's images state. No more than a few are unpacked at a time. Throws at a damaged one.
+[[nodiscard]] Unit readDeviceCode(const DeviceCode& code, const std::string& file, const ImageListener& listener);
+
+} // namespace culens
