@@ -42,10 +42,10 @@ extern "C" __global__ void greedy(int* out) { throughShared(out); }
 /// Has something of every figure. It is only launched from the exported cubin.
 extern "C" __global__ void __launch_bounds__(128) reverse(int* data) {
   __shared__ int tile[128];
-  volatile int local[40];
+  int local[40];
   for (int i = 0; i < 40; ++i)
-    local[i] = data[threadIdx.x];
-  tile[threadIdx.x] = local[threadIdx.x % 40];
+    local[i] = data[threadIdx.x] + i;
+  tile[threadIdx.x] = local[threadIdx.x % 40] - threadIdx.x % 40;
   __syncthreads();
   data[threadIdx.x] = tile[127 - threadIdx.x];
 }

@@ -21,11 +21,13 @@ BUILDS = [
     "90:sm_90",
     "90a:sm_90a",
     "90:sm_90 90a:sm_90a",
+    "90a:sm_90a 90:sm_90",
     "80:sm_90 90:compute_90",
     "80:sm_80 80:compute_80",
     "75:compute_75 90:compute_90",
     "90a:compute_90a",
     "90:compute_90 90a:compute_90a",
+    "90a:compute_90a 90:compute_90",
     "80:sm_80",
     "89:sm_89 100:sm_100",
     "100:compute_100",
@@ -77,6 +79,7 @@ def observe(folder: Path, program: str, kernel: int) -> str:
         return "native" if launch(CUDA_DISABLE_PTX_JIT="1") == "cudaSuccess" else "jit"
     return {
         "cudaErrorNoKernelImageForDevice": "no-image",
+        "cudaErrorSymbolNotFound": "no-image",  # After a device link.
         "cudaErrorLaunchFailure": "stub",
         "cudaErrorInvalidValue": "cannot-launch",
     }.get(error, error)
