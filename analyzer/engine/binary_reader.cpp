@@ -1,9 +1,9 @@
 #include "analyzer/engine/binary_reader.h"
 
+#include "analyzer/engine/kernel_ids.h"
 #include "analyzer/formats/code_patterns.h"
 #include "analyzer/formats/cubin.h"
 #include "analyzer/formats/names.h"
-#include "analyzer/support/digest.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
@@ -15,8 +15,6 @@
 
 namespace culens {
 namespace {
-
-constexpr std::size_t id_digits = 12;
 
 struct ReadCubin {
   UnpackedImage image;
@@ -88,7 +86,7 @@ private:
   struct Identity {
     ReadableName name;
     std::string id;
-    int fatbin = -1; ///< The last that had the symbol.
+    int fatbin = -1; ///< The last that had the symbol. Each has a kernel of its own.
   };
 
   void readFatbin(const Fatbin& images, bool is_link_input) {
@@ -209,7 +207,7 @@ private:
     if (is_new)
       identity.name = readableName(symbol);
     if (std::exchange(identity.fatbin, target.fatbin) != target.fatbin)
-      identity.id = nextId(identity.name.full);
+      identity.id = ids_.next(identity.name.full);
     if (stub)
       unit_.facts.evidence.push_back({.kind = *stub, .kernel = identity.id, .target = targetIndex()});
     return unit_.facts.kernels.emplace_back(Kernel{.id = identity.id,
@@ -218,15 +216,6 @@ private:
                                                    .family = identity.name.family,
                                                    .arch = target.arch,
                                                    .target = targetIndex()});
-  }
-
-  /// Each fatbin's copy of a kernel is a kernel of its own.
-  std::string nextId(const std::string& name) {
-    KeyBuilder key;
-    key.add("name", name).add("unit", unit_.name.file).add("variant", unit_.name.variant.value_or(""));
-    if (const int earlier = times_named_[name]++; earlier > 0)
-      key.add("repeat", std::to_string(earlier));
-    return key.finish().substr(0, id_digits);
   }
 
   [[nodiscard]] int targetIndex() const { return static_cast<int>(unit_.facts.targets.size()); }
@@ -238,7 +227,7 @@ private:
   CubinQueue cubins_;
   int fatbin_ = 0;
   std::unordered_map<std::string, Identity> identities_; ///< By symbol.
-  std::unordered_map<std::string, int> times_named_;
+  KernelIds ids_{unit_.name};
   std::set<std::pair<int, int>> machine_code_;      ///< Fatbins, and the SMs that they have it for.
   std::set<std::pair<int, std::string>> assembled_; ///< Fatbins, and the PTX that they have its own SM's code of.
 };
