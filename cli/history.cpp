@@ -8,6 +8,8 @@
 #include "cli/interrupt.h"
 #include "cli/progress_bar.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace culens {

@@ -169,7 +169,7 @@ void compareCosts(const std::vector<UnitPair>& units, const std::vector<ResultPa
     const double gained = cost.head_ms - cost.base_ms.value_or(0);
     if (const auto& [ms, kernel] = slowest[head]; gained > 0 && ms > gained / 4)
       cost.slowest = kernel;
-    comparison.costs.push_back(std::move(cost));
+    comparison.costs.push_back(cost);
   }
   const std::optional<double> usual_noise = noiseOf(std::move(all_moves));
   for (CostChange& cost : comparison.costs) {

@@ -22,6 +22,7 @@ std::string historyEntryText(const HistoryEntry& entry, std::size_t limit, Termi
   if (entry.comparison == nullptr || entry.comparison->changes.empty())
     return page.text();
   std::vector<const KernelChange*> changes;
+  changes.reserve(entry.comparison->changes.size());
   for (const KernelChange& change : entry.comparison->changes)
     changes.push_back(&change);
   std::ranges::stable_partition(changes, [](const KernelChange* change) { return hasConsequence(*change); });

@@ -11,6 +11,7 @@ import math
 import sqlite3
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from common import CULENS, show, timed
@@ -98,12 +99,13 @@ def main() -> None:
 
         baseline = join_in_python(reports)
         show("Python: load two reports, join by id", baseline, "s")
-        for what, sides, form in (
+        cases: list[tuple[str, Sequence[object], str]] = [
             ("two stored runs, to JSON", runs, "json"),
             ("two stored runs, to Markdown", runs, "markdown"),
             ("two reports, to JSON", reports, "json"),
             ("a baseline file and a stored run, to JSON", [folder / "baseline.json", runs[1]], "json"),
-        ):
+        ]
+        for what, sides, form in cases:
             command = [CULENS, "diff", *sides, "--db", database, "--format", form, "-o", folder / form]
             show(what, min(timed(command, folder)[0] for _ in range(arguments.repeat)), "s", baseline)
             if form == "json":

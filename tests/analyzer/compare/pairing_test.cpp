@@ -107,7 +107,7 @@ TEST(Pairing, SplitsAHugeRenamedTemplateByItsArguments) {
 }
 
 TEST(Pairing, AnyRunEqualsItsShuffledSelfItsReportAndItsBaseline) {
-  std::mt19937 random(7);
+  std::mt19937 random(7); // NOLINT(bugprone-random-generator-seed)
   std::vector<Made> kernels;
   for (int index = 0; index < 60; ++index)
     for (const char* arch : {"sm_80", "sm_86"})
@@ -161,7 +161,7 @@ std::size_t longestCommon(const std::vector<std::string_view>& left, const std::
 }
 
 TEST(SequenceDiff, IsRightAtAnyEffortAndShortestWithEnough) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
   const auto sequence = [&] {
     std::vector<std::string_view> words(random() % 25);
     std::ranges::generate(words, [&] { return std::string_view("abcd").substr(random() % 4, 1); });
