@@ -1,0 +1,88 @@
+// The matrix of kernels by GPU.
+
+#include "analyzer/findings/compatibility.h"
+#include "analyzer/findings/kernel_search.h"
+#include "web/api_call.h"
+
+#include <unordered_map>
+#include <unordered_set>
+
+namespace culens::web {
+
+struct GpuRows {
+  Compatibility matrix;
+};
+
+std::size_t weightOf(const GpuRows& rows) { return rows.matrix.kernels.size() * rows.matrix.gpus.size(); }
+
+namespace {
+
+/// A template's instantiations that fare alike on every GPU.
+struct Row {
+  const KernelSupport* first = nullptr;
+  std::size_t kernels = 0;
+};
+
+std::vector<Row> foldAlike(const Compatibility& matrix, const std::unordered_set<std::string_view>& wanted) {
+  std::vector<Row> rows;
+  std::unordered_map<std::string, std::size_t> positions;
+  for (const KernelSupport& kernel : matrix.kernels) {
+    if (!wanted.contains(kernel.id))
+      continue;
+    std::string key = kernel.family + '\n' + kernel.file.value_or("");
+    for (const SupportCell& cell : kernel.cells)
+      key.append(nameOf(cell.support)).append(cell.reason.value_or(""));
+    const auto [entry, is_new] = positions.try_emplace(std::move(key), rows.size());
+    if (is_new)
+      rows.push_back({&kernel});
+    ++rows[entry->second].kernels;
+  }
+  return rows;
+}
+
+Json columnsJson(const Compatibility& matrix) {
+  Json json{{"gpus", Json::array()}, {"advice", nullptr}, {"unmeasured", matrix.unmeasured}};
+  for (const GpuSupport& gpu : matrix.gpus)
+    json["gpus"].push_back(
+        {{"name", gpu.name}, {"arch", gpu.arch}, {"required", gpu.required}, {"gaps", gpu.gaps}});
+  if (const std::optional<TargetAdvice>& advice = matrix.advice)
+    json["advice"] = {
+        {"add", advice->add}, {"gencode", advice->gencode}, {"cuda_architectures", advice->cuda_architectures}};
+  return json;
+}
+
+Json rowJson(const Row& row) {
+  const KernelSupport& kernel = *row.first;
+  Json json{{"id", kernel.id},
+            {"name", kernel.name},
+            {"family", kernel.family},
+            {"unit", kernel.unit},
+            {"kernels", row.kernels}};
+  for (const SupportCell& cell : kernel.cells)
+    json["cells"].push_back({{"support", toJson(cell.support)},
+                             {"image", toJson(cell.image)},
+                             {"reason", toJson(cell.reason)},
+                             {"gap", cell.gap}});
+  return json;
+}
+
+} // namespace
+
+std::string routes::gpus(const Call& call) {
+  const CatalogEntry& run = call.run();
+  const KernelSearch search = fromRequest([&] { return KernelSearch(call.url.text("search").value_or("")); });
+  const auto assessment = call.store.assessment(run);
+  const auto known = call.caches.gpu_rows.get(run.stamp, [&] {
+    return GpuRows{assessCompatibility(*assessment, call.store.borrowEngine()->project().settings.gpus)};
+  });
+  const Compatibility& matrix = known->matrix;
+
+  std::unordered_set<std::string_view> wanted;
+  for (const KernelResult& result : assessment->kernels)
+    if (search.matches(result))
+      wanted.insert(result.kernel->id);
+  const std::vector<Row> rows = foldAlike(matrix, wanted);
+  return call.paged(columnsJson(matrix), rows.size(), [&](std::size_t index) { return rowJson(rows[index]); });
+}
+
+} // namespace culens::web

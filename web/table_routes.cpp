@@ -1,0 +1,206 @@
+// A run's kernels, searched and sorted: as plain results, and as the rows of a table that folds them.
+
+#include "analyzer/findings/kernel_search.h"
+#include "analyzer/model/metrics.h"
+#include "analyzer/support/text.h"
+#include "web/api_call.h"
+
+#include <set>
+
+namespace culens::web {
+
+/// It is kept, so that scrolling does not sort again.
+struct Selection {
+  std::shared_ptr<const Assessment> assessment;
+  std::vector<std::string> archs;
+  std::vector<KernelResult> results;
+  std::vector<KernelFamily> families;
+};
+
+std::size_t weightOf(const Selection& selection) { return selection.assessment->kernels.size(); }
+
+namespace {
+
+std::shared_ptr<const Selection> select(const Call& call) {
+  const CatalogEntry& run = call.run();
+  const std::string text = call.url.text("search").value_or("");
+  const KernelSearch search = fromRequest([&] { return KernelSearch(text); });
+  const std::vector<std::string> archs = call.archs();
+  const std::string order = lowercase(call.url.text("sort").value_or("worst"));
+  const bool reverse = call.url.boolean("reverse").value_or(false);
+  const auto is_wanted = [&](const std::string& arch) {
+    return archs.empty() || std::ranges::count(archs, arch) > 0;
+  };
+
+  return call.caches.selections.get(dumpJson(Json::array({run.stamp, text, archs, order, reverse})), [&] {
+    Selection selection{call.store.assessment(run)};
+    std::ranges::copy_if(archsOf(*selection.assessment), std::back_inserter(selection.archs), is_wanted);
+    std::vector<KernelResult>& results = selection.results;
+    std::ranges::copy_if(
+        selection.assessment->kernels, std::back_inserter(results),
+        [&](const KernelResult& result) { return is_wanted(result.kernel->arch) && search.matches(result); });
+    fromRequest([&] { sortKernels(results, order); });
+    if (reverse) {
+      // Those without the figure stay last.
+      const Metric* metric = findMetric(order);
+      std::reverse(results.begin(), std::ranges::find_if(results, [&](const KernelResult& result) {
+                     return metric != nullptr && !metric->read(result);
+                   }));
+    }
+    selection.families = foldFamilies(results);
+    return selection;
+  });
+}
+
+struct Row {
+  std::span<const KernelResult* const> results;
+  std::size_t kernels = 1;
+  const KernelFamily* family = nullptr; ///< Set if the row opens.
+  bool open = false;
+  bool nested = false;
+};
+
+class Rows {
+public:
+  Rows(const Selection& selection, const Url& url)
+      : by_kernel_(url.choice("rows", {"results", "kernels"}) == "kernels") {
+    if (!url.boolean("fold").value_or(true)) {
+      for (const KernelResult& result : selection.results)
+        all_.push_back(&result);
+      addLeaves(all_, false);
+      return;
+    }
+    const std::vector<std::string> keys = url.list("open");
+    const std::set<std::string_view> open(keys.begin(), keys.end());
+    for (const KernelFamily& family : selection.families) {
+      const bool opens = (by_kernel_ ? family.kernels : family.results.size()) > 1;
+      rows.push_back(
+          {family.results, family.kernels, opens ? &family : nullptr, opens && open.contains(family.key)});
+      if (rows.back().open)
+        addLeaves(family.results, true);
+    }
+  }
+
+  std::vector<Row> rows;
+
+private:
+  void addLeaves(const std::vector<const KernelResult*>& results, bool nested) {
+    if (by_kernel_)
+      for (const KernelFamily& kernel : kernels_.emplace_back(foldArchitectures(results)))
+        rows.push_back({.results = kernel.results, .nested = nested});
+    else
+      for (const KernelResult* const& result : results)
+        rows.push_back({.results = {&result, 1}, .nested = nested});
+  }
+
+  bool by_kernel_;
+  std::vector<const KernelResult*> all_;
+  std::deque<std::vector<KernelFamily>> kernels_;
+};
+
+class Range {
+public:
+  void add(std::optional<double> value) {
+    if (!value)
+      return;
+    least_ = std::min(least_.value_or(*value), *value);
+    most_ = std::max(most_, value);
+  }
+  [[nodiscard]] Json json() const {
+    return least_ ? Json::array({numberJson(least_), numberJson(most_)}) : Json();
+  }
+
+private:
+  std::optional<double> least_;
+  std::optional<double> most_;
+};
+
+/// For each architecture, the row's worst result by the metric.
+Json cellsJson(const Row& row, const std::vector<std::string>& archs, const Metric& metric) {
+  const auto badness = [&](const KernelResult* result) {
+    const std::optional<double> value = metric.read(*result);
+    return value && metric.lower_is_worse ? std::optional(-*value) : value;
+  };
+  Json cells = Json::array();
+  for (const std::string& arch : archs) {
+    const KernelResult* worst = nullptr;
+    for (const KernelResult* result : row.results)
+      if (result->kernel->arch == arch && (worst == nullptr || badness(result) > badness(worst)))
+        worst = result;
+    cells.push_back(worst == nullptr ? Json()
+                                     : Json{{"id", worst->kernel->id},
+                                            {"value", numberJson(metric.read(*worst))},
+                                            {"provisional", worst->kernel->provisional}});
+  }
+  return cells;
+}
+
+Json rowJson(const Row& row, const Selection& selection, const Metric* heat) {
+  const KernelResult& first = *row.results.front();
+  const Kernel& kernel = *first.kernel;
+  const auto any = [&](const auto& holds) { return std::ranges::any_of(row.results, holds); };
+  std::vector<std::string> archs;
+  std::ranges::copy_if(selection.archs, std::back_inserter(archs), [&](const std::string& arch) {
+    return any([&](const KernelResult* result) { return result->kernel->arch == arch; });
+  });
+  Json json{{"key", row.family != nullptr ? Json(row.family->key) : Json()},
+            {"open", row.open},
+            {"nested", row.nested},
+            {"kernels", row.kernels},
+            {"id", kernel.id},
+            {"name", kernel.name},
+            {"family", kernel.family},
+            {"unit", first.unit->name.display()},
+            {"file", toJson(kernel.file)},
+            {"line", toJson(kernel.line)},
+            {"arch", kernel.arch},
+            {"archs", archs},
+            {"provisional", any([](const KernelResult* result) { return result->kernel->provisional; })},
+            {"assumed_block", any([](const KernelResult* result) {
+               return result->occupancy && result->occupancy->block_source == LaunchSource::assumed;
+             })},
+            {"limiters", first.occupancy ? toJson(first.occupancy->limiters) : Json::array()},
+            {"cells", heat != nullptr ? cellsJson(row, selection.archs, *heat) : Json()}};
+  Json& figures = json["figures"];
+  for (const Metric& metric : allMetrics()) {
+    Range range;
+    for (const KernelResult* result : row.results)
+      range.add(metric.read(*result));
+    figures[metric.key] = range.json();
+  }
+  return json;
+}
+
+} // namespace
+
+std::string routes::kernels(const Call& call) {
+  const auto selection = select(call);
+  return call.paged({}, selection->results.size(),
+                    [&](std::size_t index) { return kernelJson(selection->results[index]); });
+}
+
+std::string routes::table(const Call& call) {
+  const auto selection = select(call);
+  const Metric* heat = nullptr;
+  Range range;
+  if (call.url.text("metric")) {
+    std::vector<std::string> keys;
+    for (const Metric& metric : allMetrics())
+      keys.emplace_back(metric.key);
+    heat = findMetric(call.url.choice("metric", keys));
+    for (const KernelResult& result : selection->results)
+      range.add(heat->read(result));
+  }
+  std::size_t kernel_count = 0;
+  for (const KernelFamily& family : selection->families)
+    kernel_count += family.kernels;
+  const Rows shown(*selection, call.url);
+  return call.paged({{"archs", selection->archs},
+                     {"kernels", kernel_count},
+                     {"results", selection->results.size()},
+                     {"range", range.json()}},
+                    shown.rows.size(),
+                    [&](std::size_t index) { return rowJson(shown.rows[index], *selection, heat); });
+}
+
+} // namespace culens::web

@@ -1,0 +1,399 @@
+// What the routes of docs/api.md answer, as far as the pages read it.
+
+export type Figure = number | null;
+export type Severity = "error" | "warning" | "info";
+export type Unit = "count" | "bytes" | "fraction" | "milliseconds";
+export type Figures = Record<string, Figure>;
+export type Range = [least: number, most: number];
+
+export interface Page<Item> {
+  total: number;
+  offset: number;
+  limit: number;
+  items: Item[];
+}
+export interface Metric {
+  key: string;
+  heading: string;
+  unit: Unit;
+  lower_is_worse: boolean;
+}
+
+export interface Run {
+  id: number;
+  label: string | null;
+  commit: string | null;
+  branch: string | null;
+  dirty: boolean | null;
+  complete: boolean;
+  started_at: string;
+  wall_ms: Figure;
+  machine: string;
+  processor: string;
+  jobs: number;
+  units: number;
+  finished_units: number;
+  failed_units: number;
+  cached_units: number;
+  kernels: number;
+  commit_subject: string | null;
+  commit_author: string | null;
+  committed_at: string | null;
+}
+
+export interface Status {
+  culens_version: string;
+  project: string;
+  database: string;
+  revision: string;
+  runs: number;
+  latest: Run | null;
+  metrics: Metric[];
+}
+
+export interface Totals {
+  kernels: number;
+  results: number;
+  spilling_results: Figure;
+  spill_bytes: Figure;
+  code_bytes: Figure;
+  mean_registers: Figure;
+  mean_occupancy: Figure;
+  errors: number;
+  warnings: number;
+  infos: number;
+  compile_ms: Figure;
+  peak_rss_bytes: Figure;
+  untimed_steps: number;
+}
+
+export interface RunSummary {
+  run: Run;
+  previous: Run | null;
+  toolkits: string[];
+  totals: Totals;
+  archs: { arch: string; totals: Totals }[];
+}
+export interface HistoryItem {
+  run: Run;
+  previous: number | null;
+  totals: Totals | null;
+}
+export interface History extends Page<HistoryItem> {
+  branches: string[];
+  archs: string[];
+  pending: number;
+}
+
+export interface Finding {
+  rule: string;
+  severity: Severity;
+  file: string;
+  line: Figure;
+  arch?: string | null;
+  kernel?: string | null;
+  message: string;
+  remedy: string;
+  archs: string[];
+  kernels: string[];
+  related?: { file: string; line: number; message: string }[];
+}
+export interface Findings extends Page<Finding> {
+  rules: { rule: string; severity: Severity; findings: number }[];
+}
+
+export interface Cliff {
+  resource: string;
+  change: number;
+  blocks_per_sm: number;
+}
+export type LaunchSource = "launch" | "config" | "launch_bounds" | "assumed";
+export interface Occupancy {
+  block: number;
+  block_source: LaunchSource;
+  dynamic_shared: number;
+  dynamic_shared_source: LaunchSource;
+  needs_opt_in: boolean;
+  blocks_per_sm: number;
+  warps_per_sm: number;
+  fraction: number;
+  limiters: string[];
+  best_block: Figure;
+  best_fraction: Figure;
+  cliffs: Cliff[];
+}
+export interface Plateau {
+  from: number;
+  to: number;
+  blocks_per_sm: number;
+  warps_per_sm: number;
+  fraction: number;
+}
+export interface Calculation {
+  max_warps_per_sm: number;
+  occupancy: Occupancy;
+  curves: Record<"block" | "registers" | "shared", Plateau[]>;
+}
+export interface CalculatorInputs {
+  block: number;
+  registers: number;
+  shared: number;
+  dynamic_shared: number;
+  barriers: number;
+  max_threads: Figure;
+  opted_in: boolean;
+}
+
+export interface KernelResult {
+  id: string;
+  name: string;
+  mangled: string;
+  family: string;
+  unit: string;
+  variant: string | null;
+  file: string | null;
+  line: Figure;
+  library: boolean;
+  use_file: string | null;
+  use_line: Figure;
+  arch: string;
+  provisional: boolean;
+  max_threads: Figure;
+  min_blocks: Figure;
+  note: string | null;
+  occupancy: Occupancy | null;
+  figures: Figures;
+  calculator: CalculatorInputs | null;
+  launches: {
+    file: string;
+    line: number;
+    block_x: Figure;
+    block_y: Figure;
+    block_z: Figure;
+    dynamic_shared: Figure;
+  }[];
+  functions: {
+    name: string;
+    spill_stores: Figure;
+    spill_loads: Figure;
+    stack_bytes: Figure;
+    code_bytes: Figure;
+  }[];
+}
+export interface Kernel {
+  files: string[];
+  findings: Finding[];
+  results: [KernelResult, ...KernelResult[]];
+}
+export interface KernelStep {
+  run: Run;
+  results: { arch: string; provisional: boolean; figures: Figures }[];
+}
+
+export interface SourceLine {
+  file: string;
+  line: number;
+}
+export interface Instruction {
+  text: string;
+  function: string;
+  ptx_line: number;
+  address: Figure;
+  origin: SourceLine[];
+  loop_depth: number;
+  spill: "none" | "store" | "load";
+  live_registers: Figure;
+}
+export interface LineCost extends SourceLine {
+  ptx_instructions: number;
+  sass_instructions: Figure;
+  spill_stores: Figure;
+  spill_loads: Figure;
+  live_registers: Figure;
+}
+export interface Listing {
+  ptx: Instruction[];
+  sass: Instruction[];
+  sass_note: string | null;
+  lines: LineCost[];
+  mix: { category: string; instructions: number }[];
+}
+
+export interface TableRow {
+  key: string | null;
+  open: boolean;
+  nested: boolean;
+  kernels: number;
+  id: string;
+  name: string;
+  family: string;
+  unit: string;
+  file: string | null;
+  line: Figure;
+  arch: string;
+  archs: string[];
+  provisional: boolean;
+  assumed_block: boolean;
+  limiters: string[];
+  figures: Record<string, Range | null>;
+  cells: ({ id: string; value: Figure; provisional: boolean } | null)[] | null;
+}
+export interface Table extends Page<TableRow> {
+  archs: string[];
+  kernels: number;
+  results: number;
+  range: Range | null;
+}
+
+export type Support = "native" | "jit" | "stub" | "cannot-launch" | "no-image" | "unknown";
+export interface GpuRow {
+  id: string;
+  name: string;
+  family: string;
+  kernels: number;
+  unit: string;
+  cells: { support: Support; image: string | null; reason: string | null; gap: boolean }[];
+}
+export interface GpuMatrix extends Page<GpuRow> {
+  gpus: { name: string; arch: string; required: boolean; gaps: number }[];
+  advice: { add: string[]; gencode: string[]; cuda_architectures: string } | null;
+  unmeasured: string[];
+}
+
+export interface Diagnostic {
+  severity: Severity;
+  arch: string | null;
+  file: string | null;
+  line: Figure;
+  message: string;
+  detail: string;
+}
+export interface UnitSummary {
+  name: string;
+  status: string;
+  cached: boolean;
+  reason: string | null;
+  results: number;
+  wall_ms: Figure;
+  first_error: Diagnostic | null;
+}
+export interface Sample {
+  start_ms: number;
+  wall_ms: number;
+  cpu_ms: Figure;
+  peak_rss_bytes: Figure;
+}
+export interface Step {
+  phase: string;
+  arch: string | null;
+  command: string;
+  status: string;
+  output_bytes: Figure;
+  after: number[];
+  sample: Sample | null;
+}
+export interface UnitDetail extends UnitSummary {
+  compiler: string;
+  toolkit_version: string | null;
+  fallback: string | null;
+  timed_in_run: Figure;
+  diagnostics: Diagnostic[];
+  steps: Step[];
+}
+export interface CostRow {
+  name: string;
+  wall_ms: Figure;
+  cpu_ms: Figure;
+  peak_rss_bytes: Figure;
+  code_bytes: Figure;
+}
+export interface BuildCost {
+  total: CostRow;
+  untimed_steps: number;
+  earlier_runs: number[];
+  by_file: CostRow[];
+  by_arch: CostRow[];
+  by_phase: CostRow[];
+  by_kernel: { kernel: string; name: string; unit: string; arch: string; ptxas_ms: Figure; code_bytes: Figure }[];
+  critical_path: { unit: string; phase: string; arch: string | null; wall_ms: number }[];
+  repeated_kernels: { name: string; units: string[]; extra_code_bytes: number }[];
+  front_end: { kind: string; name: string; times: number; wall_ms: number }[];
+  memory_bytes: number;
+  safe_jobs: Figure;
+}
+export interface TimedStep extends Sample {
+  phase: string;
+  arch: string | null;
+  critical: boolean;
+}
+export interface TimedUnit {
+  unit: string;
+  steps: TimedStep[];
+}
+export interface UnitSize {
+  unit: string;
+  families: { family: string; kernels: number; code_bytes: number; largest: string }[];
+}
+
+export type Effect = "worse" | "neutral" | "better";
+export type CodeClass = "identical" | "renumbered" | "reordered" | "changed";
+export interface Side extends Record<
+  "registers" | "spills" | "stack_bytes" | "shared_bytes" | "code_bytes",
+  Figure
+> {
+  id: string;
+  name: string;
+  unit: string;
+  arch: string;
+  provisional: boolean;
+  occupancy: { fraction: number } | null;
+}
+export interface Change {
+  kind: "added" | "removed" | "renamed" | "changed" | "unmeasured";
+  name: string;
+  arch: string;
+  effect: Effect;
+  gap: string | null;
+  code: CodeClass | null;
+  pairing: { certain: boolean } | null;
+  base: Side | null;
+  head: Side | null;
+  spill_lines: { file: string; line: number }[];
+}
+export interface Sizes {
+  base_bytes: number;
+  head_bytes: number;
+}
+export interface Comparison extends Page<Change> {
+  base: { id: number; complete: boolean; arch: string | null };
+  head: Comparison["base"];
+  counts: Record<Effect | "unchanged" | "new_findings" | "resolved_findings", number>;
+  cause: {
+    sources: string[] | null;
+    flags: string[] | null;
+    toolkit: string | null;
+    host_compiler: string | null;
+  };
+  targets: { arch: string; kind: "lost" | "gained"; units: string[] }[];
+  size: Sizes & { by_unit: (Sizes & { name: string })[] };
+  new_findings: Finding[];
+  resolved_findings: Finding[];
+  verdict: "pass" | "fail" | null;
+  breaches: { check: string; fails: boolean; message: string }[] | null;
+  costs: { unit: string; base_ms: Figure; head_ms: number; time_stands_out: boolean }[] | null;
+}
+export interface DiffLine {
+  edit: "same" | "removed" | "added";
+  base: string | null;
+  head: string | null;
+  file: string | null;
+  line: Figure;
+}
+export interface CodeDiff {
+  form: "sass" | "ptx";
+  note: string | null;
+  code: CodeClass | null;
+  removed: Figure;
+  added: Figure;
+  lines: DiffLine[];
+}

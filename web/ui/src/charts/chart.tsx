@@ -1,0 +1,44 @@
+import type { EChartsOption } from "echarts";
+import type { Range } from "../api/types";
+import { lazy } from "../parts/states";
+
+export interface ChartProps {
+  /** Says in words what the picture shows. */
+  label: string;
+  options: () => EChartsOption;
+  /** The options are worked out again when one of these changes, or the theme. */
+  inputs: unknown[];
+  /** In percent of the x axis. */
+  zoom?: { range: Range; onChange: (range: Range) => void };
+  onPick?: (index: number, data: unknown) => void;
+}
+
+const Canvas = lazy(async () => (await import("./canvas")).ChartCanvas);
+
+export function Chart({ height, ...props }: ChartProps & { height: number }) {
+  return (
+    <div class="chart" style={{ height: `${height}px` }}>
+      <Canvas {...props} />
+    </div>
+  );
+}
+
+/** ECharts reads a tooltip's string as HTML, so it is given elements. The first line is the heading. */
+export function tooltip(
+  lines: (index: number, data: unknown) => (string | null | false | undefined)[],
+  trigger: "item" | "axis" = "item",
+): EChartsOption["tooltip"] {
+  return {
+    trigger,
+    confine: true,
+    transitionDuration: 0,
+    formatter: (hovered) => {
+      const point = Array.isArray(hovered) ? hovered[0] : hovered;
+      const box = document.createElement("div");
+      box.className = "tooltip";
+      for (const line of point ? lines(point.dataIndex, point.data) : [])
+        if (line) box.appendChild(document.createElement("div")).textContent = line;
+      return box;
+    },
+  };
+}

@@ -1,0 +1,77 @@
+// How figures read.
+
+import type { Figure, Range, Run, Unit } from "./api/types";
+
+export const absent = "–";
+
+const threeDigits = (value: number) => String(Number(value.toPrecision(3)));
+
+export const countText = (value: Figure) => value?.toLocaleString("en-US", { maximumFractionDigits: 1 }) ?? absent;
+export const percentText = (value: Figure) =>
+  value === null ? absent : `${String(Number((value * 100).toFixed(1)))}%`;
+
+export function bytesText(value: Figure): string {
+  if (value === null) return absent;
+  const power = Math.min(Math.floor(Math.log2(Math.max(Math.abs(value), 1)) / 10), 3);
+  const scaled = value / 1024 ** power;
+  return `${Math.abs(scaled) >= 100 ? scaled.toFixed(0) : threeDigits(scaled)} ${["B", "KiB", "MiB", "GiB"][power] ?? ""}`;
+}
+
+export function durationText(value: Figure): string {
+  if (value === null) return absent;
+  if (value < 999.5) return `${threeDigits(value)} ms`;
+  if (value < 119_500) return `${threeDigits(value / 1000)} s`;
+  const seconds = Math.round(value / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export const unitText: Record<Unit, (value: Figure) => string> = {
+  count: countText,
+  bytes: bytesText,
+  fraction: percentText,
+  milliseconds: durationText,
+};
+
+/** Without rounding, for where a byte makes a difference. */
+export const exactText = (unit: Unit, value: Figure) =>
+  unit === "bytes" && value !== null ? `${countText(value)} B` : unitText[unit](value);
+
+export function rangeText(unit: Unit, range: Range | null | undefined): string {
+  if (!range) return absent;
+  const [least = "", most = ""] = range.map(unitText[unit]);
+  if (least === most) return most;
+  const suffix = /[^\d.,]*$/.exec(most)?.[0] ?? "";
+  return `${range[0] === 0 ? "0" : suffix && least.endsWith(suffix) ? least.slice(0, -suffix.length) : least}–${most}`;
+}
+
+export const counted = (count: number, noun: string) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const placeText = (file: string | null, line: Figure) => (file && line ? `${file}:${line}` : (file ?? ""));
+export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+export const limitersText = (limiters: string[]) =>
+  limiters.join(", ").replace("_", " ").replace("shared", "shared memory");
+
+/** With the time of day, or for another year than this with that. */
+export function timeText(iso: string): string {
+  const time = new Date(iso);
+  const detail: Intl.DateTimeFormatOptions =
+    time.getFullYear() === new Date().getFullYear()
+      ? { hour: "2-digit", minute: "2-digit", hourCycle: "h23" }
+      : { year: "numeric" };
+  return time.toLocaleString(undefined, { month: "short", day: "numeric", ...detail });
+}
+
+/** When the run's code was as it is: at its commit, unless it had changes. */
+export const runTime = (run: Run) => (run.dirty ? null : run.committed_at) ?? run.started_at;
+export const commitText = (run: Run) => (run.commit ? run.commit.slice(0, 7) + (run.dirty ? "+" : "") : "");
+export const runText = (run: Run) =>
+  [`#${run.id}`, run.label, run.branch, commitText(run), run.commit_subject].filter(Boolean).join(" · ");
+
+/** `gemm<float, 128>` for `gemm<float, 128>(float const*, float*)`. */
+export function withoutParameters(name: string): string {
+  let depth = 0;
+  for (let at = name.endsWith(")") ? name.length - 1 : -1; at > 0; at--) {
+    depth += Number(name[at] === ")") - Number(name[at] === "(");
+    if (depth === 0) return name.slice(0, at);
+  }
+  return name;
+}

@@ -1,0 +1,127 @@
+import { integerParameter, parameter, withQuery } from "../address";
+import type { History, HistoryItem } from "../api/types";
+import { isWhole, RunTrend, totals, useHistory } from "../charts/run_trends";
+import { absent, counted, runTime, timeText, unitText } from "../format";
+import { Card, Filter, Pager, useTitle } from "../parts/controls";
+import { Commit, Delta, SeverityBadge } from "../parts/figures";
+import { Await, Empty } from "../parts/states";
+
+const columns = [
+  ["Kernels", totals.kernels],
+  ["Problems", totals.findings],
+  ["Spills", totals.spills],
+  ["Occupancy", totals.occupancy],
+  ["Code", totals.code],
+] as const;
+
+function RunRow({ item, before }: { item: HistoryItem; before?: HistoryItem }) {
+  const { run, previous } = item;
+  const old = before && isWhole(before) && isWhole(item) ? before.totals : null;
+  return (
+    <tr>
+      <th>
+        <a href={withQuery("/", { run: run.id })}>#{run.id}</a>
+      </th>
+      <td class="wide">
+        {!run.complete && <SeverityBadge severity="warning">incomplete</SeverityBadge>}
+        {run.failed_units > 0 && <SeverityBadge severity="error">{run.failed_units} failed</SeverityBadge>}{" "}
+        <Commit run={run} />
+      </td>
+      <td class="muted">{run.branch}</td>
+      <td class="muted">{timeText(runTime(run))}</td>
+      {columns.map(([heading, total]) => (
+        <td key={heading} class="number">
+          {old && item.totals && <Delta before={total.read(old)} after={total.read(item.totals)} {...total} />}{" "}
+          {item.totals ? unitText[total.unit](total.read(item.totals)) : absent}
+        </td>
+      ))}
+      <td>
+        {previous && (
+          <a
+            href={withQuery("/compare", { base: previous, head: run.id })}
+            aria-label={`Compare run ${run.id} with run ${previous}`}
+          >
+            Compare
+          </a>
+        )}
+      </td>
+    </tr>
+  );
+}
+
+function HistoryView({ history }: { history: History }) {
+  const { items, pending, branches, archs } = history;
+  const byId = new Map(items.map((item) => [item.run.id, item]));
+  const tools = (
+    <>
+      {pending > 0 && (
+        <span class="muted" role="status">
+          Reading {counted(pending, "more run")}…
+        </span>
+      )}
+      <Filter label="Branch" name="branch" values={branches} />
+      <Filter label="Target" name="arch" values={archs} />
+    </>
+  );
+  return (
+    <>
+      <h1 class="unseen">History</h1>
+      <Card title="Trends" tools={tools}>
+        {items.length < 2 ? (
+          <Empty>
+            Trends start with the second run. <code>culens history main~20..main</code> fills in past commits.
+          </Empty>
+        ) : (
+          <>
+            <div class="columns four">
+              {Object.values(totals).map((total) => (
+                <RunTrend key={total.title} total={total} items={items} height={150} />
+              ))}
+            </div>
+            <p class="muted footnote">
+              In the order of their commits. A run that is incomplete or has a failed unit leaves a gap. Cached
+              units count with the times of their last compile.
+            </p>
+          </>
+        )}
+      </Card>
+      <section class="card flush" aria-label="Runs">
+        <div class="scrolls">
+          <table>
+            <thead>
+              <tr>
+                <th>Run</th>
+                <th>Commit</th>
+                <th>Branch</th>
+                <th>Date</th>
+                {columns.map(([heading, { title }]) => (
+                  <th key={heading} class="number" title={title}>
+                    {heading}
+                  </th>
+                ))}
+                <th />
+              </tr>
+            </thead>
+            <tbody>
+              {items.map((item) => (
+                <RunRow key={item.run.id} item={item} before={byId.get(item.previous ?? 0)} />
+              ))}
+            </tbody>
+          </table>
+        </div>
+        <Pager page={history} />
+      </section>
+    </>
+  );
+}
+
+export function HistoryPage() {
+  useTitle("History");
+  const history = useHistory({
+    branch: parameter("branch"),
+    arch: parameter("arch"),
+    offset: integerParameter("offset"),
+    limit: 200,
+  });
+  return <Await answer={history}>{(data) => <HistoryView history={data} />}</Await>;
+}

@@ -1,0 +1,187 @@
+import { useEffect, useRef } from "preact/hooks";
+import { changedLink, kernelLink, pageLink, parameter } from "../address";
+import { runRoute, useApi, useStatus } from "../api/client";
+import type { Kernel, KernelResult, LaunchSource, Metric } from "../api/types";
+import { absent, countText, exactText, limitersText, placeText, withoutParameters } from "../format";
+import { Card, useTitle } from "../parts/controls";
+import { KernelName, Meter } from "../parts/figures";
+import { FindingList } from "../parts/findings";
+import { Await, lazy } from "../parts/states";
+import { KernelHistory } from "./kernel_history";
+import { noWhatIf, OccupancyCard } from "./kernel_occupancy";
+
+const LinkedPanes = lazy(async () => (await import("../code/linked_panes")).LinkedPanes);
+
+const blockSources: Record<LaunchSource, string> = {
+  launch: "launch",
+  config: "configured",
+  launch_bounds: "bounds",
+  assumed: "assumed",
+};
+
+function Heading({ result, hasSource }: { result: KernelResult; hasSource: boolean }) {
+  const { name, family, file, line, unit, variant, max_threads, min_blocks, launches } = result;
+  const place = (at: { file: string | null; line: number | null }) => (
+    <a href={changedLink({ file: at.file, line: at.line })}>{placeText(at.file, at.line)}</a>
+  );
+  const sites = [...new Map(launches.map((launch) => [placeText(launch.file, launch.line), launch])).values()];
+  return (
+    <header class="heading">
+      <h1>
+        <KernelName name={name} />
+      </h1>
+      <p class="signature" title={result.mangled}>
+        {name.slice(withoutParameters(name).length)}
+      </p>
+      <p class="row muted">
+        {file && <span>Defined at {hasSource ? place({ file, line }) : placeText(file, line)}</span>}
+        <span>
+          {hasSource ? "Compiled in" : "In"}{" "}
+          <a href={pageLink("/build", { unit: variant ? `${unit} [${variant}]` : unit })}>{unit}</a>
+        </span>
+        {sites[0] && (
+          <span>
+            Launched at {place(sites[0])}
+            {sites.length > 1 && ` and ${sites.length - 1} more`}
+          </span>
+        )}
+        {max_threads !== null && (
+          <code>__launch_bounds__({[max_threads, min_blocks].filter(Boolean).join(", ")})</code>
+        )}
+        {name.startsWith(`${family}<`) && (
+          <a href={pageLink("/kernels", { search: `${family}<`, fold: false })}>All instantiations</a>
+        )}
+        <code title="The kernel's id, for `culens show` and `culens tune`">{result.id}</code>
+      </p>
+    </header>
+  );
+}
+
+function FigureCell({ result, metric }: { result: KernelResult; metric: Metric }) {
+  const value = result.figures[metric.key] ?? null;
+  const text = exactText(metric.unit, value);
+  if (value === null) return <td class="number faint">{absent}</td>;
+  if (metric.key === "occupancy")
+    return (
+      <td class="number">
+        {value === 0 ? <b class="error">✕ fails</b> : text} <Meter share={value} />
+      </td>
+    );
+  if (metric.key === "block" && result.occupancy)
+    return (
+      <td class="number">
+        {text} <span class="muted">{blockSources[result.occupancy.block_source]}</span>
+      </td>
+    );
+  return (
+    <td class={`number ${value === 0 ? "faint" : metric.key.startsWith("spill") ? "warning strong" : ""}`}>
+      {text}
+    </td>
+  );
+}
+
+function FiguresTable({ results, current }: { results: KernelResult[]; current: KernelResult }) {
+  const metrics = useStatus().metrics.filter(({ key }) => key !== "spills");
+  return (
+    <section class="card flush scrolls" aria-label="Figures">
+      <table>
+        <thead>
+          <tr>
+            <th>Target</th>
+            {metrics.map(({ key, heading }) => (
+              <th key={key} class="number">
+                {heading}
+              </th>
+            ))}
+            <th>Limited by</th>
+          </tr>
+        </thead>
+        <tbody>
+          {results.map((result, index) => (
+            <tr key={index} aria-current={result === current}>
+              <th>
+                <a href={changedLink({ arch: result.arch, ...noWhatIf })}>{result.arch}</a>
+                {result.provisional && (
+                  <span class="badge" title="The device link may still change these figures">
+                    provisional
+                  </span>
+                )}
+              </th>
+              {metrics.map((metric) => (
+                <FigureCell key={metric.key} result={result} metric={metric} />
+              ))}
+              <td class="muted">{result.occupancy ? limitersText(result.occupancy.limiters) : result.note}</td>
+            </tr>
+          ))}
+          {current.functions.map((callee, index) => (
+            <tr key={index}>
+              <td colSpan={metrics.length + 2} class="muted">
+                On {current.arch} it calls <KernelName name={callee.name} />, with {countText(callee.stack_bytes)}{" "}
+                B of stack, {countText(callee.spill_stores)} B of spill stores and {countText(callee.spill_loads)}{" "}
+                B of spill loads
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+function KernelView({ kernel }: { kernel: Kernel }) {
+  const { results, findings, files } = kernel;
+  const result =
+    results.find(({ arch }) => arch === parameter("arch")) ??
+    results.findLast(({ occupancy }) => occupancy) ??
+    results[0];
+  useTitle(withoutParameters(result.name));
+
+  // A link to a line, followed on this page, leads to the code. Moving within the code does not scroll.
+  const code = useRef<HTMLElement>(null);
+  const place = `${parameter("file") ?? ""}:${parameter("line") ?? ""}`;
+  const firstPlace = useRef(place);
+  useEffect(() => {
+    if (place !== firstPlace.current && !code.current?.contains(document.activeElement))
+      code.current?.scrollIntoView({ block: "nearest" });
+    firstPlace.current = "";
+  }, [place]);
+
+  const other = results.find(({ arch }) => arch !== result.arch);
+  const run = parameter("run") ?? "latest";
+  const across =
+    other &&
+    pageLink("/compare", {
+      run: null,
+      base: run,
+      head: run,
+      base_arch: other.arch,
+      head_arch: result.arch,
+      kernel: result.id,
+      search: result.id,
+    });
+  return (
+    <>
+      <Heading result={result} hasSource={files.includes(result.file ?? "")} />
+      <FiguresTable results={results} current={result} />
+      {findings.length > 0 && (
+        <Card title="Findings">
+          <FindingList findings={findings} kernel={result.id} />
+        </Card>
+      )}
+      <OccupancyCard key={result.arch} result={result} />
+      <section ref={code} class="card flush" aria-label="Code">
+        <header>
+          <h2>Code for {result.arch}</h2>
+          {across && <a href={across}>Diff against {other.arch} →</a>}
+        </header>
+        <LinkedPanes kernel={kernel} result={result} />
+      </section>
+      <KernelHistory result={result} link={(id) => kernelLink(result.id, { run: id, arch: result.arch })} />
+    </>
+  );
+}
+
+export function KernelPage({ name }: { name: string }) {
+  const kernel = useApi<Kernel>(runRoute(`/kernels/${encodeURIComponent(name)}`));
+  return <Await answer={kernel}>{(data) => <KernelView kernel={data} />}</Await>;
+}

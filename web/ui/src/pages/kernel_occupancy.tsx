@@ -1,0 +1,220 @@
+// Occupancy against each resource, with what-if sliders. Every figure is the server's.
+
+import { integerParameter, parameter, setParameters, withQuery } from "../address";
+import { useApi } from "../api/client";
+import type { Calculation, CalculatorInputs, Cliff, KernelResult, Occupancy } from "../api/types";
+import { OccupancyCurve } from "../charts/occupancy_curve";
+import { bytesText, counted, countText, limitersText, percentText } from "../format";
+import { Card, Checkbox } from "../parts/controls";
+import { Delta } from "../parts/figures";
+import { Await, Empty } from "../parts/states";
+
+export const noWhatIf = { block: null, registers: null, shared: null, opted_in: null };
+
+const resources = [
+  {
+    key: "block",
+    title: "Threads per block",
+    least: 1,
+    step: 32,
+    tick: 256,
+    text: (amount: number) => counted(amount, "thread"),
+    tickText: countText,
+  },
+  {
+    key: "registers",
+    title: "Registers per thread",
+    least: 1,
+    step: 1,
+    tick: 32,
+    text: (amount: number) => counted(amount, "register"),
+    tickText: countText,
+  },
+  {
+    key: "shared",
+    title: "Shared bytes per block",
+    least: 0,
+    step: 128,
+    tick: 65536,
+    text: (amount: number) => `${countText(amount)} B`,
+    tickText: bytesText,
+  },
+] as const;
+
+type Amounts = Record<(typeof resources)[number]["key"], number>;
+
+function cliffText({ resource, change, blocks_per_sm }: Cliff): string {
+  const amount = Math.abs(change);
+  const what =
+    resource === "registers"
+      ? `${counted(amount, "register")} ${change < 0 ? "fewer" : "more"}`
+      : `${countText(amount)} B ${change < 0 ? "less" : "more"}`;
+  return `${change < 0 ? "↗" : "↘"} ${what}: ${blocks_per_sm > 0 ? counted(blocks_per_sm, "block") : "cannot launch"}`;
+}
+
+function Verdict({
+  calculation: { occupancy, max_warps_per_sm },
+  compiled,
+}: {
+  calculation: Calculation;
+  compiled: Occupancy;
+}) {
+  const { fraction, blocks_per_sm, warps_per_sm, limiters } = occupancy;
+  return (
+    <p class="verdict" role="status">
+      {blocks_per_sm > 0 ? (
+        <strong>{percentText(fraction)}</strong>
+      ) : (
+        <strong class="error">✕ Cannot launch</strong>
+      )}
+      <Delta before={compiled.fraction} after={fraction} unit="fraction" lowerIsWorse />
+      <span>
+        {blocks_per_sm > 0 &&
+          `${counted(blocks_per_sm, "block")} and ${warps_per_sm} of ${max_warps_per_sm} warps per SM, `}
+        limited by {limitersText(limiters)}
+      </span>
+    </p>
+  );
+}
+
+function Calculator({
+  arch,
+  inputs,
+  occupancy,
+}: {
+  arch: string;
+  inputs: CalculatorInputs;
+  occupancy: Occupancy;
+}) {
+  const compiled: Amounts = {
+    block: inputs.block,
+    registers: inputs.registers,
+    shared: inputs.shared + inputs.dynamic_shared,
+  };
+  const amounts = { ...compiled };
+  for (const { key } of resources) amounts[key] = integerParameter(key) ?? compiled[key];
+  // A kernel under 48 KiB has had no cause to opt in, so its curve shows what it could have.
+  const optedInAsCompiled = inputs.opted_in || !occupancy.needs_opt_in;
+  const optedIn = (parameter("opted_in") ?? String(optedInAsCompiled)) === "true";
+  const moved = Object.keys(noWhatIf).some((key) => parameter(key) !== null);
+  const answer = useApi<Calculation>(
+    withQuery("occupancy", {
+      ...inputs,
+      arch,
+      ...amounts,
+      shared: 0,
+      dynamic_shared: amounts.shared,
+      opted_in: optedIn,
+    }),
+  );
+  const set = (key: keyof Amounts, amount: number) =>
+    setParameters({ [key]: amount === compiled[key] ? null : amount });
+
+  const assumptions = [
+    occupancy.block_source === "assumed" && "The block size is assumed",
+    occupancy.block_source === "launch_bounds" && "The block size is that of the launch bounds",
+    occupancy.dynamic_shared_source === "assumed" && "dynamic shared memory is not known and taken as 0",
+  ]
+    .filter(Boolean)
+    .join("; ");
+  const tools = (
+    <>
+      {moved && <button onClick={() => setParameters(noWhatIf)}>Back to as compiled</button>}
+      <Checkbox
+        label="Opted in above 48 KiB"
+        checked={optedIn}
+        onToggle={(on) => setParameters({ opted_in: on === optedInAsCompiled ? null : on })}
+      />
+    </>
+  );
+  return (
+    <Card title={`Occupancy on ${arch}${moved ? ": what if" : ""}`} tools={tools}>
+      <Await answer={{ ...answer, stale: false }}>
+        {(calculation) => (
+          <>
+            <Verdict calculation={calculation} compiled={occupancy} />
+            <div class="columns three">
+              {resources.map(({ key, title, least, step, ...axis }) => {
+                const { fraction, cliffs, best_block, best_fraction } = calculation.occupancy;
+                const own = answer.stale ? [] : cliffs.filter(({ resource }) => resource === key);
+                const plateaus = calculation.curves[key];
+                const most = plateaus.at(-1)?.to ?? least;
+                const onInput = ({ currentTarget: { valueAsNumber } }: { currentTarget: HTMLInputElement }) =>
+                  Number.isInteger(valueAsNumber) && set(key, Math.min(Math.max(valueAsNumber, least), most));
+                return (
+                  <figure key={key}>
+                    <figcaption class="row spread">
+                      {title}
+                      <input
+                        type="number"
+                        aria-label={`${title}, exactly`}
+                        min={least}
+                        max={most}
+                        value={amounts[key]}
+                        onChange={onInput}
+                      />
+                    </figcaption>
+                    <OccupancyCurve
+                      {...axis}
+                      title={title}
+                      plateaus={plateaus}
+                      cliffs={own.map(({ change }) => amounts[key] + change)}
+                      onPick={(amount) => set(key, amount)}
+                      now={{
+                        amount: amounts[key],
+                        fraction: plateaus.find(({ to }) => to >= amounts[key])?.fraction ?? fraction,
+                      }}
+                      compiled={moved ? { amount: compiled[key], fraction: occupancy.fraction } : undefined}
+                    />
+                    <input
+                      type="range"
+                      aria-label={title}
+                      min={0}
+                      max={most}
+                      step={step}
+                      value={amounts[key]}
+                      onInput={onInput}
+                    />
+                    <div class="row tight cliffs">
+                      {own.map((cliff) => (
+                        <button key={cliff.change} onClick={() => set(key, amounts[key] + cliff.change)}>
+                          {cliffText(cliff)}
+                        </button>
+                      ))}
+                      {key === "block" && inputs.max_threads !== null && inputs.max_threads < most && (
+                        <span class="muted">Its launch bounds allow {inputs.max_threads}.</span>
+                      )}
+                      {key === "block" && best_block !== null && (best_fraction ?? 0) > fraction && (
+                        <button onClick={() => set(key, best_block)}>
+                          ↗ {counted(best_block, "thread")}: {percentText(best_fraction)}
+                        </button>
+                      )}
+                    </div>
+                  </figure>
+                );
+              })}
+            </div>
+            {assumptions && (
+              <p class="muted footnote">
+                {assumptions.replace(/^d/, "D")}. A <code>[[launch]]</code> entry in culens.toml states the real
+                launch.
+              </p>
+            )}
+          </>
+        )}
+      </Await>
+    </Card>
+  );
+}
+
+export function OccupancyCard({ result: { arch, calculator, occupancy, note } }: { result: KernelResult }) {
+  if (calculator && occupancy) return <Calculator arch={arch} inputs={calculator} occupancy={occupancy} />;
+  return (
+    <Card title={`Occupancy on ${arch}`}>
+      <Empty>
+        There is none: {note ?? "the limits of this architecture are not known"}. Choose or compile a target such
+        as sm_90.
+      </Empty>
+    </Card>
+  );
+}

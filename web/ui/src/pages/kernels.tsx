@@ -1,0 +1,304 @@
+import { changedLink, choiceParameter, kernelLink, navigate, parameter, setParameters } from "../address";
+import { runRoute, useApi, useStatus } from "../api/client";
+import type { Metric, Range, RunSummary, Table, TableRow } from "../api/types";
+import { absent, baseName, counted, limitersText, placeText, rangeText, unitText } from "../format";
+import { Checkbox, Filter, SearchBox, Select, Tabs, useTitle } from "../parts/controls";
+import { KernelName, Meter } from "../parts/figures";
+import { Grid, useRows } from "../parts/grid";
+import { Empty, Failure, Spinner } from "../parts/states";
+import { GpuView } from "./kernels_gpus";
+
+const columnWidths: Record<string, number> = {
+  registers: 74,
+  spills: 100,
+  stack_bytes: 90,
+  shared_bytes: 116,
+  block: 96,
+  occupancy: 158,
+  code_bytes: 116,
+};
+const heatSteps = 6;
+
+const openKeys = () => parameter("open")?.split(",") ?? [];
+const setOpen = (key: string, open: boolean) =>
+  setParameters({ open: [...openKeys().filter((other) => other !== key), ...(open ? [key] : [])].join() });
+
+function onKey(row: TableRow, key: string): void {
+  if (key === "Enter") navigate(kernelLink(row.id, { arch: row.arch }));
+  else if (row.key) setOpen(row.key, key === "ArrowRight");
+}
+
+function SortHeader({
+  order,
+  current,
+  label,
+  numeric,
+}: {
+  order: string;
+  current: string;
+  label: string;
+  numeric?: Metric;
+}) {
+  const reversed = parameter("reverse") === "true";
+  const ascending = (numeric?.lower_is_worse ?? true) !== reversed;
+  const active = order === current;
+  return (
+    <div
+      role="columnheader"
+      class={numeric ? "number" : ""}
+      aria-sort={active ? (ascending ? "ascending" : "descending") : undefined}
+    >
+      <a href={changedLink({ sort: order, reverse: (active && !reversed) || null })}>
+        {label}
+        {active && (ascending ? " ↑" : " ↓")}
+      </a>
+    </div>
+  );
+}
+
+function NameCell({ row }: { row: TableRow }) {
+  const { key } = row;
+  return (
+    <div role="rowheader" class={row.nested ? "name nested" : "name"}>
+      {key ? (
+        <button
+          class="fold"
+          tabIndex={-1}
+          aria-label={row.open ? "Fold" : "Unfold"}
+          onClick={() => setOpen(key, !row.open)}
+        >
+          {row.open ? "▾" : "▸"}
+        </button>
+      ) : (
+        <span class="fold" />
+      )}
+      <a href={kernelLink(row.id, { arch: row.arch })} tabIndex={-1}>
+        <KernelName {...row} />
+      </a>
+    </div>
+  );
+}
+
+function FigureCell({ row, metric }: { row: TableRow; metric: Metric }) {
+  const range = row.figures[metric.key];
+  const text = rangeText(metric.unit, range);
+  if (metric.key === "occupancy" && range)
+    return (
+      <div role="gridcell" class="number" title={`Limited by ${limitersText(row.limiters)}`}>
+        {range[0] === 0 ? <b class="error">✕ fails</b> : text} <Meter share={range[0]} />
+      </div>
+    );
+  const mark =
+    metric.key === "registers" && row.provisional ? "~" : metric.key === "block" && row.assumed_block ? "?" : "";
+  const tone = !range?.[1] ? "faint" : metric.key === "spills" ? "warning strong" : "";
+  return (
+    <div role="gridcell" class={`number ${tone}`}>
+      {range && mark}
+      {text}
+    </div>
+  );
+}
+
+const PlaceCell = ({ row }: { row: TableRow }) => (
+  <div role="gridcell" class="muted" title={`${placeText(row.file, row.line)}\nCompiled in ${row.unit}`}>
+    {baseName(placeText(row.file, row.line) || row.unit)}
+  </div>
+);
+
+/** From 0 for the best value to the last step for the worst. Sizes and times span decades, so they go by logarithm. */
+function heatOf(value: number, [least, most]: Range, metric: Metric): number {
+  const scale = metric.unit === "bytes" || metric.unit === "milliseconds" ? Math.log1p : Number;
+  if (least === most) return 0;
+  const share = (scale(value) - scale(least)) / (scale(most) - scale(least));
+  return Math.min(Math.floor((metric.lower_is_worse ? 1 - share : share) * heatSteps), heatSteps - 1);
+}
+
+function HeatCells({ row, table, metric }: { row: TableRow; table: Table; metric: Metric }) {
+  return table.archs.map((arch, index) => {
+    const cell = row.cells?.[index];
+    if (!cell || cell.value === null || !table.range)
+      return (
+        <div
+          key={arch}
+          role="gridcell"
+          class="heat faint"
+          title={cell ? "Not measured" : `Not compiled for ${arch}`}
+        >
+          {cell ? absent : ""}
+        </div>
+      );
+    return (
+      <div key={arch} role="gridcell" class={`heat heat-${heatOf(cell.value, table.range, metric)}`}>
+        <a href={kernelLink(cell.id, { arch })} tabIndex={-1}>
+          {cell.provisional && "~"}
+          {unitText[metric.unit](cell.value)}
+        </a>
+      </div>
+    );
+  });
+}
+
+function HeatLegend({ range, metric }: { range: Range; metric: Metric }) {
+  const [best, worst] = (metric.lower_is_worse ? range.toReversed() : range).map(unitText[metric.unit]);
+  return (
+    <span class="heat-legend">
+      {best}{" "}
+      {Array.from({ length: heatSteps }, (_, step) => (
+        <i key={step} class={`heat-${step}`} />
+      ))}{" "}
+      {worst}
+    </span>
+  );
+}
+
+function TableView({ heat }: { heat?: Metric }) {
+  const { metrics } = useStatus();
+  const sort = parameter("sort") ?? heat?.key ?? "worst";
+  const selection = {
+    search: parameter("search"),
+    arch: parameter("arch"),
+    sort,
+    reverse: parameter("reverse"),
+    fold: parameter("fold"),
+  };
+  const rows = useRows<Table>(runRoute("/table"), {
+    ...selection,
+    open: parameter("open"),
+    metric: heat?.key,
+    rows: heat && "kernels",
+  });
+  const table = rows.head;
+  if (rows.error) return <Failure message={rows.error} />;
+  if (!table) return <Spinner />;
+  if (table.total === 0)
+    return (selection.search ?? selection.arch) ? (
+      <Empty>
+        No kernel matches. <a href={changedLink({ search: null, arch: null })}>Clear the filters</a>
+      </Empty>
+    ) : (
+      <Empty>This run has no kernels. The Overview shows whether its units compiled.</Empty>
+    );
+
+  const shown = metrics.filter(({ key }) => key in columnWidths || key === sort);
+  const middle = heat
+    ? `repeat(${table.archs.length}, minmax(84px, 150px))`
+    : `104px ${shown.map(({ key }) => `${columnWidths[key] ?? 110}px`).join(" ")}`;
+  return (
+    <>
+      <Grid
+        label={heat ? `${heat.heading} by kernel and architecture` : "Kernels"}
+        rows={rows}
+        order={JSON.stringify(selection)}
+        columns={`minmax(260px, ${heat ? "440px" : "3fr"}) ${middle} minmax(130px, 1fr)`}
+        onKey={onKey}
+        isOpen={(row) => (row.key ? row.open : undefined)}
+        header={
+          <>
+            <SortHeader order="name" current={sort} label="Kernel" />
+            {heat ? (
+              table.archs.map((arch) => (
+                <div key={arch} role="columnheader" class="centre">
+                  {arch}
+                </div>
+              ))
+            ) : (
+              <>
+                <div role="columnheader">Target</div>
+                {shown.map((metric) => (
+                  <SortHeader
+                    key={metric.key}
+                    order={metric.key}
+                    current={sort}
+                    label={metric.heading}
+                    numeric={metric}
+                  />
+                ))}
+              </>
+            )}
+            <SortHeader order="file" current={sort} label="Defined at" />
+          </>
+        }
+        cells={(row) => (
+          <>
+            <NameCell row={row} />
+            {heat ? (
+              <HeatCells row={row} table={table} metric={heat} />
+            ) : (
+              <>
+                <div role="gridcell" class="muted" title={row.archs.join(", ")}>
+                  {row.archs.join(", ").replaceAll(", sm_", ", ")}
+                </div>
+                {shown.map((metric) => (
+                  <FigureCell key={metric.key} row={row} metric={metric} />
+                ))}
+              </>
+            )}
+            <PlaceCell row={row} />
+          </>
+        )}
+      />
+      <footer class="row spread muted">
+        <span role="status">
+          {counted(table.kernels, "kernel")}, {counted(table.results, "result")}, in {counted(table.total, "row")}
+        </span>
+        {heat && table.range && <HeatLegend range={table.range} metric={heat} />}
+        <span>
+          {heat ? "A template shows its worst instantiation" : "A folded row shows its range · ? assumed block"} ·
+          ~ before the device link · {absent} not measured
+        </span>
+      </footer>
+    </>
+  );
+}
+
+export function KernelsPage() {
+  useTitle("Kernels");
+  const { metrics } = useStatus();
+  const view = choiceParameter("view", ["table", "heat", "gpus"]);
+  const archs = useApi<RunSummary>(runRoute("")).data?.archs.map(({ arch }) => arch) ?? [];
+  const metric = metrics.find(({ key }) => key === parameter("metric")) ?? metrics[0];
+  const metricChoices = metrics.map(({ key, heading }) => [key, heading] as const);
+  return (
+    <section class="card fills">
+      <div class="row toolbar">
+        <h1 class="unseen">Kernels</h1>
+        <Tabs
+          label="View"
+          name="view"
+          value={view}
+          choices={[
+            ["table", "Table"],
+            ["heat", "Heat map"],
+            ["gpus", "GPUs"],
+          ]}
+        />
+        <SearchBox hint="Name, file or condition: gemm registers>64 occupancy<50%" />
+        {view === "heat" && (
+          <Select
+            label="Metric"
+            value={metric?.key ?? ""}
+            choices={metricChoices}
+            onChoose={(key) => setParameters({ metric: key, sort: null, reverse: null })}
+          />
+        )}
+        {view === "table" && (
+          <Select
+            label="Sort"
+            value={parameter("sort") ?? ""}
+            choices={[["", "Worst first"], ["name", "Name"], ["file", "File"], ...metricChoices]}
+            onChoose={(sort) => setParameters({ sort, reverse: null })}
+          />
+        )}
+        {view !== "gpus" && <Filter label="Target" name="arch" values={archs} />}
+        {view !== "gpus" && (
+          <Checkbox
+            label="Fold templates"
+            checked={parameter("fold") !== "false"}
+            onToggle={(fold) => setParameters({ fold: fold ? null : false, open: null })}
+          />
+        )}
+      </div>
+      {view === "gpus" ? <GpuView /> : <TableView key={view} heat={view === "heat" ? metric : undefined} />}
+    </section>
+  );
+}

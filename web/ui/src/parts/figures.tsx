@@ -1,0 +1,128 @@
+// Small pieces that show a figure, a change, a kernel or a run. None relies on colour alone.
+
+import type { ComponentChildren } from "preact";
+import type { Effect, Figure, Figures, Metric, Run, Severity, Unit } from "../api/types";
+import { commitText, exactText, unitText, withoutParameters } from "../format";
+
+const severitySigns: Record<Severity, string> = { error: "✕", warning: "▲", info: "●" };
+
+export function SeverityBadge({ severity, children }: { severity: Severity; children?: ComponentChildren }) {
+  return (
+    <span class={`badge ${severity}`}>
+      <span class="sign" role="img" aria-label={severity} title={severity}>
+        {severitySigns[severity]}
+      </span>
+      {children ?? severity}
+    </span>
+  );
+}
+
+export function KernelName({ name, kernels = 1, family }: { name: string; kernels?: number; family?: string }) {
+  const short =
+    kernels > 1 && family ? `${family}${name.startsWith(`${family}<`) ? "<…>" : ""}` : withoutParameters(name);
+  const start = short.includes("<") ? short.indexOf("<") : short.length;
+  return (
+    <span class="kernel-name" title={kernels > 1 ? family : name}>
+      <b>{short.slice(0, start)}</b>
+      {short.slice(start)}
+      {kernels > 1 && <span class="times">×{kernels}</span>}
+    </span>
+  );
+}
+
+export function effectOf(before: Figure, after: Figure, lowerIsWorse: boolean | null): Effect {
+  if (before === null || after === null || before === after || lowerIsWorse === null) return "neutral";
+  return after < before === lowerIsWorse ? "worse" : "better";
+}
+
+/** The difference, with an arrow. A null `lowerIsWorse` takes no side. */
+export function Delta({
+  before,
+  after,
+  unit,
+  lowerIsWorse,
+}: {
+  before?: Figure;
+  after?: Figure;
+  unit: Unit;
+  lowerIsWorse: boolean | null;
+}) {
+  if (typeof before !== "number" || typeof after !== "number") return null;
+  const text = unitText[unit](Math.abs(after - before));
+  if (text === unitText[unit](0)) return null;
+  const effect = effectOf(before, after, lowerIsWorse);
+  return (
+    <span
+      class={`delta ${effect}`}
+      title={`Was ${unitText[unit](before)}${effect === "neutral" ? "" : `; now ${effect}`}`}
+    >
+      {after > before ? "▲" : "▼"} {text.replace("%", " pt")}
+    </span>
+  );
+}
+
+/** The metrics that tell a change's story. The others repeat them, or are noise. */
+export const headlineKeys = ["registers", "spills", "stack_bytes", "shared_bytes", "occupancy", "code_bytes"];
+
+export function changedMetrics(metrics: Metric[], before: Figures, after: Figures): Metric[] {
+  return metrics.filter(({ key }) => headlineKeys.includes(key) && before[key] !== after[key]);
+}
+
+export function Transition({ metric, before, after }: { metric: Metric; before: Figures; after: Figures }) {
+  const [old, now] = [before[metric.key] ?? null, after[metric.key] ?? null];
+  const rounded = unitText[metric.unit];
+  const text = rounded(old) === rounded(now) ? (value: Figure) => exactText(metric.unit, value) : rounded;
+  const effect = effectOf(old, now, metric.lower_is_worse);
+  return (
+    <span class="transition">
+      <span class="muted">{metric.heading}</span> {text(old)} →{" "}
+      <b class={effect} title={effect}>
+        {text(now)}
+      </b>
+    </span>
+  );
+}
+
+export function Meter({ share, series }: { share: number; series?: number }) {
+  const background = series === undefined ? undefined : `var(--series-${series})`;
+  return (
+    <span class="meter" aria-hidden="true">
+      <span style={{ width: `${Math.min(share, 1) * 100}%`, background }} />
+    </span>
+  );
+}
+
+export function Tile({
+  label,
+  value,
+  href,
+  children,
+}: {
+  label: string;
+  value: ComponentChildren;
+  href?: string;
+  children?: ComponentChildren;
+}) {
+  return (
+    <a class="tile" href={href}>
+      <span class="muted">{label}</span>
+      <strong>{value}</strong>
+      <span class="foot">{children}</span>
+    </a>
+  );
+}
+
+export function Commit({ run }: { run: Run }) {
+  return (
+    <span
+      class="commit"
+      title={[run.commit_subject, run.commit_author, run.dirty && "With uncommitted changes"]
+        .filter(Boolean)
+        .join("\n")}
+    >
+      {run.commit && <code>{commitText(run)}</code>}
+      {run.label && <span class="badge">{run.label}</span>}
+      {run.dirty ? <span class="muted">Uncommitted changes</span> : run.commit_subject}
+    </span>
+  );
+}
