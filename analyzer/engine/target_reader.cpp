@@ -1,6 +1,7 @@
 #include "analyzer/engine/target_reader.h"
 
 #include "analyzer/engine/kernel_code.h"
+#include "analyzer/engine/kernel_ids.h"
 #include "analyzer/formats/code_patterns.h"
 #include "analyzer/formats/link_symbols.h"
 #include "analyzer/formats/names.h"
@@ -12,8 +13,6 @@
 
 namespace culens {
 namespace {
-
-constexpr std::size_t id_digits = 12;
 
 bool spills(const PtxasFrame& frame) { return frame.spill_stores > 0 || frame.spill_loads > 0; }
 
@@ -106,18 +105,9 @@ private:
     return origin.empty() ? std::nullopt : std::optional(origin.back());
   }
 
-  std::string idOf(const std::string& name) {
-    KeyBuilder key;
-    key.add("name", name).add("unit", unit_.name.file).add("variant", unit_.name.variant.value_or(""));
-    // Symbols that differ only in what a readable name leaves out.
-    if (const int earlier = times_named_[name]++; earlier > 0)
-      key.add("repeat", std::to_string(earlier));
-    return key.finish().substr(0, id_digits);
-  }
-
   Kernel describeKernel(const PtxFunction& function) {
     const ReadableName name = readableName(function.name);
-    Kernel kernel{.id = idOf(name.full),
+    Kernel kernel{.id = new_ids_.next(name.full),
                   .name = name.full,
                   .mangled = std::string(function.name),
                   .family = name.family,
@@ -340,7 +330,7 @@ private:
   Cubin cubin_;
   PtxasLog log_;
   bool timed_ = false; ///< ptxas really ran, so its times are new samples.
-  std::map<std::string, int> times_named_;
+  KernelIds new_ids_{unit_.name};
   std::map<std::string_view, std::string> ids_; ///< By symbol.
 };
 

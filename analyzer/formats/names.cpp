@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/Demangle/ItaniumDemangle.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -50,6 +51,27 @@ std::string owned(char* text) {
   return text != nullptr ? text : "";
 }
 
+/// The demangler recurses for each level of a type, and a longer symbol could overflow its stack.
+constexpr std::size_t max_symbol_bytes = 16 << 10;
+
+/// Back references let a name double with every few characters of its symbol.
+bool hasReadableLength(const llvm::ItaniumPartialDemangler& demangler) {
+  using llvm::itanium_demangle::Node;
+  struct Trial : llvm::itanium_demangle::OutputBuffer {
+    int parts_left = 100'000;
+    void printLeft(const Node& node) override {
+      if (--parts_left > 0)
+        OutputBuffer::printLeft(node);
+    }
+    void printRight(const Node& node) override {
+      if (--parts_left > 0)
+        OutputBuffer::printRight(node);
+    }
+  } trial;
+  std::free(demangler.finishDemangle(static_cast<llvm::itanium_demangle::OutputBuffer*>(&trial)));
+  return trial.parts_left > 0;
+}
+
 } // namespace
 
 ReadableName readableName(std::string_view mangled) {
@@ -61,7 +83,8 @@ ReadableName readableName(std::string_view mangled) {
 
   // LLVM's demangler, since the C++ runtime's gives up on the long names of template libraries.
   llvm::ItaniumPartialDemangler demangler;
-  if (!symbol.starts_with("_Z") || demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction())
+  if (!symbol.starts_with("_Z") || symbol.size() > max_symbol_bytes || demangler.partialDemangle(symbol.c_str()) ||
+      !demangler.isFunction() || !hasReadableLength(demangler))
     return {symbol, symbol};
   const std::string scope = owned(demangler.getFunctionDeclContextName(nullptr, nullptr));
   const std::string base = owned(demangler.getFunctionBaseName(nullptr, nullptr));
