@@ -188,7 +188,7 @@ private:
     const auto [entry, is_new] = traits_.at(side).try_emplace(&result);
     if (is_new) {
       const Code code = sources_.at(side)->ptx(result);
-      entry->second = {wordsOf(result.kernel->name), sketchOf(code)};
+      entry->second = {wordsOf(withoutLambdaNumbers(result.kernel->name)), sketchOf(code)};
       // Unlike the sketch, this tells apart two lambdas that differ in one constant.
       for (const Instruction& instruction : code)
         entry->second.code_hash =

@@ -3,6 +3,7 @@
 #include "analyzer/engine/policy_settings.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/occupancy/architectures.h"
+#include "analyzer/occupancy/gpus.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
@@ -19,6 +20,17 @@ void readAnalyze(const SettingsTable& file, Settings& settings) {
   settings.jobs = table.integer("jobs", 1, max_jobs);
   settings.timeout_seconds = table.number("timeout", min_timeout_seconds, max_timeout_seconds);
   settings.device_only = table.flag("device_only").value_or(false);
+}
+
+void readCompatibility(const SettingsTable& file, Settings& settings) {
+  const SettingsTable table = file.section("compatibility", {"gpus"});
+  settings.gpus = table.texts("gpus");
+  try {
+    for (const std::string& name : settings.gpus)
+      std::ignore = gpuNamed(name);
+  } catch (const Error& reason) {
+    table.fail("gpus", fmt::format("is wrong: {}", reason.what()));
+  }
 }
 
 void readRules(const SettingsTable& file, Settings& settings) {
@@ -74,7 +86,7 @@ Settings parseSettings(std::string_view text, const std::string& file) {
       link.fail("files", "is required here");
   }
   settings.name_expressions = top.section("nvrtc", {"instantiate"}).texts("instantiate");
-  settings.gpus = top.section("compatibility", {"gpus"}).texts("gpus");
+  readCompatibility(top, settings);
   readRules(top, settings);
   return settings;
 }

@@ -48,7 +48,7 @@ TEST(Verdict, OnlyNewSpillsFail) {
 }
 
 TEST(Verdict, SpillsThatABaselineDoesNotStateAreNotZero) {
-  EXPECT_THAT(breachesOf(between({{"f()", 32, std::nullopt}}, {{"f()", 32, 80}})),
+  EXPECT_THAT(breachesOf(between({{"f()", 32, std::nullopt}}, {{"f()", 32, 80, 2048}})),
               ElementsAre("warning spills-grew"));
 }
 
