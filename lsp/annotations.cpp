@@ -40,7 +40,8 @@ std::string figuresText(const ArchSummary& arch) {
     text += arch.instantiations == 1 ? fmt::format(", spills {}", bytesText(arch.spills.most()))
                                      : fmt::format(", {} spilling", arch.spilling);
   if (arch.percent.most())
-    text += ", " + occupancyText(arch) + (arch.assumed ? " (block assumed)" : "");
+    text +=
+        ", " + occupancyText(arch) + (arch.failing > 0 ? "" : " occ.") + (arch.assumed ? " (block assumed)" : "");
   return text;
 }
 

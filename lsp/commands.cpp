@@ -362,7 +362,13 @@ Answer codeActions(Session& session, const Json& params) {
       continue;
     if (site != nullptr && isHelpedByTuning(*problem.code) && !std::exchange(offers_tuning, true))
       list.addCommand(tune_title, "culens.tune", "quickfix", range.start.line, &problem);
-    list.addEdit("Silence " + *problem.code + " here", {silencingEdit(view.text, line, *problem.code)}, &problem);
+    // These are about a whole kernel, and stand at whichever of its lines is worst on some architecture.
+    const KernelSite* kernel = view.siteAround(line);
+    const bool for_kernel =
+        kernel != nullptr && kernel->kind == KernelSite::Kind::definition &&
+        (problem.code == nameOf(Rule::register_spill) || problem.code == nameOf(Rule::local_memory));
+    list.addEdit("Silence " + *problem.code + (for_kernel ? " in this kernel" : " here"),
+                 {silencingEdit(view.text, for_kernel ? kernel->name.start.line : line, *problem.code)}, &problem);
   }
   if (site != nullptr) {
     // Source actions light no bulb, which would otherwise stand on every line of a kernel.

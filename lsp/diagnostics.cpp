@@ -1,5 +1,7 @@
 #include "lsp/diagnostics.h"
 
+#include "analyzer/findings/rules.h"
+#include "analyzer/formats/preprocessed.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/support/text.h"
 
@@ -219,6 +221,17 @@ private:
         merge({file}, merged.problem.message, freshness, merged);
   }
 
+  /// By a comment that was typed since the compile.
+  bool isSilenced(const Place& place, const std::string& rule) {
+    const auto [comments, is_new] = comments_.try_emplace(place.text);
+    if (is_new && place.text != nullptr)
+      comments->second = findSuppressions("", *place.text->content());
+    return std::ranges::any_of(comments->second, [&](const Suppression& comment) {
+      return (comment.rule == "*" || comment.rule == rule) && comment.first_line <= place.line + 1 &&
+             place.line < comment.last_line;
+    });
+  }
+
   void addFinding(const Finding& finding) {
     const LiveResult& result = *unit_->result;
     const auto worst = std::ranges::find_if(result.assessment.kernels, [&](const KernelResult& kernel) {
@@ -227,6 +240,10 @@ private:
     if (worst == result.assessment.kernels.end() || !result.sources.contains(finding.file))
       return;
     const Place place = placeOf(result.sources, finding.file, finding.line.value_or(1));
+    const Site site = siteOf(*worst);
+    if (isSilenced(place, finding.rule) ||
+        isSilenced(placeOf(result.sources, site.file, site.line.value_or(1)), finding.rule))
+      return;
     Merged candidate{.problem = {place.range({unqualifiedName(*worst->kernel)}),
                                  finding.severity,
                                  "culens",
@@ -251,6 +268,7 @@ private:
   Encoding encoding_;
   const ShownUnit* unit_ = nullptr;
   std::map<Overlay::Text, Text> closed_;
+  std::map<const Text*, std::vector<Suppression>> comments_;
   std::map<std::tuple<fs::path, int, std::string>, Merged> merged_;
 };
 

@@ -8,6 +8,7 @@
 #include "lsp/summaries.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <cmath>
@@ -44,7 +45,10 @@ std::string nearestCliff(const Occupancy& occupancy) {
     const std::int64_t scale = candidate.resource == Limiter::registers ? bytes_like_one_register : 1;
     return std::pair(candidate.change > 0, std::abs(candidate.change) * scale);
   });
-  return fmt::format("{:+} {} → {}", cliff.change, cliff.resource == Limiter::registers ? "regs" : "B shared",
+  return fmt::format("{:+} {} → {}", cliff.change,
+                     cliff.resource != Limiter::registers ? "B shared"
+                     : std::abs(cliff.change) == 1        ? "reg"
+                                                          : "regs",
                      cliff.blocks_per_sm == 0
                          ? "no launch"
                          : percentText(occupancy.fraction * static_cast<double>(cliff.blocks_per_sm) /
@@ -74,7 +78,7 @@ public:
 
   void write() {
     std::vector<Markup::Cells> table{{"Instantiation", "Unit", "Arch", "Regs", "Spills", "Stack", "Shared",
-                                      "Block", "Occupancy", "Limit", "Nearest cliff", "State"}};
+                                      "Dynamic", "Block", "Occupancy", "Limit", "Nearest cliff", "State"}};
     for (const Row& row : rows_)
       table.push_back(cellsOf(row));
     page_.table(std::move(table));
@@ -107,6 +111,7 @@ private:
     const std::string percent = !occupancy ? "-"
                                 : launches ? percentText(occupancy->fraction)
                                            : page_.strong("no launch");
+    const bool launch_varies = occupancy && launches_.size() > 1;
     const bool at_worst_launch = row.launch == nullptr || row.result->launches.size() == 1;
     return {
         page_.code(cutToWidth(instantiationText(kernel, with_family_), max_name_width)),
@@ -119,7 +124,8 @@ private:
             : "",
         withChange(kernel.shared_bytes == 0 ? "0" : bytesText(kernel.shared_bytes), kernel.shared_bytes,
                    before.kernel->shared_bytes),
-        occupancy && launches_.size() > 1 ? blockText(*occupancy) : "",
+        launch_varies && occupancy->dynamic_shared > 0 ? formatBytes(occupancy->dynamic_shared) : "",
+        launch_varies ? blockText(*occupancy) : "",
         withChange(percent, percentOf(occupancy), at_worst_launch ? percentOf(before.occupancy) : std::nullopt),
         occupancy ? limitersText(*occupancy) : "",
         launches ? nearestCliff(*occupancy) : "",
@@ -127,9 +133,7 @@ private:
   }
 
   static std::string blockText(const Occupancy& occupancy) {
-    return std::to_string(occupancy.block) +
-           (occupancy.block_source == LaunchSource::assumed ? " (assumed)" : "") +
-           (occupancy.dynamic_shared > 0 ? " + " + formatBytes(occupancy.dynamic_shared) : "");
+    return std::to_string(occupancy.block) + (occupancy.block_source == LaunchSource::assumed ? " (assumed)" : "");
   }
 
   Markup& page_;
@@ -197,16 +201,17 @@ void writeKernelHover(Markup& page, const KernelSite& site, std::size_t more_uni
     rows.resize(rows_of_many);
   } else {
     std::ranges::stable_sort(rows, [](const Row& left, const Row& right) {
-      return left.kernel().name != right.kernel().name ? left.kernel().name < right.kernel().name
-                                                       : archBefore(left.kernel().arch, right.kernel().arch);
+      const int order = llvm::StringRef(left.kernel().name).compare_numeric(right.kernel().name);
+      return order != 0 ? order < 0 : archBefore(left.kernel().arch, right.kernel().arch);
     });
   }
   KernelTable(page, site, std::move(rows)).write();
   if (const OptionalText& note = site.rows.front().result->target().note; note && !worst.registers)
     page.paragraph("No figures: " + page.code(*note));
   if (more_units > 0 && site.kind == KernelSite::Kind::definition)
-    page.paragraph(fmt::format("Not shown: {} that include this file, of which no run has recorded its kernels.",
-                               counted(static_cast<std::int64_t>(more_units), "more unit")));
+    page.paragraph(fmt::format(
+        "This file is included by {}, not compiled here; what `culens analyze` records of them is shown too.",
+        counted(static_cast<std::int64_t>(more_units), "more unit")));
 }
 
 bool writeLineHover(Markup& page, const Row& row, const Listing& listing, const SourceLine& line, bool stale) {

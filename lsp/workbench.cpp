@@ -150,7 +150,14 @@ LocatedCode Workbench::locateCode(const FileView& view, int line, const Optional
   analyses.lookAt(kernel, arch);
   if (const KernelSite* site = view.siteAround(line)) {
     const Row& row = site->choose(analyses.kernelInView(), analyses.archInView());
-    return row.piece() ? located(row, listings_.find(row)) : LocatedCode();
+    if (!row.piece())
+      return {};
+    LocatedCode code = located(row, listings_.find(row));
+    // An edit can make another instantiation the worst. Unless that one was asked for, no one should wait for it.
+    for (auto other = site->rows.begin(); !code.entry && !kernel && !arch && other != site->rows.end(); ++other)
+      if (auto entry = other->piece() ? listings_.find(*other) : nullptr)
+        return located(*other, std::move(entry));
+    return code;
   }
   for (const Row& row : rowsToList(view, line)) {
     auto entry = listings_.find(row);

@@ -225,6 +225,7 @@ class Client:
         self.notify("textDocument/didSave", {"textDocument": {"uri": path.as_uri()}})
 
     def close(self, path: Path) -> None:
+        del self.texts[path]
         self.notify("textDocument/didClose", {"textDocument": {"uri": path.as_uri()}})
 
     def position(self, path: Path, offset: int) -> Json:

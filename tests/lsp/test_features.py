@@ -1,9 +1,8 @@
 """One editing session on a project with a header, in an awkward folder, against the real nvcc.
 
-The tests share the session, and each leaves the buffers as it found them.
+The tests share the session.
 """
 
-import json
 import re
 import urllib.request
 from pathlib import Path
@@ -13,7 +12,7 @@ from urllib.parse import unquote, urlparse
 import pytest
 from editing import compiled, start, write_commands
 
-from harness import CULENS, hungry
+from harness import hungry
 
 HEADER = """#pragma once
 __device__ inline float twice(float x) { return x * 2.5f; }
@@ -83,6 +82,15 @@ def session(shared_project):
         assert client.shut_down() == 0
     assert tree_of(project.root) == before
     assert not list(project.temporary.iterdir())
+
+
+@pytest.fixture(autouse=True)
+def restore_buffers(session):
+    yield
+    for path in set(session.client.texts) - {session.main}:
+        session.client.close(path)
+    session.client.replace(session.main, MAIN)
+    session.client.settle()
 
 
 def recorded(session, family, arch):
@@ -158,7 +166,7 @@ def test_an_unsaved_edit_spills_is_tuned_silenced_and_undone(session):
     first = client.figures(main, lambda figures: figures["stage"] == "whole")
     assert not first["done"] and {k["freshness"] for k in first["kernels"]} == {"current", "stale"}
     client.settle()
-    assert [progress["value"]["kind"] for progress in client.all("$/progress")][::-1][0] == "end"
+    assert re.fullmatch("begin(report)+end", "".join(item["value"]["kind"] for item in client.all("$/progress")))
     (spill,) = client.diagnostics(main, "register-spill")
     assert "[sm_80, sm_90" in spill["message"] and spill["severity"] == 2
     assert "live[i]" in client.text_of(main, spill["range"])
@@ -184,10 +192,9 @@ def test_an_unsaved_edit_spills_is_tuned_silenced_and_undone(session):
     assert not any(action["title"].startswith("Apply") for action in client.actions(main, spill["range"]))
 
     client.replace(main, spilling)
-    client.apply(main, actions["Silence register-spill here"]["edit"])
+    client.apply(main, actions["Silence register-spill in this kernel"]["edit"])
     assert any(k["spill_stores"] for k in compiled(client, main)["kernels"])
     assert client.diagnostics(main, "register-spill") == []
-    client.replace(main, MAIN)
 
 
 def test_errors_name_their_architectures_and_old_figures_follow_the_edit(session):
@@ -203,7 +210,6 @@ def test_errors_name_their_architectures_and_old_figures_follow_the_edit(session
     assert errors["on_hopper"]["message"].endswith("[sm_90]") and len(errors) == 2
     assert {lens["range"]["start"]["line"] for lens in client.lenses(main)} == {line + 4}
     assert "stale" in client.hover(main, "hungry(") and "stale" in client.hover(main, "live[i] * live")
-    client.replace(main, MAIN)
 
 
 def test_a_header_shows_all_its_instantiations_and_reaches_its_users_unsaved(session):
@@ -225,8 +231,6 @@ def test_a_header_shows_all_its_instantiations_and_reaches_its_users_unsaved(ses
     assert error["relatedInformation"][0]["location"]["uri"] == main.as_uri()
     (echo,) = [item for item in client.diagnostics(main) if item["severity"] == 1]
     assert echo["message"].startswith("in scale.cuh:8: ") and "scale<1>" in client.text_of(main, echo["range"])
-    client.replace(header, HEADER)
-    client.close(header)
 
 
 def test_a_launch_finds_its_kernel_in_another_unit(session):
@@ -236,7 +240,6 @@ def test_a_launch_finds_its_kernel_in_another_unit(session):
     assert "recorded" in hover and table_of(hover)[0]["Regs"] == str(
         recorded(session, "hungry", "sm_80")["registers"]
     )
-    client.close(other)
 
 
 def test_the_dashboard_is_started_for_a_kernel(session):
@@ -256,5 +259,5 @@ def test_architectures_can_be_chosen(session):
     assert client.settle()["architectures"] == ["sm_86"]
     assert [title.split(":")[0] for title in titles(client, session.main)] == ["sm_86"]
     assert [
-        run["label"] for run in json.loads(session.project.run(CULENS, "runs", "--format", "json").stdout)["runs"]
+        run["label"] for run in session.project.json("runs")["runs"]
     ] == ["base"]

@@ -43,7 +43,7 @@ def test_it_follows_the_commands_the_settings_and_closed_headers(project):
         assert next_shared_bytes(client, source) == ("sm_80", 80)
         project.write("src/size.h", "#define SIZE (FACTOR * 20)\n")
         assert next_shared_bytes(client, source) == ("sm_80", 160)
-        project.write("culens.toml", 'archs = ["sm_90"]\n')
+        project.write("culens.toml", '[analyze]\narch = ["sm_90"]\n')
         assert next_shared_bytes(client, source) == ("sm_90", 160)
 
 

@@ -148,7 +148,7 @@ class Witness:
         if through == "commands":
             write_commands(project, {"a.cu": []}, compiler=compiler)
         else:
-            project.write("culens.toml", 'compiler = "./nvcc"\n')
+            project.write("culens.toml", '[analyze]\ncompiler = "./nvcc"\n')
         self.project = project
 
     def visit(self, options=(), answer=None):
