@@ -83,6 +83,12 @@ std::string usefulDetail(const Diagnostic& message) {
   return join(kept, "\n");
 }
 
+/// What a header draws only because no unit includes it.
+bool isForCompilingAlone(const Diagnostic& message) {
+  constexpr const char* never_referenced = "177";
+  return message.code == never_referenced || contains(message.message, "once in main file");
+}
+
 class Collector {
 public:
   Collector(const std::map<fs::path, const Text*>& open, Encoding encoding) : open_(open), encoding_(encoding) {}
@@ -172,6 +178,8 @@ private:
   }
 
   void addMessage(const LiveMessages& batch, const Diagnostic& message) {
+    if (unit_->file.extension() == ".cuh" && isForCompilingAlone(message))
+      return;
     const Freshness freshness = batch.stale || !unit_->current ? Freshness::stale : Freshness::current;
 
     Merged merged{{.severity = message.severity,

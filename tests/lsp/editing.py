@@ -35,7 +35,8 @@ def compiled(client, path):
     """Has the whole unit compiled, and returns its figures."""
     client.save(path)
     client.settle()
-    return [r.message["params"] for r in client.received if r.message["method"] == "culens/figures"][-1]
+    figures = [r.message["params"] for r in client.received if r.message["method"] == "culens/figures"]
+    return next(f for f in reversed(figures) if f["stage"] == "whole")
 
 
 def descendants(pid):

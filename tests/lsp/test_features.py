@@ -11,7 +11,6 @@ from urllib.parse import unquote, urlparse
 
 import pytest
 from editing import compiled, start, write_commands
-
 from harness import hungry
 
 HEADER = """#pragma once
@@ -258,6 +257,4 @@ def test_architectures_can_be_chosen(session):
     client.command("culens.chooseArchitectures", {"architectures": ["8.6"]})
     assert client.settle()["architectures"] == ["sm_86"]
     assert [title.split(":")[0] for title in titles(client, session.main)] == ["sm_86"]
-    assert [
-        run["label"] for run in session.project.json("runs")["runs"]
-    ] == ["base"]
+    assert [run["label"] for run in session.project.json("runs")["runs"]] == ["base"]

@@ -1,7 +1,6 @@
 """Previews come first, say what they are, and give way to the whole unit."""
 
 from editing import compiled, start
-
 from harness import FILL, hungry
 
 

@@ -1,7 +1,6 @@
 """Finding a file's command, and following what changes on disk."""
 
 from editing import compiled, start, write_commands
-
 from harness import FILL
 
 SIZED = "__global__ void sized(int* out) {\n  __shared__ int a[SIZE];\n  a[*out] = 1;\n  __syncthreads();\n  *out = a[1];\n}\n"
@@ -75,3 +74,11 @@ def test_a_compiler_that_cannot_see_unsaved_text_is_not_believed(project):
             "cannot be shown the unsaved text of a.cu"
             in client.diagnostics(source, "cannot-analyze")[0]["message"]
         )
+
+
+def test_a_header_that_nothing_includes_is_compiled_alone(project):
+    header = project.write("a.cuh", "#pragma once\nconstexpr int unused = 1;\n" + FILL)
+    with start(project) as client:
+        client.open(header)
+        assert [kernel["family"] for kernel in compiled(client, header)["kernels"]] == ["fill"]
+        assert client.diagnostics(header) == []

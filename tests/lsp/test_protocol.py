@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 from editing import descendants, read, start, write_commands
-
 from harness import FILL
 from lsp_client import CAPABILITIES, ResponseError, framed
 

@@ -57,6 +57,11 @@ class Extension implements vscode.Disposable {
   }
 
   private async start(): Promise<void> {
+    // Even the user's own setting may name a program that the workspace supplies.
+    if (!vscode.workspace.isTrusted && programPath() !== settings().get("path")) {
+      this.takeStatus(undefined);
+      return;
+    }
     const client = new LanguageClient(
       "culens",
       "culens",
