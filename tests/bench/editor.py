@@ -41,8 +41,8 @@ class Editing:
 
     def edit(self, finished: bool = True) -> None:
         """Each gives PTX that no cache has seen."""
-        statement = f' if (threadIdx.x == {next(self.serial) % 1024} && blockIdx.y < {next(self.serial)}) asm("pmevent 1;");'
-        statement = statement if finished else statement[:-20]
+        statement = f' if (blockIdx.x == {next(self.serial)}) asm("pmevent 1;");'
+        statement = statement if finished else statement[:-10]
         self.client.splice(self.file, self.start, self.end, statement)
         self.end = self.start + len(statement)
 

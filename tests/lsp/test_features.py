@@ -199,7 +199,8 @@ def test_an_unsaved_edit_spills_is_tuned_silenced_and_undone(session):
 def test_errors_name_their_architectures_and_old_figures_follow_the_edit(session):
     client, main = session.client, session.main
     (line,) = {lens["range"]["start"]["line"] for lens in client.lenses(main)}
-    broken = "__device__ int f() { /* é😀 */ return everywhere; }\r\n#if __CUDA_ARCH__ == 900\r\nint x = on_hopper;\r\n#endif\r\n"
+    broken = "__device__ int f() { /* é😀 */ return everywhere; }\r\n"
+    broken += "#if __CUDA_ARCH__ == 900\r\nint x = on_hopper;\r\n#endif\r\n"
     client.edit(main, 1, 0, broken)
     assert compiled(client, main)["failed"]
     errors = {

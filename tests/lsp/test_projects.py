@@ -3,7 +3,13 @@
 from editing import compiled, start, write_commands
 from harness import FILL
 
-SIZED = "__global__ void sized(int* out) {\n  __shared__ int a[SIZE];\n  a[*out] = 1;\n  __syncthreads();\n  *out = a[1];\n}\n"
+SIZED = """__global__ void sized(int* out) {
+  __shared__ int a[SIZE];
+  a[*out] = 1;
+  __syncthreads();
+  *out = a[1];
+}
+"""
 
 
 def next_shared_bytes(client, path):
