@@ -101,8 +101,11 @@ void observeDoubles(const KernelResult& result, std::vector<Observation>& observ
 
 void observeStub(const KernelResult& result, bool has_real_code, std::vector<Observation>& observations) {
   const bool traps = !evidenceOf(result, EvidenceKind::trap_only).empty();
-  // A kernel that is empty everywhere was written so, as for a warm-up; in a template it is an unused case.
-  if (!isStub(result) || result.kernel->library)
+  // A body with no room for a preprocessor test was written empty, as for a warm-up.
+  const Kernel& kernel = *result.kernel;
+  const bool written_empty =
+      !traps && kernel.end_line && kernel.end_line <= kernel.line.value_or(0) + 2 && !has_real_code;
+  if (!isStub(result) || kernel.library || written_empty)
     return;
   observations.push_back(
       {Rule::stub_kernel, has_real_code ? Severity::warning : Severity::info, &result, siteOf(result),

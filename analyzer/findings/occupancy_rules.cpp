@@ -34,7 +34,9 @@ void observeCliff(const KernelResult& result, const Occupancy& occupancy, std::v
   if (occupancy.block_source == LaunchSource::assumed || shared_unknown || occupancy.fraction >= enough_occupancy)
     return;
   for (const Cliff& cliff : occupancy.cliffs) {
-    if (cliff.change >= 0 || !isNear(cliff, occupancy, kernel))
+    // One more block among twenty is no cliff.
+    if (cliff.change >= 0 || !isNear(cliff, occupancy, kernel) ||
+        cliff.blocks_per_sm * 10 < occupancy.blocks_per_sm * 11)
       continue;
     const bool registers = cliff.resource == Limiter::registers;
     observations.push_back(

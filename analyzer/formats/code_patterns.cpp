@@ -88,8 +88,27 @@ void tallyDoubleMath(const PtxModule& module, const PtxBody& body, LineTally& ta
   }
 }
 
-/// Reads of local memory. Writes alone are printf's arguments; and sinf and its kin keep a table there for huge
-/// arguments, a path that hardly ever runs.
+/// The registers that only ever hold one fixed place in the frame. What is read through them is a variable whose
+/// address was taken, and no array.
+std::set<std::string_view> fixedFrameAddresses(const PtxBody& body) {
+  std::set<std::string_view> fixed{"%SP", "%SPL"};
+  std::set<std::string_view> written;
+  for (const PtxInstruction& instruction : body.instructions) {
+    const std::vector<std::string_view> operands = operandsOf(instruction);
+    if (operands.size() < 2 || operands[0].starts_with("%SP"))
+      continue;
+    const bool keeps_place = isOneOf(operation(instruction), {"mov", "cvta"}) ||
+                             (operation(instruction) == "add" && parseInteger(operands.back()));
+    if (written.insert(operands[0]).second && keeps_place && fixed.contains(operands[1]))
+      fixed.insert(operands[0]);
+    else
+      fixed.erase(operands[0]);
+  }
+  return fixed;
+}
+
+/// Reads of local memory at a computed address. Writes alone are printf's arguments; and sinf and its kin keep a
+/// table there for huge arguments, a path that hardly ever runs.
 void tallyLocalArrays(const PtxModule& module, const PtxBody& body, LineTally& tally) {
   const auto position = [&](const PtxInstruction& instruction) {
     const std::vector<SourceLine> origin = originOf(module, body, instruction.location);
@@ -101,13 +120,16 @@ void tallyLocalArrays(const PtxModule& module, const PtxBody& body, LineTally& t
       trigonometry.insert(position(instruction));
   // The table's address may be hoisted away from its line, but the reads follow a loop of multiplications by it.
   bool after_reduction = false;
+  const std::set<std::string_view> fixed = fixedFrameAddresses(body);
   for (const PtxInstruction& instruction : body.instructions) {
-    if (!trigonometry.empty() && instruction.opcode == "mad.lo.cc.u32")
+    const bool stores_product = instruction.opcode == "st.local.u32" && contains(instruction.operands, ", %rd");
+    if (!trigonometry.empty() && (instruction.opcode == "mad.lo.cc.u32" || stores_product))
       after_reduction = true;
     if (instruction.opcode == "cvt.rn.f64.s64")
       after_reduction = false;
+    const std::string_view address = between(instruction.operands, "[", "]");
     if (instruction.opcode.starts_with("ld.local") && !after_reduction &&
-        !trigonometry.contains(position(instruction)))
+        !fixed.contains(address.substr(0, address.find('+'))) && !trigonometry.contains(position(instruction)))
       tally.add(originOf(module, body, instruction.location), instruction.loop_depth);
   }
 }

@@ -21,6 +21,10 @@ __global__ void silenced(float* p) {
   *p *= 0.1; // culens: ignore double-precision
 }
 __global__ void meant(double* p, float x) { *p *= x; printf("%f", sinf(x)); }
+__global__ void rotated(float* p, float x) { p[threadIdx.x] = threadIdx.x * cosf(x) - threadIdx.y * sinf(x); }
+__device__ __noinline__ void produce(int* out) { *out = clock(); }
+__global__ void by_address(int* p) { int value; produce(&value); *p = value; }
+__global__ void warm_up() {}
 __device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); } // recursion
 __global__ void recursive(int* p) { *p = fib(*p); }
 __global__ void hopper_only(int* p) { // stub-kernel
@@ -52,7 +56,7 @@ template <int N> void launchSized() { constexpr int warps = N * 2; sized<N><<<1,
 void host(int n, int* p, size_t bytes) {
   dim3 block(16, 4);
   from_macro<<<1, block>>>();
-  hidden<<<1, 32, 1000>>>();
+  hidden<<<1, 32, 1000>>>(); n = max(min(n, 7), 1);
   launchSized<1>(); launchSized<3>();
   apply<<<1, 160>>>([] __device__ {});
   launch(wrapped, dim3(32, 7), 512, 1);
@@ -90,7 +94,7 @@ def test_each_fault_is_found_once_at_its_line(faults):
         2,
         ["sm_80", "sm_90"],
     )
-    assert by_rule["stub-kernel"]["archs"] == ["sm_80"]
+    assert [f["archs"] for f in faults[1]["findings"] if f["rule"] == "stub-kernel"] == [["sm_80"]]
 
 
 def test_rules_are_switched_and_regraded_without_compiling(faults):
@@ -130,6 +134,7 @@ def test_launches_are_evaluated_and_kernels_located(project):
         (11, 352, 0, "config"),
         (12, 96, 0, "launch_bounds"),
     ]
+    assert report["units"][0]["source_note"] is None
     reductions = [k for k in report["kernels"] if "Reduce" in k["family"]]
     assert reductions and {(k["use_file"], k["use_line"]) for k in reductions} == {("a.cu", 31)}
 
