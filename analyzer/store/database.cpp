@@ -18,7 +18,8 @@ constexpr int busy_timeout_ms = 60'000;
 constexpr std::string_view damage_remedy =
     "it was left as it is; restore it from a copy, move it aside, or use another with --db";
 
-/// To read in WAL mode SQLite makes files beside the database. Where it cannot, and none is there, nobody is writing.
+/// To read in WAL mode SQLite makes files beside the database. Where it cannot, and none is there, nobody is
+/// writing.
 bool isFrozen(const fs::path& file) {
   return access(fs::absolute(file).parent_path().c_str(), W_OK) != 0 && !isFile(file.string() + "-wal");
 }
@@ -37,11 +38,15 @@ Database::Database(fs::path file, Access access, std::span<const std::string_vie
   if (access == Access::read && !isFile(file_))
     throw Error("there is no database at {}; run `culens analyze` first, or name one with --db", file_.string());
   std::size_t version = 0;
+  // Both of SQLite's own locks cost time for every value, and `mutex_` already guards the connection.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   explainFailures([&] {
-    const int flags = SQLite::OPEN_READWRITE | (access != Access::read ? SQLite::OPEN_CREATE : 0);
-    connection_ = access == Access::read && isFrozen(file_)
-        ? std::make_unique<SQLite::Database>(frozenAddress(file_), SQLite::OPEN_READONLY | SQLite::OPEN_URI)
-        : std::make_unique<SQLite::Database>(file_.string(), flags, busy_timeout_ms);
+    const int flags =
+        SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX | (access != Access::read ? SQLite::OPEN_CREATE : 0);
+    connection_ =
+        access == Access::read && isFrozen(file_)
+            ? std::make_unique<SQLite::Database>(frozenAddress(file_), SQLite::OPEN_READONLY | SQLite::OPEN_URI)
+            : std::make_unique<SQLite::Database>(file_.string(), flags, busy_timeout_ms);
     connection_->exec("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL");
     read([&](SQLite::Database&) { version = checkedVersion(migrations.size()); });
     // A reader writes nothing, so it need not pay for reading the whole file.
