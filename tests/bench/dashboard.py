@@ -4,6 +4,7 @@ import argparse
 import http.client
 import itertools
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -78,6 +79,11 @@ def serving(project: Path, database: Path) -> Iterator[tuple[str, int]]:
             server.terminate()
 
 
+def processor_ms(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) * 1000 / os.sysconf("SC_CLK_TCK")
+
+
 def prepare(folder: Path, runs: int, changed: float) -> None:
     shutil.copytree(REPOSITORY / "examples", folder / "project")
     timed([*ANALYZE, "--db", folder / "seed.db", "src/gemm.cu", *FLAGS], cwd=folder / "project")
@@ -102,9 +108,11 @@ def measure_routes(project: Path, database: Path, runs: int, samples: int) -> No
         print("95th percentile, for a run that has to be read first, and for the same request again:")
         for route in ROUTES:
             asked = [route.format(run=next(visits), kernel=random.choice(kernels)) for _ in range(samples)]
+            used_ms = processor_ms(pid)
             first, again = zip(*[(client.ask(each)[0], client.ask(each)[0]) for each in asked], strict=True)
             show(route.partition("?")[0], percentile(first, 0.95), "ms", baseline)
             show("  again", percentile(again, 0.95), "ms", baseline)
+            show("  the server's mean processor time for both", (processor_ms(pid) - used_ms) / samples, "ms")
         start = time.perf_counter()
         while json.loads(client.ask("history?limit=1000", "identity")[1])["pending"]:
             time.sleep(0.2)
