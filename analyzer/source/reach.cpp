@@ -40,8 +40,9 @@ Reach::Reach(const Outline& outline, std::span<const Token> code)
   std::ranges::sort(waiting_, {}, &Candidate::id);
   for (const Candidate& candidate : waiting_) {
     const Declaration& unfit = outline_[candidate.id];
-    const bool needs_name = unfit.kind == Kind::function && !unfit.is_operator && !unfit.is_typeless &&
-                            !unfit.is_friend && unfit.qualifier.empty() && tokens_.isName(unfit.names.front()) &&
+    const bool needs_name = unfit.kind == Kind::function && unfit.is_template && !unfit.is_operator &&
+                            !unfit.is_typeless && !unfit.is_friend && unfit.qualifier.empty() &&
+                            tokens_.isName(unfit.names.front()) &&
                             named.insert({unfit.parent, unfit.names.front()}).second;
     needs_[candidate.id] = needs_name ? Need::name : Need::none;
     if (needs_name && !unfit.is_member)
@@ -180,7 +181,10 @@ void Reach::lookUpByArguments(Symbol name) {
   for (const DeclarationId id : outline_.named(name)) {
     const Declaration& found = outline_[id];
     const bool is_callable = found.kind == Kind::function ? !found.is_typeless : found.is_operator;
-    if (!is_callable || found.owner != 0 || (found.is_literal_operator && tokens_.inLibrary(found.tokens.begin)))
+    const bool is_for_host = found.kind == Kind::function && !found.on_device && !found.body_is_interface &&
+                             (found.is_operator || !found.body.empty());
+    if (!is_callable || found.owner != 0 ||
+        ((is_for_host || found.is_literal_operator) && tokens_.inLibrary(found.tokens.begin)))
       continue;
     // The user's operators may be for classes of another namespace.
     if (associated_.contains(found.space) || (found.is_operator && !tokens_.inLibrary(found.tokens.begin)))
@@ -188,6 +192,44 @@ void Reach::lookUpByArguments(Symbol name) {
     else
       by_arguments_[found.space].push_back(id);
   }
+}
+
+/// Whether a template parameter or a member has the name, in the declaration or in a class around it.
+bool Reach::isHidden(Symbol name, const Declaration& user) const {
+  for (const Declaration* scope = &user;; scope = &outline_[scope->parent]) {
+    const TokenIndex end = scope == &user ? user.pattern.begin : scope->body.begin;
+    for (TokenIndex at = scope->tokens.begin; scope->is_template && at + 1 < end; ++at)
+      if ((tokens_[at] == "class"_s || tokens_[at] == "typename"_s) && tokens_[at + 1] == name &&
+          tokens_[at + 2] != "{"_s && tokens_[at + 2] != ":"_s)
+        return true;
+    if (!scope->is_member)
+      return false;
+    for (DeclarationId member = scope->parent + 1; member < outline_[scope->parent].next;
+         member = outline_[member].next)
+      if (outline_[member].kind != Kind::function && llvm::is_contained(outline_[member].names, name))
+        return true;
+    if (outline_[scope->parent].is_member && llvm::is_contained(outline_[scope->parent].names, name))
+      return true;
+  }
+}
+
+/// Whether the declaration is left out for as long as a class in its pattern is.
+bool Reach::isSelective(DeclarationId id) const {
+  const Declaration& declaration = outline_[id];
+  if (declaration.pattern.empty() || !tokens_.inLibrary(declaration.tokens.begin))
+    return false;
+  if (declaration.kind != Kind::function)
+    return !declaration.is_member;
+  if (!declaration.is_member)
+    return declaration.owner == 0 || declaration.is_typeless;
+  if (!declaration.is_typeless)
+    return declaration.is_friend;
+  // A class that lost all its constructors would be of another kind.
+  for (DeclarationId member = declaration.parent + 1; member < id; member = outline_[member].next)
+    if (outline_[member].is_typeless && needs_[member] >= Need::head &&
+        tokens_[outline_[member].pattern.begin - 3] != "~"_s)
+      return true;
+  return false;
 }
 
 /// The classes that the type may be, if it is written as one, as in `const ns::pair<A, B>& name`.
@@ -199,20 +241,15 @@ llvm::SmallVector<DeclarationId, 4> Reach::classesAt(TokenRange type, const Decl
   const Spaces spaces = outline_.followQualifier(at, user.space);
   if (name.empty() || at != name.last || tokens_[name.end] == "::"_s)
     return {};
-  // A parameter that is not deduced takes other types too, and one with a default needs no argument.
-  const std::span<const Token> rest = std::span(tokens_.all()).subspan(type.begin, type.end - type.begin);
-  if (user.kind == Kind::function && !user.is_operator && name.arguments.empty())
+  // A template's parameter that is not deduced takes other types too.
+  if (user.kind == Kind::function && user.is_template && !user.is_operator && name.arguments.empty())
     return {};
-  if (llvm::any_of(rest, [](const Token& token) { return token.symbol == "="_s || token.symbol == "..."_s; }) &&
-      (user.kind == Kind::function || tokens_[type.end - 1] == "..."_s) && name.end < type.end &&
-      llvm::any_of(
-          rest.subspan(name.end - type.begin),
-          [](const Token& token) { return token.symbol == "="_s || token.symbol == "..."_s; }))
-    return {};
-  // A template parameter hides a class of its name.
-  for (TokenIndex index = user.tokens.begin; index < user.pattern.begin; ++index)
-    if (tokens_[index] == tokens_[at] && (tokens_[index - 1] == "class"_s || tokens_[index - 1] == "typename"_s))
+  // A parameter with a default needs no argument, and a pack may be empty.
+  for (TokenIndex index = name.end; index < type.end; ++index)
+    if (tokens_[index] == "="_s || tokens_[index] == "..."_s)
       return {};
+  if (isHidden(tokens_[at], user))
+    return {};
 
   llvm::SmallVector<DeclarationId, 4> classes;
   for (const DeclarationId id : outline_.named(tokens_[at])) {
@@ -230,26 +267,17 @@ llvm::SmallVector<DeclarationId, 4> Reach::classesAt(TokenRange type, const Decl
 Reach::Candidate Reach::candidateFor(DeclarationId id) const {
   const Declaration& declaration = outline_[id];
   Candidate candidate{id};
-  const bool is_function = declaration.kind == Kind::function;
-  // A class's own functions may mean its members by these names, and dropping a constructor changes its kind.
-  const bool is_selective = is_function
-                                ? (declaration.is_template || declaration.is_operator) &&
-                                      (!declaration.is_member || declaration.is_friend) && declaration.owner == 0
-                                : !declaration.is_member;
-  if (!is_selective || declaration.pattern.empty() || !tokens_.inLibrary(declaration.tokens.begin))
+  if (!isSelective(id))
     return candidate;
 
-  bool has_other_type = false;
   for (TokenIndex at = declaration.pattern.begin; at < declaration.pattern.end;) {
     const TokenIndex end = outline_.reader().endOfItem(at, declaration.pattern.end);
-    auto classes = classesAt({at, end}, declaration);
-    has_other_type |= classes.empty();
-    if (!classes.empty())
+    if (auto classes = classesAt({at, end}, declaration); !classes.empty())
       candidate.classes.push_back(std::move(classes));
     at = end + 1;
   }
-  // An operator that is no template converts its operands, so that one of its classes is enough.
-  if (is_function && !declaration.is_template && !has_other_type)
+  // A function that is no template converts its arguments, so that one of its classes is enough.
+  if (declaration.kind == Kind::function && !declaration.is_template)
     for (; candidate.classes.size() > 1; candidate.classes.pop_back())
       candidate.classes.front().append(candidate.classes.back());
   return candidate;
@@ -280,14 +308,26 @@ void Reach::consider(DeclarationId id) {
     waiting_.push_back(std::move(candidate));
 }
 
+/// A function such as `f(Half)` may be called with a number, unless an overload takes that as it is.
+bool Reach::isLastResort(const Declaration& function) const {
+  return function.kind == Kind::function && !function.is_template && !function.is_operator &&
+         !function.is_typeless && !function.is_member && function.owner == 0 &&
+         llvm::none_of(outline_.named(function.names.front()), [&](DeclarationId id) {
+           return needs_[id] >= Need::head && outline_[id].space == function.space;
+         });
+}
+
 bool Reach::promoteWaiting() {
-  std::vector<Candidate> waiting = std::exchange(waiting_, {});
-  for (Candidate& candidate : waiting)
-    if (isReady(candidate))
+  const auto promote = [&](const auto& is_due) {
+    const auto due = std::ranges::stable_partition(waiting_, std::not_fn(is_due));
+    const std::vector<Candidate> promoted(due.begin(), due.end());
+    waiting_.erase(due.begin(), due.end());
+    for (const Candidate& candidate : promoted)
       keep(candidate.id);
-    else
-      waiting_.push_back(std::move(candidate));
-  return !unscanned_.empty();
+    return !promoted.empty();
+  };
+  return promote([&](const Candidate& candidate) { return isReady(candidate); }) ||
+         promote([&](const Candidate& candidate) { return isLastResort(outline_[candidate.id]); });
 }
 
 bool Reach::isHostOnly(const Declaration& function) const {

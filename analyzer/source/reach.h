@@ -46,6 +46,9 @@ private:
   bool promoteWaiting();
   [[nodiscard]] Candidate candidateFor(DeclarationId id) const;
   [[nodiscard]] llvm::SmallVector<DeclarationId, 4> classesAt(TokenRange type, const Declaration& user) const;
+  [[nodiscard]] bool isHidden(Symbol name, const Declaration& user) const;
+  [[nodiscard]] bool isSelective(DeclarationId id) const;
+  [[nodiscard]] bool isLastResort(const Declaration& function) const;
   [[nodiscard]] bool isReady(const Candidate& candidate) const;
   [[nodiscard]] bool isHostOnly(const Declaration& function) const;
   const Spaces& visibleFrom(Space space);

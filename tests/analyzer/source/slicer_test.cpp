@@ -67,6 +67,11 @@ const std::vector<Case> cases{
      "template <class T> struct size<box<T>> { int YES2; }; template <class T> struct size<bag<T>> { int NO1; }; "
      "template <class T> DEVICE void get(box<T>) { YES3; } template <class T> DEVICE void get(bag<T>) { NO2; }",
      "GLOBAL void k(box<int> b) { size<decltype(b)> s; get(b); }"},
+    {"OverloadsForAbsentClasses",
+     "struct Brain { int NO1; }; struct Half { DEVICE Half(float) { YES1; } DEVICE Half(Brain) { NO2; } }; "
+     "DEVICE void mix(float) { YES2; } DEVICE void mix(Brain) { NO3; } DEVICE void only(Half) { YES3; } "
+     "template <class T> T& operator<<(T&, int NO4) {}",
+     "GLOBAL void k() { mix(1); only(1); }"},
     {"EnumeratorsAndDeclarators",
      "enum { one = 1 << 2, YES1 }; enum class E { two, NO1 }; int a = YES2, *b, c[3]; typedef int (*F)(int YES3); "
      "typedef struct { int YES4; } P, *Q; DEVICE int (max)(int YES5);",
