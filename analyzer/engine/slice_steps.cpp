@@ -39,10 +39,11 @@ OptionalText compileText(Workspace& workspace, const PlannedTarget& target, std:
     if (step == target.cicc && !warnings)
       command.arguments.emplace_back("-w");
     const double start_ms = workspace.context.elapsedMs();
-    const StepResult& result = workspace.results[static_cast<std::size_t>(step)] =
+    StepResult& result = workspace.results[static_cast<std::size_t>(step)] =
         stepResultOf(runProcess(command, limits), step, start_ms);
     if (result.status != Status::ok)
       return firstError(result.log, result.ending.empty() ? "it was stopped" : "the compiler " + result.ending);
+    result.output_bytes = fs::file_size(workspace.plan.step(step).product.value_or(""));
   }
   return std::nullopt;
 }
