@@ -6,11 +6,13 @@
 #include "analyzer/engine/source_facts.h"
 #include "analyzer/engine/step_runner.h"
 #include "analyzer/findings/kernel_pattern.h"
+#include "analyzer/formats/ptxas_log.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 namespace culens {
 namespace {
@@ -62,6 +64,8 @@ public:
     Unit unit{.name = name};
     if (workspace_.plan.not_understood)
       runWhole(workspace_);
+    else if (!workspace_.refused() && workspace_.invocation.driver != Driver::nvcc)
+      compileAll();
     else if (!workspace_.refused() && !compileWanted(wish))
       return unit;
     if (!files_)
@@ -74,6 +78,22 @@ public:
   }
 
 private:
+  void compileAll() {
+    for (int step = 0; std::cmp_less(step, workspace_.plan.steps.size()); ++step)
+      runStep(workspace_, step);
+    if (workspace_.plan.firstStep(Phase::preprocess) != nullptr)
+      index_ = indexUnit(workspace_);
+  }
+
+  /// Only a whole compile tells whether the unit pads static shared memory.
+  [[nodiscard]] bool mayLackPadding(const PlannedTarget& target, std::string_view text) const {
+    const std::int64_t alignment = target.ptxas && !target.relocatable ? dynamicAlignmentBound(text) : 0;
+    return alignment > 0 && std::ranges::any_of(parsePtxasLog(workspace_.result(*target.ptxas).log).kernels,
+                                                [&](const PtxasKernel& kernel) {
+                                                  return kernel.shared_bytes.value_or(0) % alignment != 0;
+                                                });
+  }
+
   /// Null if the preprocessor failed.
   const std::string* textFor(const PlannedTarget& target) {
     const PlannedStep& step = preprocessStepOf(workspace_.plan, target);
@@ -114,7 +134,8 @@ private:
       if (text == nullptr)
         continue;
       slicer.update(*text);
-      if (index_->problem || compileSlice(workspace_, target, slicer, wanted, overloaded, limits).error)
+      if (index_->problem || compileSlice(workspace_, target, slicer, {wanted}, overloaded, limits).error ||
+          mayLackPadding(target, *text))
         compileText(workspace_, target, *text, true, limits);
     }
     return true;

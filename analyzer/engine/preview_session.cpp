@@ -47,6 +47,7 @@ struct TargetView {
   UnitText text;
   Slicer slicer;
   std::optional<std::map<std::string, std::optional<std::uint64_t>>> settled; ///< Absent until it has caught up.
+  std::int64_t dynamic_alignment = 0;
   std::map<std::string, Measurement> measurements;
 };
 
@@ -124,6 +125,7 @@ struct PreviewSession::State {
 
   UnitFacts whole;
   Buffers whole_buffers;
+  ArtifactLoader load_artifact;
   PreviewFocus focus;
   std::set<std::string> distrusted;
   std::vector<std::string> disagreements; ///< Not yet told.
@@ -209,19 +211,18 @@ struct PreviewSession::State {
         view.measurements.erase(earlier);
       }
     }
+    if (const OptionalText& ptx = targetAt(target).ptx; ptx && load_artifact)
+      view.dynamic_alignment = dynamicAlignmentOf(load_artifact(*ptx));
     view.settled = std::move(fingerprints);
     return view;
   }
 
   /// Returns the time that the compilers took.
   double measure(TargetView& view, const std::vector<const Kernel*>& kernels, const Cancellation& cancellation) {
-    std::vector<ReadableName> names;
-    names.reserve(kernels.size());
-    for (const Kernel* kernel : kernels)
-      names.push_back({kernel->name, kernel->family});
+    const SliceOrder order = orderSlice(whole, kernels, view.dynamic_alignment);
     const PlannedTarget& planned = view.planned;
     if (const OptionalText error =
-            compileSlice(*workspace, planned, view.slicer, names, overloaded, limitsWith(cancellation)).error)
+            compileSlice(*workspace, planned, view.slicer, order, overloaded, limitsWith(cancellation)).error)
       throw Error("{}", *error);
 
     Unit slice{.name = unit.name};
@@ -258,7 +259,7 @@ struct PreviewSession::State {
     }
   }
 
-  /// Instantiations of one kernel. False if they did not compile.
+  /// Instantiations of one kernel. False if they got no figures.
   bool publish(TargetView& view, const std::vector<const Kernel*>& batch, Round& round) {
     Preview preview;
     std::vector<const Kernel*> unmeasured = batch;
@@ -269,7 +270,7 @@ struct PreviewSession::State {
     try {
       preview.compiler_ms = unmeasured.empty() ? 0 : measure(view, unmeasured, round.cancellation);
     } catch (const Error& failure) {
-      round.fallBack(fmt::format("the slice for {} did not compile: {}", batch.front()->family, failure.what()));
+      round.fallBack(fmt::format("the slice for {} is of no use: {}", batch.front()->family, failure.what()));
       return false;
     }
     for (const Kernel* kernel : batch)
@@ -327,11 +328,12 @@ PreviewSession::~PreviewSession() = default;
 PreviewCounts PreviewSession::counts() const { return state_->counts; }
 
 std::vector<std::string> PreviewSession::settle(const UnitFacts& whole, Buffers buffers,
-                                                Cancellation& cancellation) {
+                                                Cancellation& cancellation, ArtifactLoader load_artifact) {
   State& state = *state_;
   if (whole.outcome.status != Status::ok)
     return {};
   state.whole = whole;
+  state.load_artifact = std::move(load_artifact);
   state.whole_buffers = std::move(buffers);
   for (auto& view : state.views)
     view.second.settled.reset();

@@ -43,6 +43,7 @@ struct PreviewCounts {
 class PreviewSession {
 public:
   using Buffers = std::shared_ptr<const Overlay>;
+  using ArtifactLoader = std::function<std::string(const Digest&)>;
 
   /// Starts nothing yet. `archs`, if any, take the place of the command's own.
   PreviewSession(Engine& engine, fs::path root, UnitRequest unit, std::vector<Arch> archs);
@@ -53,7 +54,9 @@ public:
   /// Takes a whole compile of these buffers as the state that edits are measured from, and checks the earlier
   /// previews of the same code against it. Returns a sentence on each kernel that disagreed, which is not
   /// previewed again. A unit that failed changes nothing.
-  std::vector<std::string> settle(const UnitFacts& whole, Buffers buffers, Cancellation& cancellation);
+  /// `load_artifact` is kept, and gives the PTX of a target: without it, shared memory may lack its padding.
+  std::vector<std::string> settle(const UnitFacts& whole, Buffers buffers, Cancellation& cancellation,
+                                  ArtifactLoader load_artifact = {});
 
   /// Compiles the kernels whose code differs from the settled state. All others keep the whole unit's figures.
   PreviewOutcome preview(Buffers buffers, const PreviewFocus& focus, Cancellation& cancellation,

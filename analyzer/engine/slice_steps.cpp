@@ -18,9 +18,9 @@ std::string firstError(const std::string& log, const std::string& otherwise) {
 
 const PlannedStep& preprocessStepOf(const Plan& plan, const PlannedTarget& target) {
   for (const int earlier : plan.step(target.cicc).after)
-    if (plan.step(earlier).phase == Phase::preprocess)
+    if (plan.step(earlier).phase == Phase::preprocess && plan.step(target.cicc).phase == Phase::cicc)
       return plan.step(earlier);
-  throw Error("nvcc's plan does not preprocess the source for {}", target.arch);
+  throw Error("only a unit that nvcc compiles can be compiled kernel by kernel");
 }
 
 std::function<bool(const std::string&)> toolkitFilesOf(const Workspace& workspace) {
@@ -49,20 +49,23 @@ OptionalText compileText(Workspace& workspace, const PlannedTarget& target, std:
 }
 
 SliceOutcome compileSlice(Workspace& workspace, const PlannedTarget& target, const Slicer& slicer,
-                          const std::vector<ReadableName>& kernels, std::set<std::string>& overloaded,
+                          const SliceOrder& order, std::set<std::string>& overloaded,
                           const ProcessLimits& limits) {
   // Without its parameters a kernel is still found when an edit changes them.
   const auto attempt = [&](bool all_typed) -> SliceOutcome {
     std::vector<std::string> addresses;
-    for (const ReadableName& kernel : kernels) {
+    for (const ReadableName& kernel : order.kernels) {
       const OptionalText address = kernelAddress(kernel.full, all_typed || overloaded.contains(kernel.family));
       if (!address)
         return {.error = "a lambda or a local type is part of its name"};
       addresses.push_back(*address);
     }
-    std::string text = slicer.slice(addresses);
+    std::string text = slicer.slice(addresses) + standInsFor(order);
     // What a slice leaves out would draw warnings, which the user's flags may turn into errors.
     OptionalText error = compileText(workspace, target, text, false, limits);
+    if (!error && target.makes_ptx)
+      error =
+          doubtAbout(readFile(workspace.plan.step(target.cicc).product.value_or("")), order, target.relocatable);
     return {std::move(text), std::move(error)};
   };
 
@@ -72,7 +75,7 @@ SliceOutcome compileSlice(Workspace& workspace, const PlannedTarget& target, con
     return outcome;
   outcome = attempt(true);
   if (!outcome.error)
-    for (const ReadableName& kernel : kernels)
+    for (const ReadableName& kernel : order.kernels)
       overloaded.insert(kernel.family);
   return outcome;
 }

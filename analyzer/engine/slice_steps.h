@@ -2,8 +2,8 @@
 
 // Gives a target's own cicc and ptxas a slice in place of the unit.
 
+#include "analyzer/engine/slice_order.h"
 #include "analyzer/engine/workspace.h"
-#include "analyzer/formats/names.h"
 #include "analyzer/source/slicer.h"
 
 #include <set>
@@ -26,11 +26,10 @@ struct SliceOutcome {
   OptionalText error;
 };
 
-/// The same for a slice with the kernels of these readable names. `overloaded` learns the templates and functions
-/// that can only be named with their parameters.
+/// The same for a slice, which also fails if its figures are in doubt. `overloaded` learns the kernels that can
+/// only be named with their parameters.
 SliceOutcome compileSlice(Workspace& workspace, const PlannedTarget& target, const Slicer& slicer,
-                          const std::vector<ReadableName>& kernels, std::set<std::string>& overloaded,
-                          const ProcessLimits& limits);
+                          const SliceOrder& order, std::set<std::string>& overloaded, const ProcessLimits& limits);
 
 [[nodiscard]] std::string firstError(const std::string& log, const std::string& otherwise);
 

@@ -49,7 +49,7 @@ public:
                   firstError(workspace.result(step).log, "it was stopped"));
     input_ = preprocess.product.value_or("");
     text_ = readFile(input_);
-    if (OptionalText slice = faithfulSlice())
+    if (OptionalText slice = faithfulSlice(result))
       text_ = std::move(*slice);
   }
 
@@ -74,12 +74,15 @@ public:
 
 private:
   /// A slice stands in for the unit only if it gives the kernel the figures that the unit gave it.
-  [[nodiscard]] OptionalText faithfulSlice() const {
+  [[nodiscard]] OptionalText faithfulSlice(const KernelResult& result) const {
     Slicer slicer(toolkitFilesOf(workspace_));
     slicer.update(text_);
     std::set<std::string> overloaded;
-    SliceOutcome slice = compileSlice(workspace_, *target_, slicer, {{kernel_.name, kernel_.family}}, overloaded,
-                                      workspace_.context.limits());
+    const OptionalText& ptx = result.target().ptx;
+    const SliceOrder order = orderSlice(result.unit->facts, {&kernel_},
+                                        ptx ? dynamicAlignmentOf(workspace_.context.store.loadBlob(*ptx)) : 0);
+    SliceOutcome slice =
+        compileSlice(workspace_, *target_, slicer, order, overloaded, workspace_.context.limits());
     const PtxasLog log = parsePtxasLog(workspace_.result(target_->ptxas.value_or(0)).log);
     const auto before_link = [&](Figure Kernel::* unlinked, Figure Kernel::* figure) {
       return kernel_.*(kernel_.unlinked_registers ? unlinked : figure);
@@ -210,6 +213,9 @@ Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& r
   }
 
   const Recipe recipe = Recipe::deserialize(context.store.loadRecipe(run.info.id, result.unit->name));
+  if (makeInvocation(recipe.command, {recipe.archs}).driver != Driver::nvcc)
+    throw Error("tuning needs nvcc, and {} is compiled by {}; analyze it with `--compiler nvcc` first",
+                result.unit->name.display(), recipe.command.compiler);
   Tuning tuning{kernel.id,
                 kernel.name,
                 kernel.file,

@@ -26,7 +26,9 @@ __global__ void turn(T* data) {
 REST = """#include "tiles.cuh"
 template <class F> __global__ void each(float* data, F f) { data[threadIdx.x] = f(data[threadIdx.x]); }
 __global__ void clear(float* data) { data[threadIdx.x] = 0; }
-__global__ void clear(double* data) { __shared__ volatile double zero; zero = 0; data[threadIdx.x] = zero; }
+__global__ void clear(double* data) { data[threadIdx.x] = 0; }
+__global__ void dynamic(float* data) { extern __shared__ float all[]; *data = all[1]; }
+__global__ void padded(char* data) { __shared__ volatile char few[5]; few[*data] = 1; }
 void run(float* floats, double* doubles) {
   hungry<<<1, 256>>>(floats, 2);
   turn<float, TILE, Mode::plain><<<1, dim3(TILE, TILE)>>>(floats);
@@ -126,7 +128,12 @@ def test_tune_refuses_a_source_that_has_changed(analyzed):
 
 @pytest.mark.parametrize(
     ("pattern", "name", "sliced"),
-    [("turn<double*", "turn<double", True), ("clear(double*)", "clear(double", True), ("each", "each", False)],
+    [
+        ("turn<double*", "turn<double", True),
+        ("clear(double*)", "clear(double", True),
+        ("each", "each", False),
+        ("padded", "padded", False),
+    ],
 )
 def test_chosen_kernels_have_the_whole_units_figures_and_are_not_recorded(analyzed, pattern, name, sliced):
     report = analyzed.json("analyze", "main.cu", "--kernel", pattern, *FLAGS)

@@ -36,6 +36,16 @@ __global__ void fill(float* data) {
   data[threadIdx.x] = row[threadIdx.x ^ 1];
 }
 __global__ void fill(int* data) { data[0] = __LINE__; }
+__global__ void dynamic(float* data) { extern __shared__ __align__(32) float all[]; *data = all[1]; }
+__global__ void padded(char* data) { __shared__ volatile char few[5]; few[*data] = 1; }
+static __device__ __noinline__ float sum(const float* data, int stride) {
+  float total = 0;
+  for (int i = 0; i < 16; ++i) total = total * data[i * stride] + 1;
+  return total;
+}
+__global__ void dense(float* data) { data[0] = sum(data, 1); }
+__global__ void strided(float* data, int stride) { *data = sum(data, stride); }
+__global__ void indirect(void (*call)(int)) { call(1); }
 void launch(float* data) {
   stage<64><<<1, 64>>>(data);
   stage<128><<<1, 128>>>(data);
@@ -90,7 +100,10 @@ protected:
     return results;
   }
 
-  void settle() { ASSERT_TRUE(session.settle(compiled().facts, buffers(), compiled().never).empty()); }
+  void settle() {
+    const auto load = [](const Digest& digest) { return compiled().engine.store().loadBlob(digest); };
+    ASSERT_TRUE(session.settle(compiled().facts, buffers(), compiled().never, load).empty());
+  }
 
   PreviewSession session{compiled().engine, compiled().root, compiled().unit, compiled().archs};
   PreviewOutcome outcome;
@@ -116,9 +129,28 @@ TEST_F(Previews, AnEditCompilesTheKernelsThatItReachesWithTheFocusFirst) {
   EXPECT_EQ(std::ranges::count(overloads, "fill(float*) sm_90 384"), 1);
 
   EXPECT_EQ(preview(buffers({{"kérnels b.cuh", replaceAll(header, "2 * x", "2 *")}})), Results());
-  EXPECT_TRUE(contains(outcome.fallback.value_or(""), "the slice for stage did not compile"));
+  EXPECT_TRUE(contains(outcome.fallback.value_or(""), "the slice for stage is of no use"));
   EXPECT_EQ(preview(buffers()), Results());
   EXPECT_EQ(session.counts().fallbacks, 1);
+}
+
+TEST_F(Previews, WhatOtherKernelsDoToTheFiguresIsNotLost) {
+  settle();
+  const std::string same_code = replaceAll(replaceAll(source, "] = 1;", "] = (1);"), "data, 1)", "data, (1))");
+  EXPECT_EQ(preview(buffers({{"main.cu", same_code}})),
+            (Results{"dense(float*) sm_80 0", "padded(char*) sm_80 32", "dense(float*) sm_90 0",
+                     "padded(char*) sm_90 32"}));
+  for (std::size_t index = 0; const Kernel& whole : compiled().facts.kernels) {
+    const Kernel& previewed = shown.kernels.at(index++);
+    EXPECT_EQ(std::tie(previewed.registers, previewed.shared_bytes, previewed.code_bytes),
+              std::tie(whole.registers, whole.shared_bytes, whole.code_bytes))
+        << whole.name;
+  }
+
+  EXPECT_EQ(preview(buffers({{"main.cu", replaceAll(source, "call(1)", "call(2)")}})), Results());
+  EXPECT_TRUE(contains(outcome.fallback.value_or(""), "it calls through a pointer"));
+  EXPECT_EQ(preview(buffers({{"kérnels b.cuh", replaceAll(header, "inline", "__noinline__")}})), Results());
+  EXPECT_TRUE(contains(outcome.fallback.value_or(""), "twice is not inlined"));
 }
 
 TEST_F(Previews, AKernelWhosePreviewWasWrongGetsNoOther) {
