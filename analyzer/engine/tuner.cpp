@@ -26,6 +26,15 @@ void requireUnchangedSource(CompileContext& context, const Unit& unit) {
       throw Error("{} has changed since that run; run `culens analyze` again first", source.file);
 }
 
+/// Zero where the store does not have the target's PTX, as for an editor's older result.
+std::int64_t dynamicAlignmentIn(Store& store, const Target& target) {
+  try {
+    return dynamicAlignmentOf(store.loadBlob(target.ptx.value_or("")));
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
 class Tuner {
 public:
   Tuner(Workspace& workspace, const KernelResult& result, const ArchLimits& arch, const Occupancy& launch)
@@ -78,9 +87,8 @@ private:
     Slicer slicer(toolkitFilesOf(workspace_));
     slicer.update(text_);
     std::set<std::string> overloaded;
-    const OptionalText& ptx = result.target().ptx;
-    const SliceOrder order = orderSlice(result.unit->facts, {&kernel_},
-                                        ptx ? dynamicAlignmentOf(workspace_.context.store.loadBlob(*ptx)) : 0);
+    const SliceOrder order =
+        orderSlice(result.unit->facts, {&kernel_}, dynamicAlignmentIn(workspace_.context.store, result.target()));
     SliceOutcome slice =
         compileSlice(workspace_, *target_, slicer, order, overloaded, workspace_.context.limits());
     const PtxasLog log = parsePtxasLog(workspace_.result(target_->ptxas.value_or(0)).log);
