@@ -78,19 +78,30 @@ def by_result(figures: Json) -> dict[tuple[str, str], Json]:
     return {(kernel["id"], kernel["arch"]): kernel for kernel in figures["kernels"]}
 
 
+def come_to_rest(client: Client) -> None:
+    for file in client.texts:
+        client.save(file)
+    client.settle()
+
+
 class Unit:
     def __init__(self, client: Client, root: Path, file: Path) -> None:
         self.client, self.root, self.file = client, root, file
         self.previews: dict[tuple[str, str], Json] = {}
         client.open(file)
         self.figures = client.figures(file, lambda f: f["stage"] == "whole" and f["done"])
-        client.settle()
+        come_to_rest(client)
 
     def definitions(self) -> list[tuple[Path, int]]:
         places = {
             (self.root / kernel["file"], kernel["line"]) for kernel in self.figures["kernels"] if kernel["file"]
         }
         return sorted(place for place in places if place[0].is_relative_to(self.root))
+
+    def close(self) -> None:
+        for file in [self.file, *(file for file, _ in self.definitions())]:
+            if self.client.texts.pop(file, None) is not None:
+                self.client.close(file)
 
     def is_own(self, figures: Json) -> bool:
         return bool(figures["unit"] == self.figures["unit"])
@@ -103,7 +114,7 @@ class Unit:
         client = self.client
         if file not in client.texts:
             client.open(file)
-            client.settle()
+            come_to_rest(client)
         if (offset := body_of(client.texts[file], line)) is None:
             return None
         old = {
@@ -143,7 +154,7 @@ class Unit:
             ]:
                 tally.disagreed += 1
                 print(f"  {final['name'][:70]}: {', '.join(differences)}")
-        self.client.settle()
+        come_to_rest(self.client)
 
 
 def run_project(database: Path, pattern: str, arch: str | None, tally: Tally) -> None:
@@ -155,10 +166,11 @@ def run_project(database: Path, pattern: str, arch: str | None, tally: Tally) ->
     with tempfile.TemporaryDirectory() as folder:
         command = [CULENS, "lsp", "--trust", "-p", database.resolve(), "--db", Path(folder, "culens.db")]
         with Client(command, root, {**options, "architectures": [arch] if arch else []}) as client:
-            for position, entry in enumerate(entries):
-                if position >= OPEN_UNITS:
-                    client.close(entries[position - OPEN_UNITS].file)
-                unit = Unit(client, root, entry.file)
+            units: list[Unit] = []
+            for entry in entries:
+                if len(units) == OPEN_UNITS:
+                    units.pop(0).close()
+                units.append(unit := Unit(client, root, entry.file))
                 if not unit.definitions():
                     continue
                 baselines = time_nvcc(entry, arch, unit.figures["kernels"][0]["arch"], Path(folder))
@@ -168,10 +180,6 @@ def run_project(database: Path, pattern: str, arch: str | None, tally: Tally) ->
                     if (times := unit.edit(file, line))
                 ]
                 unit.check_previews(tally)
-                for header in {file for file, _ in unit.definitions()} - {entry.file}:
-                    client.close(header)
-                    del client.texts[header]
-                client.settle()
                 if edits:
                     tally.files += 1
                     tally.edits += edits

@@ -27,7 +27,7 @@ REST = """#include "tiles.cuh"
 template <class F> __global__ void each(float* data, F f) { data[threadIdx.x] = f(data[threadIdx.x]); }
 __global__ void clear(float* data) { data[threadIdx.x] = 0; }
 __global__ void clear(double* data) { data[threadIdx.x] = 0; }
-__global__ void dynamic(float* data) { extern __shared__ float all[]; *data = all[1]; }
+__global__ void dynamic(float* data) { extern __shared__ float rest[]; *data = rest[1]; }
 __global__ void padded(char* data) { __shared__ volatile char few[5]; few[*data] = 1; }
 void run(float* floats, double* doubles) {
   hungry<<<1, 256>>>(floats, 2);

@@ -36,7 +36,7 @@ __global__ void fill(float* data) {
   data[threadIdx.x] = row[threadIdx.x ^ 1];
 }
 __global__ void fill(int* data) { data[0] = __LINE__; }
-__global__ void dynamic(float* data) { extern __shared__ __align__(32) float all[]; *data = all[1]; }
+__global__ void dynamic(float* data) { extern __shared__ __align__(32) float rest[]; *data = rest[1]; }
 __global__ void padded(char* data) { __shared__ volatile char few[5]; few[*data] = 1; }
 static __device__ __noinline__ float sum(const float* data, int stride) {
   float total = 0;
@@ -99,6 +99,8 @@ protected:
     });
     return results;
   }
+
+  void SetUp() override { ASSERT_EQ(compiled().facts.outcome.status, Status::ok); }
 
   void settle() {
     const auto load = [](const Digest& digest) { return compiled().engine.store().loadBlob(digest); };
