@@ -16,6 +16,11 @@ std::string_view leadingName(std::string_view text) {
   return llvm::StringRef(text).ltrim().take_while(isNameCharacter);
 }
 
+/// `loc` for text that starts with `.loc`; empty if it starts with no directive.
+std::string_view leadingDirective(std::string_view text) {
+  return consumePrefix(text, ".") ? llvm::StringRef(text).take_while(isNameCharacter) : "";
+}
+
 /// Moves through PTX, over comments and strings, counting lines.
 class Scanner {
 public:
@@ -128,7 +133,7 @@ std::optional<PtxFunction> readHeader(std::string_view header) {
 
 /// Reads a directive that ends with its line instead of a semicolon. False if the scanner is at something else.
 bool readLineDirective(Scanner& scanner, PtxModule& module) {
-  const std::string_view name = scanner.current() == '.' ? leadingName(scanner.rest().substr(1)) : "";
+  const std::string_view name = leadingDirective(scanner.rest());
   if (name != "version" && name != "target" && name != "address_size" && name != "file" && name != "loc")
     return false;
   std::string_view line = trim(scanner.takeLine().substr(name.size() + 1));
@@ -154,7 +159,7 @@ public:
       const std::string_view after_name = scanner.rest().substr(name.size());
       if (scanner.current() == '{' || scanner.current() == '}') {
         scanner.advance();
-      } else if (scanner.current() == '.' && leadingName(scanner.rest().substr(1)) == "loc") {
+      } else if (leadingDirective(scanner.rest()) == "loc") {
         readLocation(scanner.takeLine().substr(4));
       } else if (!name.empty() && llvm::StringRef(after_name).ltrim(" \t").starts_with(":")) {
         loops_.addLabel(name, body_.instructions.size());
@@ -202,7 +207,8 @@ private:
 
   void readStatement(std::string_view text, int line) {
     if (text.starts_with(".local"))
-      body_.local_bytes += parseInteger(between(text, "[", "]")).value_or(0);
+      body_.local_bytes +=
+          std::clamp<std::int64_t>(parseInteger(between(text, "[", "]")).value_or(0), 0, UINT32_MAX);
     if (text.empty() || text.starts_with('.'))
       return;
     const auto isSpace = [](char c) { return llvm::isSpace(c); };

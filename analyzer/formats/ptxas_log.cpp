@@ -15,8 +15,8 @@ Figure sumOf(std::string_view list, std::string_view unit) {
     if (!consumePrefix(item, "Used "))
       consumePrefix(item, "used ");
     const auto value = consumeInteger(item);
-    if (value && trim(item).starts_with(unit))
-      sum = sum.value_or(0) + *value;
+    if (value >= 0 && trim(item).starts_with(unit))
+      sum = sum.value_or(0) + std::min(*value, INT64_MAX - sum.value_or(0));
   }
   return sum;
 }

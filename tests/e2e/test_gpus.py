@@ -137,3 +137,6 @@ def test_a_target_that_failed_is_unknown_and_never_a_pass(project):
 
 def test_an_unknown_gpu_is_refused(project):
     assert "'MI300X' is no GPU" in project.refusal("gpus", "--gpu", "MI300X")
+    project.write("culens.toml", '[compatibility]\ngpus = ["A100", "A1000"]\n')
+    refusal = project.refusal("gpus")
+    assert "culens.toml:2" in refusal and "'A1000' is no GPU" in refusal

@@ -244,3 +244,13 @@ def test_an_image_that_lies_about_its_size_is_refused_under_a_memory_cap(built, 
             [CULENS, "inspect", path], cwd=project.root, capture_output=True, preexec_fn=cap if capped else None
         )
         assert result.returncode == 2 and cause in result.stderr.decode() and b"of fatbin 1" in result.stderr
+
+
+def test_a_symbol_that_would_overwhelm_the_demangler_stays_as_it_is(project):
+    digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+    doubling = "_Z1f1aIiiE" + "".join(f"S_IS{digit}_S{digit}_E" for digit in digits)
+    deep = ["_Z1f" + "P" * depth + "i" for depth in (16_000, 400_000)]
+    entries = "".join(f".entry {symbol}() {{ ret; }}\n" for symbol in (doubling, *deep))
+    project.write("names.ptx", f".version 8.0\n.target sm_80\n{entries}")
+    names = [row["name"] for row in project.json("gpus", "names.ptx")["kernels"]]
+    assert names == [doubling, f"f(int{'*' * 16_000})", deep[1]]

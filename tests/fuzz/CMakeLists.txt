@@ -1,0 +1,25 @@
+# Each NAME_fuzz.cpp is a libFuzzer program. As a test, it replays inputs/NAME.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  return()
+endif()
+
+# Only the parsers are compiled again, with the sanitizers. What else they call comes from the usual libraries.
+set(parsers formats/code_patterns formats/cubin formats/device_code formats/diagnostics formats/fatbin
+            formats/link_symbols formats/listing formats/names formats/ptx formats/ptxas_log
+            formats/sass support/text toolchain/clang_driver toolchain/nvcc_options toolchain/nvcc_plan)
+list(TRANSFORM parsers REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/analyzer/\\1.cpp")
+add_library(fuzzed_parsers STATIC ${parsers} "${PROJECT_SOURCE_DIR}/lsp/framing.cpp")
+set(sanitizers -fno-sanitize=all -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+target_compile_options(fuzzed_parsers PUBLIC ${sanitizers} -O1 -gline-tables-only)
+target_compile_definitions(fuzzed_parsers PUBLIC _GLIBCXX_ASSERTIONS)
+target_link_options(fuzzed_parsers PUBLIC ${sanitizers} LINKER:--as-needed)
+target_link_libraries(fuzzed_parsers PUBLIC culens_formats culens_toolchain PRIVATE deps::llvm deps::lz4)
+
+file(GLOB fuzzers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_fuzz.cpp)
+foreach(source IN LISTS fuzzers)
+  string(REPLACE "_fuzz.cpp" "" name "${source}")
+  add_executable(${name}_fuzz "${source}")
+  target_link_libraries(${name}_fuzz PRIVATE fuzzed_parsers)
+  # A folder that is missing is an error, and so the test cannot pass on nothing.
+  add_test(NAME fuzz/${name} COMMAND ${name}_fuzz -runs=0 -timeout=20 "${CMAKE_CURRENT_SOURCE_DIR}/inputs/${name}")
+endforeach()
