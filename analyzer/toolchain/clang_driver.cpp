@@ -84,6 +84,8 @@ void addTargets(Plan& plan) {
   for (int index = 0; const PlannedStep& step : plan.steps) {
     if (step.phase == Phase::ptxas && !step.after.empty()) {
       const PlannedStep& back_end = plan.step(step.after.front());
+      if (back_end.phase != Phase::llvm)
+        throw Error("Clang's ptxas step does not read what its back end writes");
       plan.targets.push_back({.arch = step.arch.value_or(""),
                               .virtual_arch = replaceAll(step.arch.value_or(""), "sm_", "compute_"),
                               .cicc = step.after.front(),
@@ -135,8 +137,8 @@ Plan parseClangPlan(std::string_view dry_run, const fs::path& job_folder, bool d
   }
   if (plan.firstStep(Phase::llvm) == nullptr || plan.firstStep(Phase::ptxas) == nullptr)
     throw Error("Clang makes no NVIDIA machine code for this command");
-  addToolkit(plan);
   linkSteps(plan, job_folder);
+  addToolkit(plan);
   addTargets(plan);
   return plan;
 }
