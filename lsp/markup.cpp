@@ -34,6 +34,8 @@ void Markup::table(std::vector<Cells> rows) {
   // Terminal editors show the source of a table, so its columns are lined up there too.
   std::vector<std::string> lines(rows.size());
   std::string rule;
+  // VS Code sets cells with no room between them, and drops ordinary blanks.
+  constexpr const char* gap = "\u00a0\u00a0";
   for (std::size_t column = 0; column < rows.front().size(); ++column) {
     if (std::all_of(rows.begin() + 1, rows.end(), [&](const Cells& row) { return row[column].empty(); }))
       continue;
@@ -45,9 +47,9 @@ void Markup::table(std::vector<Cells> rows) {
     for (std::size_t index = 0; index < rows.size(); ++index) {
       const std::string& cell = rows[index][column];
       lines[index] +=
-          (markdown_ ? "| " : "") + cell + std::string(width - displayWidth(cell), ' ') + (markdown_ ? " " : "  ");
+          (markdown_ ? "| " : "") + cell + std::string(width - displayWidth(cell), ' ') + (markdown_ ? gap : "  ");
     }
-    rule += "|:" + std::string(width + 1, '-');
+    rule += "|:" + std::string(width + 2, '-');
   }
   if (markdown_)
     lines.insert(lines.begin() + 1, rule);

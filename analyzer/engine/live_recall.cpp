@@ -46,6 +46,9 @@ bool isCached(LiveCache& cache, Store& store, const LiveUnit& unit, Cancellation
 Recollection recall(LiveCache& cache, const LiveUnit& unit, Cancellation& cancellation) {
   const LiveProject& project = *unit.project;
   const auto setting = std::make_shared<LiveSetting>(LiveSetting{project.root, project.project.settings});
+  // Targets chosen in the editor say nothing of the GPUs that the build runs on.
+  if (unit.archs != project.archs)
+    setting->settings.gpus.clear();
   if (!isFile(project.database))
     return {setting};
   const auto store = std::make_shared<Store>(project.database, Database::Access::read);

@@ -241,6 +241,12 @@ std::shared_ptr<const LiveResult> combine(const LiveProgress& progress, const Li
     std::ranges::copy_if(earlier.suppressions, std::back_inserter(facts.suppressions),
                          [&](const Suppression& comment) { return !first.sources.contains(comment.file); });
   }
+  // Which GPUs the build runs on cannot be told from some of its targets.
+  if (!progress.pending.empty() || facts.outcome.status != Status::ok) {
+    auto partial = std::make_shared<LiveSetting>(*result.setting);
+    partial->settings.gpus.clear();
+    result.setting = std::move(partial);
+  }
   return assessLive(std::move(result), first.run.info, std::move(unit));
 }
 

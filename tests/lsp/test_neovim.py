@@ -26,7 +26,7 @@ def test_an_unsaved_edit_spills_and_its_undo_does_not(project):
     ]
     seen = json.loads(project.run(*words, env={"PATH": f"{CULENS.parent}:{os.environ['PATH']}"}).stdout)
 
-    assert f": {registers} regs" in seen["lens"] and re.search(rf"\| {registers} +\|", seen["hover"])
+    assert f": {registers} regs" in seen["lens"] and re.search(rf"\| {registers}\s+\|", seen["hover"])
     assert not seen["spills_at_first"]
     assert "hungry spills" in seen["spill"]["message"] and "live[i]" in seen["spill"]["line"]
     assert any(line.endswith("// spill") for line in seen["marked"])

@@ -103,10 +103,10 @@ TEST(Markup, KeepsUsersTextAsText) {
   Markup page(true);
   page.table({{"Name", "Unused"}, {page.code("a|`b`\n[x](y)"), ""}});
   page.block("ptx", {"```", "x"});
-  EXPECT_EQ(page.text(), "| Name                 |\n"
-                         "|:---------------------|\n"
-                         "| `` a\\|`b`?[x](y) ``  |\n\n"
-                         "````ptx\n```\nx\n````");
+  EXPECT_EQ(replaceAll(page.text(), "\u00a0", "_"), "| Name               __|\n"
+                                                    "|:---------------------|\n"
+                                                    "| `` a\\|`b`?[x](y) ``__|\n\n"
+                                                    "````ptx\n```\nx\n````");
 }
 
 std::string withBounds(const std::string& source) {
