@@ -119,7 +119,7 @@ private:
         printable(kernel.arch),
         withChange(figureText(kernel.registers), kernel.registers, before.kernel->registers),
         withChange(spills > 0 ? page_.strong(bytesText(spills)) : figureText(spills), spills, totalSpills(before)),
-        kernel.stack_bytes > 0
+        kernel.stack_bytes > 0 && spills == 0
             ? withChange(bytesText(kernel.stack_bytes), kernel.stack_bytes, before.kernel->stack_bytes)
             : "",
         withChange(kernel.shared_bytes == 0 ? "0" : bytesText(kernel.shared_bytes), kernel.shared_bytes,
@@ -127,7 +127,7 @@ private:
         launch_varies && occupancy->dynamic_shared > 0 ? formatBytes(occupancy->dynamic_shared) : "",
         launch_varies ? blockText(*occupancy) : "",
         withChange(percent, percentOf(occupancy), at_worst_launch ? percentOf(before.occupancy) : std::nullopt),
-        occupancy ? limitersText(*occupancy) : "",
+        occupancy ? replaceAll(limitersText(*occupancy), "registers", "regs") : "",
         launches ? nearestCliff(*occupancy) : "",
         mixed_ && row.freshness() != Freshness::current ? std::string(nameOf(row.freshness())) : ""};
   }

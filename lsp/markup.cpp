@@ -34,14 +34,15 @@ void Markup::table(std::vector<Cells> rows) {
   // Terminal editors show the source of a table, so its columns are lined up there too.
   std::vector<std::string> lines(rows.size());
   std::string rule;
-  // VS Code sets cells with no room between them, and drops ordinary blanks.
-  constexpr const char* gap = "\u00a0\u00a0";
+  // With ordinary blanks, VS Code wraps the cells and leaves no room between them.
+  const std::string hard_blank = "\u00a0";
+  const std::string gap = hard_blank + hard_blank;
   for (std::size_t column = 0; column < rows.front().size(); ++column) {
     if (std::all_of(rows.begin() + 1, rows.end(), [&](const Cells& row) { return row[column].empty(); }))
       continue;
     std::size_t width = 3;
     for (Cells& row : rows) {
-      row[column] = markdown_ ? replaceAll(row[column], "|", "\\|") : row[column];
+      row[column] = markdown_ ? replaceAll(replaceAll(row[column], "|", "\\|"), " ", hard_blank) : row[column];
       width = std::max(width, displayWidth(row[column]));
     }
     for (std::size_t index = 0; index < rows.size(); ++index) {

@@ -98,7 +98,7 @@ def recorded(session, family, arch):
 
 def table_of(hover):
     """The rows of the hover's last table."""
-    table = [block for block in hover.split("\n\n") if block.startswith("|")][-1]
+    table = [block for block in hover.replace("\xa0", " ").split("\n\n") if block.startswith("|")][-1]
     heading, _, *rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
     return [dict(zip(heading, row, strict=True)) for row in rows]
 
@@ -116,7 +116,7 @@ def test_the_history_answers_at_once_and_nothing_is_compiled(session):
     for row in rows:
         kernel = recorded(session, "hungry", row["Arch"])
         assert row["Regs"] == str(kernel["registers"])
-        assert row["Occupancy"] == f"{kernel['occupancy']['fraction']:.0%}" and row["Limit"] == "registers"
+        assert row["Occupancy"] == f"{kernel['occupancy']['fraction']:.0%}" and row["Limit"] == "regs"
         assert re.fullmatch(r"-\d+ regs → \d+%", row["Nearest cliff"])
     assert client.settle()["state"] == "idle" and client.all("$/progress") == []
     assert titles(client, main)[0].startswith(f"sm_80: {rows[0]['Regs']} regs")

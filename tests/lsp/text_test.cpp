@@ -105,7 +105,7 @@ TEST(Markup, KeepsUsersTextAsText) {
   page.block("ptx", {"```", "x"});
   EXPECT_EQ(replaceAll(page.text(), "\u00a0", "_"), "| Name               __|\n"
                                                     "|:---------------------|\n"
-                                                    "| `` a\\|`b`?[x](y) ``__|\n\n"
+                                                    "| ``_a\\|`b`?[x](y)_``__|\n\n"
                                                     "````ptx\n```\nx\n````");
 }
 
