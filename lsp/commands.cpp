@@ -144,7 +144,13 @@ Answer trust(Session& session, const Json& argument) {
     throw Error("this file is in no project");
   if (session.workbench.trust.of_workspace == false)
     throw Error("the editor does not trust this workspace; change that there");
-  session.askForTrust(*binding->project);
+  // Choosing the code action is the answer. Some editors cannot ask questions.
+  if (valueAt(argument, {"confirmed"}) == true) {
+    session.workbench.trust.remember(binding->project->project.root, true);
+    session.workbench.analyses.reconsider();
+  } else {
+    session.askForTrust(*binding->project);
+  }
   return Json();
 }
 
@@ -290,7 +296,9 @@ public:
 
   void addCommand(const std::string& title, const char* command, const std::string& kind, int line,
                   const Problem* problem = nullptr) {
-    const Json subject{{"uri", document_.uri}, {"line", line}};
+    Json subject{{"uri", document_.uri}, {"line", line}};
+    if (problem != nullptr && problem->code == "untrusted")
+      subject["confirmed"] = true;
     add({{"title", title},
          {"command", {{"title", title}, {"command", command}, {"arguments", Json::array({subject})}}}},
         kind, problem);
@@ -357,7 +365,8 @@ Answer codeActions(Session& session, const Json& params) {
     if (line < range.start.line || line > range.end.line)
       continue;
     if (problem.code == "untrusted")
-      list.addCommand("Trust this project", "culens.trust", "quickfix", line, &problem);
+      list.addCommand("Trust this project and run its compile commands", "culens.trust", "quickfix", line,
+                      &problem);
     if (!problem.is_finding)
       continue;
     if (site != nullptr && isHelpedByTuning(*problem.code) && !std::exchange(offers_tuning, true))

@@ -210,3 +210,14 @@ def test_a_broken_configuration_is_shown_until_it_is_mended(project):
             Witness(project)
             project.write("culens.toml", "")
             client.until(lambda: not client.diagnostics(source, "cannot-analyze"))
+
+
+def test_a_code_action_grants_trust_where_no_question_is_shown(project):
+    witness = Witness(project)
+    with start(project, words=()) as client:
+        client.open(witness.source)
+        client.settle()
+        (action,) = client.actions(witness.source, client.diagnostics(witness.source, "untrusted")[0]["range"])
+        client.command(action["command"]["command"], *action["command"]["arguments"])
+        client.settle()
+    assert witness.mark.exists()
