@@ -108,9 +108,7 @@ private:
     const std::optional<Occupancy> occupancy = row.occupancy();
     const Figure spills = totalSpills(*row.result);
     const bool launches = occupancy && occupancy->blocks_per_sm > 0;
-    const std::string percent = !occupancy ? "-"
-                                : launches ? percentText(occupancy->fraction)
-                                           : page_.strong("no launch");
+    const std::string percent = !occupancy ? "-" : launches ? percentText(occupancy->fraction) : "no launch";
     const bool launch_varies = occupancy && launches_.size() > 1;
     const bool at_worst_launch = row.launch == nullptr || row.result->launches.size() == 1;
     return {
@@ -118,7 +116,7 @@ private:
         needs_unit_ ? page_.code(row.result->unit->name.display()) : "",
         printable(kernel.arch),
         withChange(figureText(kernel.registers), kernel.registers, before.kernel->registers),
-        withChange(spills > 0 ? page_.strong(bytesText(spills)) : figureText(spills), spills, totalSpills(before)),
+        withChange(spills > 0 ? bytesText(spills) : figureText(spills), spills, totalSpills(before)),
         kernel.stack_bytes > 0 && spills == 0
             ? withChange(bytesText(kernel.stack_bytes), kernel.stack_bytes, before.kernel->stack_bytes)
             : "",
@@ -149,10 +147,9 @@ private:
 void writeSummary(Markup& page, const std::vector<Row>& rows) {
   std::vector<Markup::Cells> table{{"Arch", "Regs", "Spilling", "Shared bytes", "Occupancy"}};
   for (const ArchSummary& arch : summarize(rows))
-    table.push_back(
-        {printable(arch.arch), arch.registers.text(),
-         arch.spilling > 0 ? page.strong(fmt::format("{} of {}", arch.spilling, arch.instantiations)) : "none",
-         arch.shared.text(), arch.occupancyText() + (arch.assumed ? " (block assumed)" : "")});
+    table.push_back({printable(arch.arch), arch.registers.text(),
+                     arch.spilling > 0 ? fmt::format("{} of {}", arch.spilling, arch.instantiations) : "none",
+                     arch.shared.text(), arch.occupancyText() + (arch.assumed ? " (block assumed)" : "")});
   page.table(std::move(table));
 }
 
