@@ -12,7 +12,14 @@ std::vector<std::string> LivePreviewer::settle(std::shared_ptr<const LiveResult>
                                                Cancellation& cancellation) {
   whole_ = std::move(whole);
   earlier_.clear();
-  return session_.settle(whole_->unit().facts, whole_->sourcesAsOverlay(), cancellation);
+  const auto load_ptx = [pieces = whole_->pieces](const Digest& digest) {
+    for (const std::shared_ptr<const LivePiece>& piece : pieces)
+      for (const Target& target : piece->facts().targets)
+        if (target.ptx == digest)
+          return piece->store->loadBlob(digest);
+    return std::string();
+  };
+  return session_.settle(whole_->unit().facts, whole_->sourcesAsOverlay(), cancellation, load_ptx);
 }
 
 std::shared_ptr<const LiveResult> LivePreviewer::resultOf(const std::vector<Preview>& previews,
