@@ -34,9 +34,8 @@ void Markup::table(std::vector<Cells> rows) {
   // Terminal editors show the source of a table, so its columns are lined up there too.
   std::vector<std::string> lines(rows.size());
   std::string rule;
-  // With ordinary blanks, VS Code wraps the cells and leaves no room between them.
+  // With ordinary blanks, VS Code wraps the cells.
   const std::string hard_blank = "\u00a0";
-  const std::string gap = hard_blank + hard_blank;
   for (std::size_t column = 0; column < rows.front().size(); ++column) {
     if (std::all_of(rows.begin() + 1, rows.end(), [&](const Cells& row) { return row[column].empty(); }))
       continue;
@@ -48,9 +47,9 @@ void Markup::table(std::vector<Cells> rows) {
     for (std::size_t index = 0; index < rows.size(); ++index) {
       const std::string& cell = rows[index][column];
       lines[index] +=
-          (markdown_ ? "| " : "") + cell + std::string(width - displayWidth(cell), ' ') + (markdown_ ? gap : "  ");
+          (markdown_ ? "| " : "") + cell + std::string(width - displayWidth(cell), ' ') + (markdown_ ? " " : "  ");
     }
-    rule += "|:" + std::string(width + 2, '-');
+    rule += "|:" + std::string(width + 1, '-');
   }
   if (markdown_)
     lines.insert(lines.begin() + 1, rule);

@@ -55,7 +55,7 @@ seen.marked = await("the pane", function()
   local lines = vim.tbl_map(function(mark)
     return vim.fn.getbufoneline(pane, mark[2] + 1)
   end, vim.api.nvim_buf_get_extmarks(pane, -1, 0, -1, {}))
-  return #lines > 0 and lines
+  return not vim.wo[vim.fn.win_getid(2)].winbar:find("stale") and #lines > 0 and lines
 end)
 
 vim.cmd.undo()

@@ -103,9 +103,9 @@ TEST(Markup, KeepsUsersTextAsText) {
   Markup page(true);
   page.table({{"Name", "Unused"}, {page.code("a|`b`\n[x](y)"), ""}});
   page.block("ptx", {"```", "x"});
-  EXPECT_EQ(replaceAll(page.text(), "\u00a0", "_"), "| Name               __|\n"
-                                                    "|:---------------------|\n"
-                                                    "| ``_a\\|`b`?[x](y)_``__|\n\n"
+  EXPECT_EQ(replaceAll(page.text(), "\u00a0", "_"), "| Name                |\n"
+                                                    "|:--------------------|\n"
+                                                    "| ``_a\\|`b`?[x](y)_`` |\n\n"
                                                     "````ptx\n```\nx\n````");
 }
 
