@@ -118,10 +118,10 @@ private:
       throw Error("it is no cubin, but an ELF file for another processor");
     // They come last in the file, and nothing else shows that its end is missing.
     std::ignore = valueOf(file_.elf().program_headers());
-    const auto byteAt = [&](unsigned shift) { return static_cast<int>((header.e_flags >> shift) & 0xffU); };
+    const auto byte_at = [&](unsigned shift) { return static_cast<int>((header.e_flags >> shift) & 0xffU); };
     const bool first_layout = header.e_ident[EI_ABIVERSION] < ELFABIVERSION_CUDA_V2;
-    cubin_.arch.number = byteAt(first_layout ? 0 : EF_CUDA_SM_OFFSET);
-    cubin_.virtual_arch.number = first_layout ? byteAt(16) : 0;
+    cubin_.arch.number = byte_at(first_layout ? 0 : EF_CUDA_SM_OFFSET);
+    cubin_.virtual_arch.number = first_layout ? byte_at(16) : 0;
     if ((header.e_flags & (first_layout ? EF_CUDA_ACCELERATORS_V1 : EF_CUDA_ACCELERATORS)) != 0)
       cubin_.arch.suffix = "a";
     cubin_.relocatable = header.e_type == ET_REL;

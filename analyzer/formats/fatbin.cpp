@@ -53,7 +53,7 @@ std::pair<Header, std::string_view> takeRecord(std::string_view& bytes, std::str
   Header header;
   if (bytes.size() < sizeof header)
     throw Error("it is cut short: the header of {} is incomplete", what);
-  std::memcpy(&header, bytes.data(), sizeof header);
+  bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
   const std::uint64_t header_bytes = header.header_bytes;
   const std::uint64_t body_bytes = header.body_bytes;
   if (header_bytes < sizeof header)

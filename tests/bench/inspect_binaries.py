@@ -12,7 +12,7 @@ from pathlib import Path
 from common import CULENS, show, timed
 
 RESERVED_SHARED_BYTES = 1024
-Figures = tuple[str, str, int, int | None, int, int]
+Figures = tuple[str | int | None, ...]  # Symbol, architecture, registers, stack, shared and constant bytes.
 
 
 def listed_by_cuobjdump(listing: str) -> Counter[Figures]:

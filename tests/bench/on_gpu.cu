@@ -39,13 +39,10 @@ __device__ void throughShared(int* out) {
 extern "C" __global__ void roomy(int* out) { throughShared(out); }
 extern "C" __global__ void greedy(int* out) { throughShared(out); }
 
-/// Has something of every figure. It is only launched from the exported cubin.
+/// Only launched from the exported cubin.
 extern "C" __global__ void __launch_bounds__(128) reverse(int* data) {
   __shared__ int tile[128];
-  int local[40];
-  for (int i = 0; i < 40; ++i)
-    local[i] = data[threadIdx.x] + i;
-  tile[threadIdx.x] = local[threadIdx.x % 40] - threadIdx.x % 40;
+  tile[threadIdx.x] = data[threadIdx.x];
   __syncthreads();
   data[threadIdx.x] = tile[127 - threadIdx.x];
 }

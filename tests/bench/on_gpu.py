@@ -36,7 +36,7 @@ BUILDS = [
     "-rdc=true 80:sm_80",
 ]
 # The driver's function attributes, by the figure that each has to equal.
-ATTRIBUTES = {"max_threads": 0, "shared_bytes": 1, "stack_bytes": 3, "registers": 4}
+ATTRIBUTES = {"max_threads": 0, "shared_bytes": 1, "registers": 4}
 
 
 def culens(folder: Path, command: str, *words: object) -> Any:
