@@ -18,7 +18,6 @@ include(cmake/Dependencies.cmake)
 include(cmake/Libraries.cmake)
 
 add_subdirectory(analyzer)
-culens_helper(culens-nvrtc analyzer/toolchain/nvrtc_main.cpp)
 add_subdirectory(cli)
 add_subdirectory(lsp)
 add_subdirectory(web)

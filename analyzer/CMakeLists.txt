@@ -18,11 +18,8 @@ target_compile_definitions(culens_source PRIVATE CULENS_CLANG_RESOURCE_DIR="${CL
 set_source_files_properties(engine/version.cpp PROPERTIES COMPILE_DEFINITIONS CULENS_VERSION="${PROJECT_VERSION}")
 culens_embed_migrations(culens_store)
 
-add_executable(culens-meter support/meter_main.cpp)
-target_include_directories(culens-meter PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_options(culens-meter PRIVATE LINKER:--as-needed)
-set_target_properties(culens-meter PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/culens")
-add_dependencies(culens_support culens-meter)
+culens_helper(culens-meter analyzer/support/meter_main.cpp)
+culens_helper(culens-nvrtc analyzer/toolchain/nvrtc_main.cpp)
 
 # It is loaded into compilers, which have no sanitizer's runtime and may have a C++ library of their own.
 add_library(culens-overlay MODULE support/overlay_main.cpp)

@@ -94,7 +94,7 @@ struct Analyze {
   }
 };
 
-const Subcommand<Analyze> subcommand("analyze", "Compile, record a run and print it");
+const Subcommand<Analyze> analyze_command("analyze", "Compile, record a run and print it");
 
 } // namespace
 } // namespace culens

@@ -35,7 +35,8 @@ struct Baseline {
   }
 };
 
-const Subcommand<Baseline> subcommand("baseline", "Write a run as a compact file to commit and check against");
+const Subcommand<Baseline> baseline_command("baseline",
+                                            "Write a run as a compact file to commit and check against");
 
 } // namespace
 } // namespace culens

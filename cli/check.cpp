@@ -53,7 +53,7 @@ struct CheckCommand {
   }
 };
 
-const Subcommand<CheckCommand> subcommand("check", "Compare a run with a baseline, and fail on a regression");
+const Subcommand<CheckCommand> check_command("check", "Compare a run with a baseline, and fail on a regression");
 
 } // namespace
 } // namespace culens

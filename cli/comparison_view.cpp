@@ -14,7 +14,7 @@
 namespace culens {
 namespace {
 
-const std::vector<std::string> formats{"text", "markdown", "json", "sarif", "junit", "html"};
+const std::vector<std::string> comparison_formats{"text", "markdown", "json", "sarif", "junit", "html"};
 /// Each takes two starts of the disassembler.
 constexpr std::size_t usual_code_diffs = 10;
 
@@ -81,18 +81,18 @@ void narrowToKernel(Comparison& comparison, const std::string& query) {
 }
 
 void ComparisonView::declare(Options& options) {
-  output.declare(options, formats);
-  options.repeated({"--also", "FORMAT=FILE", "Write another form too, as in markdown=comment.md"}, false,
-                   [this](const std::string& word) {
-                     const std::size_t sign = std::min(word.find('='), word.size());
-                     const Output other{lowercase(word.substr(0, sign)),
-                                        word.substr(std::min(sign + 1, word.size()))};
-                     if (std::ranges::count(formats, other.format) == 0 || other.file->empty())
-                       throw Error("has to be FORMAT=FILE with one of {}, not '{}'", join(formats, ", "), word);
-                     if (isFolder(*other.file) || !isFolder(fs::absolute(*other.file).parent_path()))
-                       throw Error("has to name a file in a folder that exists, not '{}'", other.file->string());
-                     others.push_back(other);
-                   });
+  output.declare(options, comparison_formats);
+  options.repeated(
+      {"--also", "FORMAT=FILE", "Write another form too, as in markdown=comment.md"}, false,
+      [this](const std::string& word) {
+        const std::size_t sign = std::min(word.find('='), word.size());
+        const Output other{lowercase(word.substr(0, sign)), word.substr(std::min(sign + 1, word.size()))};
+        if (std::ranges::count(comparison_formats, other.format) == 0 || other.file->empty())
+          throw Error("has to be FORMAT=FILE with one of {}, not '{}'", join(comparison_formats, ", "), word);
+        if (isFolder(*other.file) || !isFolder(fs::absolute(*other.file).parent_path()))
+          throw Error("has to name a file in a folder that exists, not '{}'", other.file->string());
+        others.push_back(other);
+      });
   options.custom({"--code", "sass|ptx", "Show the normalized diff of the changed kernels' code"},
                  [this](const std::string& word) {
                    code = enumNamed<CodeForm>(lowercase(word));

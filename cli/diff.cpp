@@ -45,7 +45,7 @@ struct Diff {
   }
 };
 
-const Subcommand<Diff> subcommand("diff", "Compare two runs, or two architectures");
+const Subcommand<Diff> diff_command("diff", "Compare two runs, or two architectures");
 
 } // namespace
 } // namespace culens

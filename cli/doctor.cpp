@@ -31,7 +31,7 @@ struct Doctor {
   }
 };
 
-const Subcommand<Doctor> subcommand("doctor", "Say what was found, and what to fix");
+const Subcommand<Doctor> doctor_command("doctor", "Say what was found, and what to fix");
 
 } // namespace
 } // namespace culens

@@ -89,7 +89,8 @@ struct Export {
   }
 };
 
-const Subcommand<Export> subcommand("export", "Write a kernel's or a file's PTX, SASS, cubin, fatbin or LLVM IR");
+const Subcommand<Export> export_command("export",
+                                        "Write a kernel's or a file's PTX, SASS, cubin, fatbin or LLVM IR");
 
 } // namespace
 } // namespace culens

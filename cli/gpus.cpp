@@ -59,7 +59,7 @@ struct Gpus {
   }
 };
 
-const Subcommand<Gpus> subcommand("gpus", "Show which GPUs each kernel of a run or a binary will run on");
+const Subcommand<Gpus> gpus_command("gpus", "Show which GPUs each kernel of a run or a binary will run on");
 
 } // namespace
 } // namespace culens

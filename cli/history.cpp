@@ -99,7 +99,7 @@ struct History {
   }
 };
 
-const Subcommand<History> subcommand("history", "Analyze past commits, and show what each changed");
+const Subcommand<History> history_command("history", "Analyze past commits, and show what each changed");
 
 } // namespace
 } // namespace culens

@@ -14,7 +14,7 @@ struct Init {
   }
 };
 
-const Subcommand<Init> subcommand("init", "Write a starting culens.toml at the project's root");
+const Subcommand<Init> init_command("init", "Write a starting culens.toml at the project's root");
 
 } // namespace
 } // namespace culens

@@ -59,7 +59,8 @@ struct Inspect {
   }
 };
 
-const Subcommand<Inspect> subcommand("inspect", "Record and print the kernels in files that are already built");
+const Subcommand<Inspect> inspect_command("inspect",
+                                          "Record and print the kernels in files that are already built");
 
 } // namespace
 } // namespace culens

@@ -41,7 +41,7 @@ struct Lsp {
   }
 };
 
-const Subcommand<Lsp> subcommand("lsp", "Serve an editor over the Language Server Protocol");
+const Subcommand<Lsp> lsp_command("lsp", "Serve an editor over the Language Server Protocol");
 
 } // namespace
 } // namespace culens

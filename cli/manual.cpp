@@ -144,7 +144,7 @@ struct Manual {
   }
 };
 
-const Subcommand<Manual> subcommand("manual", "Print the man page or a shell's completions");
+const Subcommand<Manual> manual_command("manual", "Print the man page or a shell's completions");
 
 } // namespace
 } // namespace culens

@@ -31,7 +31,7 @@ struct Merge {
   }
 };
 
-const Subcommand<Merge> subcommand("merge", "Join shards into one run, or histories into one database");
+const Subcommand<Merge> merge_command("merge", "Join shards into one run, or histories into one database");
 
 } // namespace
 } // namespace culens

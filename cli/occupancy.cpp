@@ -48,7 +48,7 @@ struct Calculator {
   }
 };
 
-const Subcommand<Calculator> subcommand("occupancy", "Calculate the occupancy of a launch");
+const Subcommand<Calculator> occupancy_command("occupancy", "Calculate the occupancy of a launch");
 
 } // namespace
 } // namespace culens

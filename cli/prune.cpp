@@ -54,7 +54,7 @@ struct Prune {
   }
 };
 
-const Subcommand<Prune> subcommand("prune", "Drop old runs, and the cache that no run uses");
+const Subcommand<Prune> prune_command("prune", "Drop old runs, and the cache that no run uses");
 
 } // namespace
 } // namespace culens

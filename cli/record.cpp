@@ -43,7 +43,7 @@ struct RecordBuild {
   }
 };
 
-const Subcommand<RecordBuild> subcommand("record", "Run a compile of your own build, and record it");
+const Subcommand<RecordBuild> record_command("record", "Run a compile of your own build, and record it");
 
 } // namespace
 } // namespace culens

@@ -50,7 +50,7 @@ struct Report {
   }
 };
 
-const Subcommand<Report> subcommand("report", "Print a stored run, or what it cost to compile");
+const Subcommand<Report> report_command("report", "Print a stored run, or what it cost to compile");
 
 } // namespace
 } // namespace culens

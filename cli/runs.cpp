@@ -22,7 +22,7 @@ struct Runs {
   }
 };
 
-const Subcommand<Runs> subcommand("runs", "List the stored runs");
+const Subcommand<Runs> runs_command("runs", "List the stored runs");
 
 } // namespace
 } // namespace culens

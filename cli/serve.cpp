@@ -74,7 +74,7 @@ struct Serve {
   }
 };
 
-const Subcommand<Serve> subcommand("serve", "Open the stored runs in the browser");
+const Subcommand<Serve> serve_command("serve", "Open the stored runs in the browser");
 
 } // namespace
 } // namespace culens

@@ -40,7 +40,7 @@ struct Show {
   }
 };
 
-const Subcommand<Show> subcommand("show", "Print one kernel in depth");
+const Subcommand<Show> show_command("show", "Print one kernel in depth");
 
 } // namespace
 } // namespace culens

@@ -74,7 +74,8 @@ struct Tune {
   }
 };
 
-const Subcommand<Tune> subcommand("tune", "Recompile a kernel under launch bounds, register caps or macro values");
+const Subcommand<Tune> tune_command("tune",
+                                    "Recompile a kernel under launch bounds, register caps or macro values");
 
 } // namespace
 } // namespace culens

@@ -18,7 +18,7 @@ install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 foreach(bundled IN ITEMS libboost1.81-dev libcli11-dev libfmt-dev libsqlitecpp-dev nlohmann-json3-dev)
   install(FILES /usr/share/doc/${bundled}/copyright DESTINATION "${CMAKE_INSTALL_DOCDIR}/licenses" RENAME ${bundled} OPTIONAL)
 endforeach()
-install(DIRECTORY slurm github DESTINATION "${CMAKE_INSTALL_DOCDIR}/packaging" USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ../integrations DESTINATION "${CMAKE_INSTALL_DOCDIR}" USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ../docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY ../schema DESTINATION "${CMAKE_INSTALL_DATADIR}/culens" FILES_MATCHING PATTERN *.json)
 

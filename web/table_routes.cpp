@@ -52,7 +52,7 @@ std::shared_ptr<const Selection> select(const Call& call) {
   });
 }
 
-struct Row {
+struct TableRow {
   std::span<const KernelResult* const> results;
   std::size_t kernels = 1;
   const KernelFamily* family = nullptr; ///< Set if the row opens.
@@ -81,7 +81,7 @@ public:
     }
   }
 
-  std::vector<Row> rows;
+  std::vector<TableRow> rows;
 
 private:
   void addLeaves(const std::vector<const KernelResult*>& results, bool nested) {
@@ -116,7 +116,7 @@ private:
 };
 
 /// For each architecture, the row's worst result by the metric.
-Json cellsJson(const Row& row, const std::vector<std::string>& archs, const Metric& metric) {
+Json cellsJson(const TableRow& row, const std::vector<std::string>& archs, const Metric& metric) {
   const auto badness = [&](const KernelResult* result) {
     const std::optional<double> value = metric.read(*result);
     return value && metric.lower_is_worse ? std::optional(-*value) : value;
@@ -135,7 +135,7 @@ Json cellsJson(const Row& row, const std::vector<std::string>& archs, const Metr
   return cells;
 }
 
-Json rowJson(const Row& row, const Selection& selection, const Metric* heat) {
+Json rowJson(const TableRow& row, const Selection& selection, const Metric* heat) {
   const KernelResult& first = *row.results.front();
   const Kernel& kernel = *first.kernel;
   const auto any = [&](const auto& holds) { return std::ranges::any_of(row.results, holds); };

@@ -15,7 +15,7 @@
 namespace culens {
 namespace {
 
-struct Attempt {
+struct LinkAttempt {
   std::string arch;
   std::vector<LinkedPart> parts; ///< The members, then the providers.
   std::size_t members = 0;
@@ -35,7 +35,7 @@ const Digest& codeOf(const LinkedPart& part) {
 }
 
 /// The first error, with the units' names for those of their files.
-std::string reasonIn(const Attempt& attempt) {
+std::string reasonIn(const LinkAttempt& attempt) {
   const std::vector<Diagnostic> messages = parseDiagnostics(attempt.result.log);
   const auto error = std::ranges::find(messages, Severity::error, &Diagnostic::severity);
   if (error == messages.end())
@@ -52,7 +52,7 @@ std::string reasonIn(const Attempt& attempt) {
 
 class Linker {
 public:
-  Linker(CompileContext& context, Attempt& attempt) : context_(context), attempt_(attempt) {}
+  Linker(CompileContext& context, LinkAttempt& attempt) : context_(context), attempt_(attempt) {}
 
   void run(UnitRecord& record) {
     const std::vector<std::string> words = commandWords();
@@ -126,7 +126,7 @@ private:
   }
 
   CompileContext& context_;
-  Attempt& attempt_;
+  LinkAttempt& attempt_;
 };
 
 bool awaitsLink(const Unit& unit, const Target& target) {
@@ -135,7 +135,7 @@ bool awaitsLink(const Unit& unit, const Target& target) {
 }
 
 /// Units that were linked before, as in another shard, can still provide what the others need.
-std::vector<Attempt> planAttempts(Store& store, Run& run, const Settings& settings) {
+std::vector<LinkAttempt> planAttempts(Store& store, Run& run, const Settings& settings) {
   struct Inputs {
     std::vector<LinkedPart> parts;
     std::vector<LinkInput> inputs;
@@ -155,12 +155,12 @@ std::vector<Attempt> planAttempts(Store& store, Run& run, const Settings& settin
       }
       ++index;
     }
-  std::vector<Attempt> attempts;
+  std::vector<LinkAttempt> attempts;
   for (const auto& [arch, of_arch] : by_arch)
     for (const Link& link : planLinks(of_arch.inputs)) {
       if (of_arch.parts[link.members.front()].target().linkage == Linkage::linked)
         continue;
-      Attempt& attempt = attempts.emplace_back(Attempt{
+      LinkAttempt& attempt = attempts.emplace_back(LinkAttempt{
           arch, {}, link.members.size(), of_arch.inputs[link.members.front()].group.configured, link.problem});
       for (const std::vector<std::size_t>* list : {&link.members, &link.providers})
         for (const std::size_t index : *list)
@@ -170,7 +170,7 @@ std::vector<Attempt> planAttempts(Store& store, Run& run, const Settings& settin
 }
 
 /// Every member has the step, so that its facts do not depend on which of them were cached. One has the sample.
-void addStep(const Attempt& attempt) {
+void addStep(const LinkAttempt& attempt) {
   const std::span members(attempt.parts.data(), attempt.members);
   const auto compiled = std::ranges::find_if(members, [](const LinkedPart& part) { return !part.unit->cached; });
   const Unit* timed = (compiled != members.end() ? *compiled : members.front()).unit;
@@ -197,9 +197,9 @@ void linkRun(CompileContext& context, std::int64_t id, const Settings& settings,
   if (!hasUnlinkedCode(context.store, id))
     return;
   Run run = context.store.loadRun(id);
-  std::vector<Attempt> attempts = planAttempts(context.store, run, settings);
+  std::vector<LinkAttempt> attempts = planAttempts(context.store, run, settings);
   Scheduler scheduler(capacity);
-  for (Attempt& attempt : attempts)
+  for (LinkAttempt& attempt : attempts)
     if (!attempt.problem)
       scheduler.add({.run =
                          [&] {
@@ -216,7 +216,7 @@ void linkRun(CompileContext& context, std::int64_t id, const Settings& settings,
   if (context.cancellation.requested())
     return;
   std::set<const Unit*> changed;
-  for (const Attempt& attempt : attempts) {
+  for (const LinkAttempt& attempt : attempts) {
     for (const LinkedPart& member : std::span(attempt.parts.data(), attempt.members)) {
       changed.insert(member.unit);
       if (attempt.problem)

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <span>
+
 namespace culens {
 namespace {
 
@@ -167,6 +169,13 @@ std::shared_ptr<const std::optional<RunTotals>> LiveStore::totalsIfReady(const C
 }
 
 void LiveStore::computeTotals() {
+  // The first page needs the two newest runs, and the browser takes a moment to ask.
+  try {
+    const std::shared_ptr<const RunCatalog> known = catalog();
+    for (const CatalogEntry& run : std::span(known->runs).first(std::min<std::size_t>(known->runs.size(), 2)))
+      std::ignore = assessment(run);
+  } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the page that needs them names the cause.
+  }
   // Requests go first. On Linux a priority is a thread's own.
   constexpr int lower_priority = 10;
   setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), getpriority(PRIO_PROCESS, 0) + lower_priority);

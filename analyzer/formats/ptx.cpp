@@ -48,11 +48,20 @@ public:
 
   /// Stops at the next `first` or `second` that is code.
   void skipTo(char first, char second) {
-    while (!done() && current() != first && current() != second)
+    while (true) {
+      // Nearly all of a module passes through here.
+      const std::string_view text = rest();
+      const auto* stop = std::find_if(text.begin(), text.end(),
+                                      [=](char c) { return c == first || c == second || c == '"' || c == '/'; });
+      line_ += static_cast<int>(std::count(text.begin(), stop, '\n'));
+      at_ += static_cast<std::size_t>(stop - text.begin());
+      if (done() || current() == first || current() == second)
+        return;
       if (current() == '"')
         skipPast("\"", 1);
       else if (!skipComment())
         advance();
+    }
   }
 
   /// From an opening brace to just past its partner. False if the text ends first.

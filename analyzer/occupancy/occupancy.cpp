@@ -5,6 +5,7 @@
 #include <cuda_occupancy.h>
 
 #include <algorithm>
+#include <map>
 
 static_assert(__CUDA_OCC_MAJOR__ >= 12, "build against CUDA 13: older headers do not know sm_100 and later");
 
@@ -128,11 +129,7 @@ void findBestBlock(const ArchLimits& arch, BlockDemand demand, Occupancy& occupa
   }
 }
 
-} // namespace
-
-std::int64_t blocksPerSm(const ArchLimits& arch, const BlockDemand& demand) { return fit(arch, demand).blocks; }
-
-Occupancy computeOccupancy(const ArchLimits& arch, const BlockDemand& demand) {
+Occupancy workOut(const ArchLimits& arch, const BlockDemand& demand) {
   const Fit result = fit(arch, demand);
   // Clamped so that an absurd size cannot overflow; it does not fit either way.
   const std::int64_t shared =
@@ -161,6 +158,28 @@ Occupancy computeOccupancy(const ArchLimits& arch, const BlockDemand& demand) {
     return blocksPerSm(arch, changed);
   });
   return occupancy;
+}
+
+} // namespace
+
+std::int64_t blocksPerSm(const ArchLimits& arch, const BlockDemand& demand) { return fit(arch, demand).blocks; }
+
+Occupancy computeOccupancy(const ArchLimits& arch, const BlockDemand& demand) {
+  // The cliffs and the best block take a hundred trials, and a large run has few distinct demands.
+  constexpr std::size_t most_kept = 20'000;
+  thread_local std::map<std::array<std::int64_t, 8>, Occupancy> known;
+  if (known.size() == most_kept)
+    known.clear();
+  const std::array<std::int64_t, 8> key{arch.number,
+                                        demand.threads,
+                                        demand.registers,
+                                        demand.static_shared,
+                                        demand.dynamic_shared,
+                                        demand.barriers,
+                                        demand.max_threads.value_or(-1),
+                                        demand.opted_in ? 1 : 0};
+  const auto found = known.find(key);
+  return found != known.end() ? found->second : known[key] = workOut(arch, demand);
 }
 
 Figure registerBudget(const ArchLimits& arch, std::int64_t threads, std::int64_t blocks) {

@@ -16,7 +16,7 @@ std::string field(std::string text) {
 }
 
 template <class Number>
-std::string number(const std::optional<Number>& value) {
+std::string numberField(const std::optional<Number>& value) {
   return value ? fmt::to_string(*value) : "";
 }
 
@@ -38,13 +38,13 @@ std::string kernelsCsv(const std::vector<KernelResult>& kernels) {
                                     field(result.unit->name.file),
                                     field(result.unit->name.variant.value_or("")),
                                     field(kernel.file.value_or("")),
-                                    number(kernel.line),
+                                    numberField(kernel.line),
                                     field(kernel.arch),
                                     kernel.provisional ? "true" : "false",
                                     std::string(result.occupancy ? nameOf(result.occupancy->block_source) : ""),
                                     join(limiters, " ")};
     for (const Metric& metric : allMetrics())
-      fields.push_back(number(metric.read(result)));
+      fields.push_back(numberField(metric.read(result)));
     text += join(fields, ",") + "\r\n";
   }
   return text;

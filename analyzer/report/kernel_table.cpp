@@ -15,20 +15,20 @@
 namespace culens {
 namespace {
 
-struct Group {
+struct KernelGroup {
   const Kernel* first = nullptr;
   std::set<std::string_view> names;
   std::map<std::string_view, const KernelResult*, decltype(&archBefore)> by_arch{archBefore};
 };
 
-std::vector<Group> groupKernels(const std::vector<KernelResult>& kernels, bool expand) {
-  std::vector<Group> groups;
+std::vector<KernelGroup> groupKernels(const std::vector<KernelResult>& kernels, bool expand) {
+  std::vector<KernelGroup> groups;
   std::map<std::tuple<std::string_view, OptionalText, Figure>, std::size_t> positions;
   for (const KernelResult& result : kernels) {
     const Kernel& kernel = *result.kernel;
     const auto [entry, is_new] =
         positions.try_emplace({expand ? kernel.id : kernel.family, kernel.file, kernel.line}, groups.size());
-    Group& group = is_new ? groups.emplace_back(Group{&kernel}) : groups[entry->second];
+    KernelGroup& group = is_new ? groups.emplace_back(KernelGroup{&kernel}) : groups[entry->second];
     group.names.insert(kernel.name);
     group.by_arch.emplace(kernel.arch, &result);
   }
@@ -51,7 +51,7 @@ public:
     columns_.push_back(options.expand ? Column{"Id", word} : Column{"Defined at", path, 5});
   }
 
-  void write(Page& page, const std::vector<Group>& groups) {
+  void write(Page& page, const std::vector<KernelGroup>& groups) {
     std::size_t shown = 0;
     for (; shown < groups.size() && rows_.size() < options_.limit; ++shown)
       addGroup(groups[shown]);
@@ -100,7 +100,7 @@ private:
     return row;
   }
 
-  void addGroup(const Group& group) {
+  void addGroup(const KernelGroup& group) {
     // Neighbouring architectures with the same figures share a row.
     std::vector<std::pair<std::string, Row>> lines;
     for (const auto& [arch, result] : group.by_arch) {

@@ -67,7 +67,7 @@ std::string summaryOf(const Sentence& sentence) {
   return html;
 }
 
-std::string entriesOf(const OutlineSection& section, std::size_t first, std::size_t end) {
+std::string markdownEntriesOf(const OutlineSection& section, std::size_t first, std::size_t end) {
   std::string text;
   if (!section.diff.empty()) {
     for (std::size_t index = first; index < end; ++index)
@@ -109,7 +109,7 @@ std::string sectionOf(const OutlineSection& section, std::size_t most) {
                            : "";
   std::string text;
   if (open > 0)
-    text = fmt::format("\n### {}\n\n{}", markdownOf(section.title), entriesOf(section, 0, open));
+    text = fmt::format("\n### {}\n\n{}", markdownOf(section.title), markdownEntriesOf(section, 0, open));
   if (open == end)
     return text + rest;
   const std::string summary = open > 0 ? fmt::format("{} more", section.size() - open)
@@ -117,7 +117,7 @@ std::string sectionOf(const OutlineSection& section, std::size_t most) {
                                   ? fmt::format("{} ({})", summaryOf(section.title), section.size())
                                   : summaryOf(section.title);
   return fmt::format("{}\n<details><summary>{}</summary>\n\n{}{}\n</details>\n", text, summary,
-                     entriesOf(section, open, end), rest);
+                     markdownEntriesOf(section, open, end), rest);
 }
 
 } // namespace

@@ -45,6 +45,12 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystemAt(const fs::path& dir
   auto placeholders = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   placeholders->addFile(std::string(placeholder_folder) + "/curand_mtgp32_kernel.h", 0,
                         llvm::MemoryBuffer::getMemBuffer(""));
+  // nvcc has these for the host too. As templates they yield to any that the user has.
+  placeholders->addFile(std::string(placeholder_folder) + "/host_math.h", 0, llvm::MemoryBuffer::getMemBuffer(R"(
+    template <class A, class B, class... None> constexpr auto min(A a, B b, None...) -> decltype(+a + +b) {
+      return b < a ? b : a; }
+    template <class A, class B, class... None> constexpr auto max(A a, B b, None...) -> decltype(+a + +b) {
+      return a < b ? b : a; })"));
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
   files->pushOverlay(placeholders);
   std::ignore = files->setCurrentWorkingDirectory(directory.string()); // If it is gone, the parse says so.

@@ -126,7 +126,9 @@ std::vector<std::string> clangArguments(const SourceRequest& request) {
                                  "-idirafter",
                                  placeholder_folder,
                                  "-include",
-                                 "__clang_cuda_runtime_wrapper.h"};
+                                 "__clang_cuda_runtime_wrapper.h",
+                                 "-include",
+                                 "host_math.h"};
   if (request.relocatable)
     words.emplace_back("-fgpu-rdc");
   for (std::size_t index = 0; index < request.flags.size(); ++index) {

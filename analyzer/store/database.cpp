@@ -1,6 +1,7 @@
 #include "analyzer/store/database.h"
 
 #include "analyzer/store/migrations.h"
+#include "analyzer/store/rows.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
@@ -8,6 +9,7 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include <map>
 #include <thread>
 
 namespace culens {
@@ -29,7 +31,16 @@ std::string frozenAddress(const fs::path& file) {
   return "file://" + replaceAll(replaceAll(path, "?", "%3f"), "#", "%23") + "?immutable=1";
 }
 
+/// Emptied at the end of each transaction, so that none outlives its connection.
+thread_local std::map<std::pair<SQLite::Database*, std::string>, SQLite::Statement> prepared;
+
 } // namespace
+
+SQLite::Statement& preparedOnce(SQLite::Database& db, const std::string& sql) {
+  SQLite::Statement& statement = prepared.try_emplace({&db, sql}, db, sql).first->second;
+  statement.reset();
+  return statement;
+}
 
 Database::Database(const fs::path& file, Access access) : Database(file, access, migrations()) {}
 
@@ -104,8 +115,10 @@ void Database::transact(const char* begin, const Work& work) {
     connection_->exec(begin);
     try {
       work(*connection_);
+      prepared.clear();
       connection_->exec("COMMIT");
     } catch (...) {
+      prepared.clear();
       connection_->tryExec("ROLLBACK");
       throw;
     }

@@ -70,7 +70,9 @@ std::int64_t saveFacts(SQLite::Database& db, const UnitFacts& facts) {
 
 UnitFacts loadFacts(SQLite::Database& db, std::int64_t result) {
   UnitFacts facts;
-  auto select = query(db, fmt::format("SELECT {} FROM results WHERE id = ?", columnsOf<Outcome>()), result);
+  static const std::string sql = fmt::format("SELECT {} FROM results WHERE id = ?", columnsOf<Outcome>());
+  SQLite::Statement& select = preparedOnce(db, sql);
+  bindValues(select, result);
   if (!nextRow(select, facts.outcome))
     throw Error("the database is damaged: result {} is missing", result);
   forEachFactTable(facts,

@@ -112,6 +112,9 @@ std::string columnsOf(bool as_parameters = false) {
   return join(columns, ", ");
 }
 
+/// A statement that is prepared once in a transaction, however many units it is run for.
+[[nodiscard]] SQLite::Statement& preparedOnce(SQLite::Database& db, const std::string& sql);
+
 /// The row that a list of records belongs to: the column that refers to it, and its id.
 struct Owner {
   const char* column;
@@ -134,10 +137,11 @@ void insertRows(SQLite::Database& db, const char* table, Owner owner, const std:
 template <Record T>
 void selectRows(SQLite::Database& db, const char* table, Owner owner, std::vector<T>& records) {
   static const std::string columns = columnsOf<T>();
-  auto select = query(
-      db, fmt::format("SELECT {} FROM {} WHERE {} = ? ORDER BY position", columns, table, owner.column), owner.id);
+  SQLite::Statement& select = preparedOnce(
+      db, fmt::format("SELECT {} FROM {} WHERE {} = ? ORDER BY position", columns, table, owner.column));
+  bindValues(select, owner.id);
   for (T record{}; nextRow(select, record); record = T{})
-    records.push_back(record);
+    records.push_back(std::move(record));
 }
 
 } // namespace culens
