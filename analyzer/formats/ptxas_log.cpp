@@ -55,8 +55,10 @@ PtxasLog parsePtxasLog(std::string_view text) {
       if (!in_kernel)
         log.functions.push_back({.mangled = std::string(message), .after_kernel = kernel});
     } else if (contains(line, "bytes stack frame") && (in_kernel || !log.functions.empty())) {
+      // NVRTC puts `ptxas .` before this line.
+      const std::string_view sizes = line.substr(std::min(line.find_first_of("0123456789"), line.size()));
       (in_kernel ? log.kernels.back().frame : log.functions.back().frame) = {
-          sumOf(line, "bytes stack frame"), sumOf(line, "bytes spill stores"), sumOf(line, "bytes spill loads")};
+          sumOf(sizes, "bytes stack frame"), sumOf(line, "bytes spill stores"), sumOf(line, "bytes spill loads")};
     } else if (message.starts_with("Used ") && in_kernel) {
       readUsage(message, log.kernels.back());
     } else if (in_kernel && consumePrefix(message, "Compile time = ")) {

@@ -78,6 +78,7 @@ def test_nvrtc_instantiates_name_expressions(project):
     validate(report, "report")
     found = {(k["name"], k["line"], k["shared_bytes"]) for k in report["kernels"] if k["arch"] == "sm_90"}
     assert found == {("tiled<64>(float*)", 2, 256), ("tiled<128>(float*)", 2, 512), ("fill(float*, float)", 3, 0)}
+    assert {(k["stack_bytes"], k["spill_stores"], k["spill_loads"]) for k in report["kernels"]} == {(0, 0, 0)}
     assert [phase["phase"] for phase in report["phases"]] == ["nvrtc", "nvrtc"]
     assert {source["file"] for source in report["units"][0]["sources"]} == {"a.cu", "tile.cuh"}
     project.write("tile.cuh", "\nmistake\n")
