@@ -12,7 +12,8 @@ add_library(fuzzed_parsers STATIC ${parsers} "${PROJECT_SOURCE_DIR}/lsp/framing.
 set(sanitizers -fno-sanitize=all -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzzed_parsers PUBLIC ${sanitizers} -O1 -gline-tables-only)
 target_compile_definitions(fuzzed_parsers PUBLIC _GLIBCXX_ASSERTIONS)
-target_link_options(fuzzed_parsers PUBLIC ${sanitizers} LINKER:--as-needed)
+# The usual libraries have the parsers too, in the same objects. The first definition, which is this one, counts.
+target_link_options(fuzzed_parsers PUBLIC ${sanitizers} LINKER:--as-needed LINKER:--allow-multiple-definition)
 target_link_libraries(fuzzed_parsers PUBLIC culens_formats culens_toolchain PRIVATE deps::llvm deps::lz4)
 
 file(GLOB fuzzers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_fuzz.cpp)
