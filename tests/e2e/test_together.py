@@ -12,7 +12,10 @@ def test_two_analyses_the_editor_and_the_dashboard_share_a_database(project):
     project.write("b.cu", hungry())
     words = ("analyze", "a.cu", "b.cu", "--device-only", "--figures-only", "--no-cache", "--format", "json")
     alone = facts(json.loads(project.culens(*words).stdout))
-    with Server(project) as server, Client([CULENS, "lsp", "--trust"], project.root, environment=project.environment) as editor:
+    with (
+        Server(project) as server,
+        Client([CULENS, "lsp", "--trust"], project.root, environment=project.environment) as editor,
+    ):
         analyses = [project.start(*words, stdout=subprocess.PIPE) for _ in range(2)]
         editor.open(edited, FILL.replace("fill", "unsaved"))
         while any(analysis.poll() is None for analysis in analyses):
@@ -22,4 +25,6 @@ def test_two_analyses_the_editor_and_the_dashboard_share_a_database(project):
         editor.figures(edited, lambda figures: any("unsaved" in k["name"] for k in figures["kernels"]))
         assert [run["complete"] for run in server.get("runs")["runs"]] == [True] * 3
         assert editor.shut_down() == 0
-    assert sqlite3.connect(project.root / ".culens/culens.db").execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    assert sqlite3.connect(project.root / ".culens/culens.db").execute("PRAGMA integrity_check").fetchall() == [
+        ("ok",)
+    ]
