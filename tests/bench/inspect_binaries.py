@@ -34,11 +34,17 @@ def listed_by_cuobjdump(listing: str) -> Counter[Figures]:
 
 
 def listed_by_culens(report: str) -> Counter[Figures]:
-    keys = ("registers", "cumulative_stack_bytes", "shared_bytes", "constant_bytes")
     return Counter(
-        (kernel["mangled"], kernel["arch"].rstrip("f"), *(kernel[key] for key in keys))
-        for kernel in json.loads(report)["kernels"]
-        if kernel["registers"] is not None
+        (
+            k["mangled"],
+            k["arch"].rstrip("f"),
+            k["registers"],
+            k["cumulative_stack_bytes"],
+            k["shared_bytes"],
+            k["constant_bytes"],
+        )
+        for k in json.loads(report)["kernels"]
+        if k["registers"] is not None
     )
 
 
