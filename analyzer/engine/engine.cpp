@@ -88,18 +88,20 @@ Engine::Job Engine::prepare(AnalyzeRequest request) const {
 }
 
 std::int64_t Engine::analyze(AnalyzeRequest request, Cancellation& cancellation) {
-  const Job job = prepare(request);
+  const std::optional<Shard> shard = request.shard;
+  const ProgressListener on_progress = request.on_progress;
+  const Job job = prepare(std::move(request));
   CompileContext context(store(Database::Access::write), files_, job.selection.root, job.options, cancellation);
   if (job.options.trace)
     requireTimeTrace(context, job.selection.units.front().command.compiler);
   std::vector<int> shards;
-  if (const std::optional<Shard>& shard = request.shard) {
+  if (shard) {
     const auto history =
         shard->history ? std::make_unique<Store>(*shard->history, Database::Access::read) : nullptr;
     shards = assignShards(job.selection.units, job.project.settings, shard->count, history.get());
   }
   return runAnalysis(context, job.selection.units, job.info, job.project.settings_text.value_or(""), job.capacity,
-                     request.on_progress, shards, request.shard.value_or(Shard()).index);
+                     on_progress, shards, shard.value_or(Shard()).index);
 }
 
 Assessment Engine::previewKernels(AnalyzeRequest request, const std::string& pattern, Cancellation& cancellation) {

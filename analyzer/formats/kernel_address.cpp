@@ -15,9 +15,11 @@ int depthChange(char character) {
 /// Where the parameters of `f<a>(b)` start, or the text's end if it has none.
 std::size_t startOfParameters(std::string_view text) {
   int depth = 0;
-  for (std::size_t at = text.size(); text.ends_with(')') && at-- > 0;)
-    if ((depth += depthChange(text[at])) == 0)
+  for (std::size_t at = text.size(); text.ends_with(')') && at-- > 0;) {
+    depth += depthChange(text[at]);
+    if (depth == 0)
       return at;
+  }
   return text.size();
 }
 

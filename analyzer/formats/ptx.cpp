@@ -220,12 +220,12 @@ private:
           std::clamp<std::int64_t>(parseInteger(between(text, "[", "]")).value_or(0), 0, UINT32_MAX);
     if (text.empty() || text.starts_with('.'))
       return;
-    const auto isSpace = [](char c) { return llvm::isSpace(c); };
+    const auto is_space = [](char c) { return llvm::isSpace(c); };
     llvm::StringRef rest = text;
     const bool guarded = rest.starts_with("@");
     if (guarded)
-      rest = rest.drop_until(isSpace).ltrim();
-    const llvm::StringRef opcode = rest.take_until(isSpace);
+      rest = rest.drop_until(is_space).ltrim();
+    const llvm::StringRef opcode = rest.take_until(is_space);
     llvm::StringRef operands = rest.drop_front(opcode.size()).trim();
     const std::size_t index = body_.instructions.size();
     body_.instructions.push_back(

@@ -114,7 +114,7 @@ NvccInvocation makeClangInvocation(const CompileCommand& command, const Invocati
       ++index;
     else if (!word.starts_with('-') && resolvePath(word, command.directory) == command.file)
       invocation.source = word;
-    else if (!isAboutOutput(word) && !hasCudaExtension(word) && !(isTarget(word) && !changes.archs.empty()))
+    else if (!isAboutOutput(word) && !hasCudaExtension(word) && (!isTarget(word) || changes.archs.empty()))
       words.push_back(word);
   }
   for (const Arch& arch : changes.archs)

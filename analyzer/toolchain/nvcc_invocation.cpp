@@ -16,7 +16,7 @@ NvccOption added(std::vector<std::string> words) { return {.words = std::move(wo
 /// The mode to compile in. A command that links or runs is cut down to its compile.
 std::string modeFor(const NvccOptions& parsed, bool replaces_targets) {
   const NvccOption* mode = parsed.last(OptionRole::mode);
-  const std::string name = mode != nullptr ? mode->name : "";
+  std::string name = mode != nullptr ? mode->name : "";
   if (name == "--device-c" || name == "--device-w" || name == "--fatbin")
     return name;
   // These take one target only.

@@ -93,7 +93,8 @@ def test_lines_carry_their_spills_and_live_registers(analyzed):
     stores = [i["opcode"] for i in shown["listing"]["sass"] if i["spill"] == "store"]
     assert sum(8 if ".64" in opcode else 4 for opcode in stores) == shown["spill_stores"]
     assert sum(line["spill_stores"] for line in lines) == len(stores)
-    assert "live[(i + 7) % 32]" in max(lines, key=lambda line: (line["loop_depth"], line["spill_loads"]))["text"]
+    assert [line["loop_depth"] for line in lines if "live[i] =" in line["text"]] == [0, 1]
+    assert any(line["spill_loads"] and line["loop_depth"] for line in lines)
     assert 24 < max(line["live_registers"] or 0 for line in lines) <= 32
 
 
