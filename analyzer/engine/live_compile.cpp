@@ -5,7 +5,7 @@
 #include "analyzer/engine/source_facts.h"
 #include "analyzer/engine/step_runner.h"
 #include "analyzer/support/error.h"
-#include "analyzer/support/text.h"
+#include "analyzer/support/machine.h"
 
 #include <algorithm>
 
@@ -81,7 +81,9 @@ private:
         numbers.insert(target.arch == request_.first_arch ? numbers.begin() : numbers.end(), numberOf(target));
     steps_ = static_cast<int>(stepsToTargets(first.plan).size());
 
-    Scheduler scheduler(capacityFor(unit_.project->project.settings.jobs, std::nullopt));
+    // Half of the processors are mostly second threads of the same cores, and would slow the first architecture.
+    const Figure jobs = unit_.project->project.settings.jobs.value_or(std::max(1, usableCores() / 2));
+    Scheduler scheduler(capacityFor(jobs, std::nullopt));
     const auto add = [&](double urgency, std::function<void()> task) {
       scheduler.add({.run = std::move(task), .urgency = {urgency, 0}});
     };
