@@ -79,7 +79,7 @@ Answer showCode(Session& session, const Json& argument, const std::string& what)
   writeFile(file, page->at("text").get<std::string>());
   const Json& highlighted = page->at("highlighted");
   const Position first{highlighted.empty() ? 0 : highlighted.front().get<int>()};
-  const Json place{{"uri", uriOfPath(file)}, {"takeFocus", true}, {"selection", jsonOf(Range{first, first})}};
+  Json place{{"uri", uriOfPath(file)}, {"takeFocus", true}, {"selection", jsonOf(Range{first, first})}};
   showDocument(session, place, fmt::format("the code is at {}:{}", file.string(), first.line + 1));
   return place;
 }

@@ -54,7 +54,10 @@ void Markup::table(std::vector<Cells> rows) {
   if (markdown_)
     lines.insert(lines.begin() + 1, rule);
   for (std::string& line : lines)
-    line = markdown_ ? line + "|" : std::string(line, 0, line.find_last_not_of(' ') + 1);
+    if (markdown_)
+      line += '|';
+    else
+      line.resize(line.find_last_not_of(' ') + 1);
   paragraph(join(lines, "\n"));
 }
 
