@@ -5,7 +5,7 @@ import pytest
 from harness import hungry, kernel
 
 FAULTS = (
-    hungry("spilling", "__launch_bounds__(1024)").replace("+ 1.0f;", "+ 1.0f; // register-spill")
+    hungry("spilling", "__launch_bounds__(1024)").replace("++step)", "++step) // register-spill")
     + """
 __global__ void indexed(float* p, int n) {
   float a[64];
