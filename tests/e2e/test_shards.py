@@ -89,14 +89,14 @@ def kill_during(project, words, seconds):
 
 @pytest.mark.parametrize("command", ["analyze", "merge"])
 def test_kill_at_seeded_points(project, files, command):
+    project.culens("analyze", files[0], "--db", "earlier.db")
+    earlier = project.json("report", "--db", "earlier.db")
     analyze_shards(project, files, 2)
     arguments = [*files, *WORDS] if command == "analyze" else ["1.db", "2.db"]
     start = time.perf_counter()
     project.culens(command, *arguments, "--db", "reference.db")
     duration = time.perf_counter() - start
     expected = facts(project.json("report", "--db", "reference.db"))
-    project.culens("analyze", files[0], "--db", "earlier.db")
-    earlier = project.json("report", "--db", "earlier.db")
     choose = random.Random(5)
     for point in range(35):
         store = ("--db", f"killed{point}.db")

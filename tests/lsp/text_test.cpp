@@ -113,9 +113,8 @@ std::string withBounds(const std::string& source) {
   Text text = textOf(source);
   const std::string_view content = *text.content();
   const Position name = text.rangeOf(content.substr(content.rfind("kernel"), 0)).start;
-  const std::vector<TextEdit> edits = attributeEdits(text, name, "NEW").edits;
-  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit)
-    text = text.edited(*edit);
+  for (std::vector<TextEdit> edits = attributeEdits(text, name, "NEW").edits; !edits.empty(); edits.pop_back())
+    text = text.edited(edits.back());
   return *text.content();
 }
 
