@@ -351,7 +351,8 @@ PreviewOutcome PreviewSession::preview(Buffers buffers, const PreviewFocus& focu
                                        const std::function<void(const Preview&)>& receive) {
   State& state = *state_;
   state.focus = focus;
-  State::Round round{*buffers, cancellation, receive};
+  const Buffers held = std::move(buffers);
+  State::Round round{*held, cancellation, receive};
   std::vector<int> targets = state.targetsInOrder();
   const bool too_many = targets.size() > max_targets;
   state.limitTo(targets);
