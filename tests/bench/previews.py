@@ -18,7 +18,7 @@ from common import CULENS, Entry, memory_bytes, percentile, read_entries, show, 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from lsp_client import Client, Json
 
-# It changes the code and the shared memory, so old figures cannot pass for new ones. It moves no line.
+# It adds code and shared memory to any kernel, and moves no line.
 EDIT = " { __shared__ volatile int probe[8]; probe[threadIdx.x % 8] = probe[(threadIdx.x + 1) % 8] + 1; }"
 FIGURES = ("registers", "spill_stores", "spill_loads", "stack_bytes", "shared_bytes")
 OPEN_UNITS = 5
@@ -90,6 +90,8 @@ class Unit:
         self.previews: dict[tuple[str, str], Json] = {}
         client.open(file)
         self.figures = client.figures(file, lambda f: f["stage"] == "whole" and f["done"])
+        for header in {header for header, _ in self.definitions()} - set(client.texts):
+            client.open(header)
         come_to_rest(client)
 
     def definitions(self) -> list[tuple[Path, int]]:
@@ -112,20 +114,18 @@ class Unit:
 
     def edit(self, file: Path, line: int) -> tuple[float, float | None] | None:
         client = self.client
-        if file not in client.texts:
-            client.open(file)
-            come_to_rest(client)
         if (offset := body_of(client.texts[file], line)) is None:
             return None
-        old = {
-            key: kernel["shared_bytes"]
+        edited = {
+            key
             for key, kernel in by_result(self.figures).items()
             if (self.root / (kernel["file"] or ""), kernel["line"]) == (file, line)
         }
 
         def has_news(figures: Json) -> bool:
-            results = by_result(figures)
-            return any(key in results and results[key]["shared_bytes"] != shared for key, shared in old.items())
+            return any(
+                key in edited and kernel["freshness"] == "preview" for key, kernel in by_result(figures).items()
+            )
 
         start = time.perf_counter()
         client.splice(file, offset, offset, EDIT)
