@@ -347,7 +347,8 @@ std::vector<std::string> PreviewSession::settle(const UnitFacts& whole, Buffers 
   return std::exchange(state.disagreements, {});
 }
 
-PreviewOutcome PreviewSession::preview(Buffers buffers, const PreviewFocus& focus, Cancellation& cancellation,
+PreviewOutcome PreviewSession::preview(const Buffers& buffers, const PreviewFocus& focus,
+                                       Cancellation& cancellation,
                                        const std::function<void(const Preview&)>& receive) {
   State& state = *state_;
   state.focus = focus;

@@ -59,7 +59,7 @@ public:
                                   ArtifactLoader load_artifact = {});
 
   /// Compiles the kernels whose code differs from the settled state. All others keep the whole unit's figures.
-  PreviewOutcome preview(Buffers buffers, const PreviewFocus& focus, Cancellation& cancellation,
+  PreviewOutcome preview(const Buffers& buffers, const PreviewFocus& focus, Cancellation& cancellation,
                          const std::function<void(const Preview&)>& receive);
 
   [[nodiscard]] PreviewCounts counts() const;

@@ -89,6 +89,7 @@ class Unit:
         self.client, self.root, self.file = client, root, file
         self.previews: dict[tuple[str, str], Json] = {}
         client.open(file)
+        client.save(file)
         self.figures = client.figures(file, lambda f: f["stage"] == "whole" and f["done"])
         for header in {header for header, _ in self.definitions()} - set(client.texts):
             client.open(header)
