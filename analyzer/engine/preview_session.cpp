@@ -352,8 +352,7 @@ PreviewOutcome PreviewSession::preview(const Buffers& buffers, const PreviewFocu
                                        const std::function<void(const Preview&)>& receive) {
   State& state = *state_;
   state.focus = focus;
-  const Buffers held = std::move(buffers);
-  State::Round round{*held, cancellation, receive};
+  State::Round round{*buffers, cancellation, receive};
   std::vector<int> targets = state.targetsInOrder();
   const bool too_many = targets.size() > max_targets;
   state.limitTo(targets);
