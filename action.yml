@@ -12,7 +12,7 @@ inputs:
     description: Targets in place of each command's own, as in sm_80,sm_90.
     default: ""
   arguments:
-    description: More arguments for `culens analyze`, one to a line.
+    description: More arguments, one to a line, that both `culens analyze` and `culens history` take.
     default: ""
   baseline:
     description: A baseline file, a JSON report or a run; or `none`. By default the commit that the change is made on.

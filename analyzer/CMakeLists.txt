@@ -9,7 +9,7 @@ culens_library(store USES model support PACKAGES SQLiteCpp SQLite::SQLite3 Boost
 culens_library(toolchain USES model support PACKAGES deps::clang ${json})
 culens_library(findings USES occupancy)
 culens_library(compare USES findings PACKAGES deps::llvm)
-culens_library(report USES compare PACKAGES ${json} Boost::headers)
+culens_library(report USES compare PACKAGES ${json} simdjson::simdjson Boost::headers)
 culens_library(engine USES compare formats source store toolchain
                PACKAGES deps::llvm tomlplusplus::tomlplusplus Threads::Threads)
 

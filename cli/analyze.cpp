@@ -67,7 +67,7 @@ struct Analyze {
     const Assessment& assessment = *result;
     view.print(assessment);
     const bool compiled = std::ranges::all_of(
-        assessment.run->units, [](const Unit& unit) { return unit.facts.outcome.status == Status::ok; });
+        assessment.run->units, [](const Unit& unit) { return unit.facts->outcome.status == Status::ok; });
     return compiled ? ExitCode::done : ExitCode::users_fault;
   }
 

@@ -23,7 +23,7 @@ struct Baseline {
     const Assessment assessment = store.assess(name);
     const Run& run = *assessment.run;
     const auto failed =
-        std::ranges::find_if(run.units, [](const Unit& unit) { return unit.facts.outcome.status != Status::ok; });
+        std::ranges::find_if(run.units, [](const Unit& unit) { return unit.facts->outcome.status != Status::ok; });
     // All that is missing would later pass as new.
     if (failed != run.units.end())
       throw Error("run {} makes no baseline, as {} did not compile", run.info.id, failed->name.display());

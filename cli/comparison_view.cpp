@@ -41,9 +41,7 @@ CodeDiffs diffsOf(Engine& engine, const Comparison& comparison, CodeForm form, s
 std::pair<std::shared_ptr<const Assessment>, std::shared_ptr<const Assessment>>
 assessBoth(StoreOption& store, const std::string& base, const std::string& head) {
   const auto assess = [](StoreOption& from, const std::string& run) {
-    Engine& engine = from.engine();
-    return std::make_shared<const Assessment>(
-        namesReportFile(run) ? from.assess(run) : engine.assessRunWithEarlierCosts(engine.resolveRun(run)));
+    return std::make_shared<const Assessment>(from.assessWithCosts(run));
   };
   if (base == head) {
     const auto both = assess(store, head);
@@ -57,27 +55,6 @@ assessBoth(StoreOption& store, const std::string& base, const std::string& head)
   static auto& kept = *new std::vector<std::shared_ptr<const Assessment>>();
   kept.insert(kept.end(), {before.get(), after});
   return {kept[kept.size() - 2], after};
-}
-
-void narrowToKernel(Comparison& comparison, const std::string& query) {
-  std::set<const Kernel*> meant;
-  std::int64_t in_head = 0;
-  for (const Assessment* side : {comparison.base.get(), comparison.head.get()}) {
-    in_head = 0;
-    for (const KernelResult& result : findKernels(side->kernels, query)) {
-      meant.insert(result.kernel);
-      in_head += comparison.head_arch.value_or(result.kernel->arch) == result.kernel->arch ? 1 : 0;
-    }
-  }
-  const auto is_meant = [&](const KernelResult* result) {
-    return result != nullptr && meant.contains(result->kernel);
-  };
-  std::erase_if(comparison.changes,
-                [&](const KernelChange& change) { return !is_meant(change.base) && !is_meant(change.head); });
-  comparison.unchanged = in_head - std::ranges::count_if(comparison.changes, is_meant, &KernelChange::head);
-  for (std::vector<FindingChange>* findings : {&comparison.new_findings, &comparison.resolved_findings})
-    std::erase_if(*findings,
-                  [&](const FindingChange& change) { return std::ranges::none_of(change.kernels, is_meant); });
 }
 
 void ComparisonView::declare(Options& options) {

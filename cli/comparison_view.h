@@ -10,9 +10,6 @@ namespace culens {
 [[nodiscard]] std::pair<std::shared_ptr<const Assessment>, std::shared_ptr<const Assessment>>
 assessBoth(StoreOption& store, const std::string& base, const std::string& head);
 
-/// Keeps the changes, and the findings, of the kernels that a person means by `query`.
-void narrowToKernel(Comparison& comparison, const std::string& query);
-
 /// How `diff` and `check` print a comparison.
 struct ComparisonView {
   Output output;

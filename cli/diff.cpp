@@ -1,3 +1,4 @@
+#include "analyzer/compare/compare.h"
 #include "analyzer/engine/comparing.h"
 #include "analyzer/findings/kernel_pattern.h"
 #include "analyzer/support/error.h"

@@ -65,7 +65,7 @@ struct Export {
     const std::vector<Arch> wanted = parseArchs(choice.filter.archs);
     std::vector<std::string> archs;
     std::vector<const Target*> targets;
-    for (const Target& target : unit.facts.targets) {
+    for (const Target& target : unit.facts->targets) {
       archs.push_back(target.arch);
       const bool has_kernel =
           std::ranges::any_of(results, [&](const KernelResult& result) { return &result.target() == &target; });

@@ -1,5 +1,6 @@
 #include "analyzer/engine/history.h"
 
+#include "analyzer/compare/compare.h"
 #include "analyzer/engine/comparing.h"
 #include "analyzer/findings/kernel_pattern.h"
 #include "analyzer/report/history_report.h"
@@ -19,7 +20,7 @@ constexpr std::size_t usual_rows = 5;
 
 std::int64_t failedUnits(const Assessment& assessment) {
   return std::ranges::count_if(assessment.run->units,
-                               [](const Unit& unit) { return unit.facts.outcome.status != Status::ok; });
+                               [](const Unit& unit) { return unit.facts->outcome.status != Status::ok; });
 }
 
 struct History {

@@ -47,7 +47,7 @@ struct Inspect {
 
     ExitCode code = ExitCode::done;
     for (const Unit& unit : inspected->units)
-      for (const Diagnostic& failure : unit.facts.diagnostics) {
+      for (const Diagnostic& failure : unit.facts->diagnostics) {
         tell(fmt::format("cannot inspect {}: {}", unit.name.display(), failure.message));
         code = ExitCode::cannot_work;
       }

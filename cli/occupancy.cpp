@@ -32,12 +32,8 @@ struct Calculator {
   ExitCode run() {
     const std::string name = parseArchs({arch}).front().name();
     const ArchLimits* limits = limitsOf(name);
-    if (limits == nullptr) {
-      std::vector<std::string> known;
-      for (const ArchLimits& other : knownArchitectures())
-        known.push_back(Arch{other.number}.name());
-      throw Error("the limits of {} are not known; those of {} are", name, join(known, ", "));
-    }
+    if (limits == nullptr)
+      throw Error("the limits of {} are not known; those of {} are", name, join(knownArchitectureNames(), ", "));
     Occupancy occupancy = computeOccupancy(*limits, {block.value_or(0), registers.value_or(0), shared.value_or(0),
                                                      dynamic_shared.value_or(0), barriers.value_or(0)});
     occupancy.block_source = LaunchSource::config;

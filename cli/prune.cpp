@@ -6,8 +6,6 @@
 #include "cli/output.h"
 #include "cli/shared_options.h"
 
-#include <fmt/ranges.h>
-
 namespace culens {
 namespace {
 
@@ -41,10 +39,7 @@ struct Prune {
     if (pruned.bytes_after > request.max_bytes.value_or(INT64_MAX))
       tell("it is still over that size: labelled runs and the newest one are never dropped");
     if (output.format == "json")
-      output.write(fmt::format(
-          R"({{"format_version": 1, "dropped_runs": [{}], "kept_runs": {}, "bytes_before": {}, "bytes_after": {}}})"
-          "\n",
-          fmt::join(pruned.dropped_runs, ", "), pruned.kept_runs, pruned.bytes_before, pruned.bytes_after));
+      output.write(prunedJson(pruned));
     else
       output.write(fmt::format("{} {} and {} {}: from {} to {}.\n", request.dry_run ? "Would drop" : "Dropped",
                                counted(std::ssize(pruned.dropped_runs), "run"), request.dry_run ? "keep" : "kept",

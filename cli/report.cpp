@@ -39,9 +39,7 @@ struct Report {
   void printCost() {
     if (view.output.format == "csv")
       throw Error("--build has no CSV; use --format json, or query the database's views");
-    const Assessment assessment = namesReportFile(name)
-                                      ? store.assess(name)
-                                      : store.engine().assessRunWithEarlierCosts(store.engine().resolveRun(name));
+    const Assessment assessment = store.assessWithCosts(name);
     const BuildCost cost = summarizeBuild(assessment, capacityFor({}, memory_bytes).memory_bytes);
     const RunInfo& info = assessment.run->info;
     view.output.write(view.output.format == "json"

@@ -47,7 +47,7 @@ struct Serve {
   }
 
   ExitCode run() {
-    LiveStore live(fs::current_path(), store.database);
+    StoreWatcher live(fs::current_path(), store.database);
     const std::shared_ptr<const RunCatalog> catalog = live.catalog();
 
     web::ServerLimits limits;

@@ -27,6 +27,11 @@ Assessment StoreOption::assess(const std::string& run) {
   return engine().assessRun(engine().resolveRun(run));
 }
 
+Assessment StoreOption::assessWithCosts(const std::string& run) {
+  return namesReportFile(run) ? assess(run)
+                              : engine().assessRun(engine().resolveRun(run), {.earlier_costs = true});
+}
+
 void declareUnitQuery(Options& options, UnitQuery& query) {
   options.texts({"FILE", "", "CUDA files or folders. With a compile database, they narrow it"}, query.paths);
   options.text({"-p,--compile-commands", "PATH", "A compile_commands.json, or the build folder that has one"},

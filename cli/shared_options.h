@@ -16,6 +16,8 @@ public:
   [[nodiscard]] Engine& engine();
   /// A RUN: a JSON report file, or what the engine resolves.
   [[nodiscard]] Assessment assess(const std::string& run);
+  /// The same, but cached units have the costs from when they were compiled.
+  [[nodiscard]] Assessment assessWithCosts(const std::string& run);
 
   std::optional<fs::path> database;
 

@@ -1,8 +1,10 @@
 // The commands, and the code actions that lead to them.
 
 #include "analyzer/findings/rules.h"
+#include "analyzer/occupancy/architectures.h"
 #include "analyzer/report/phrases.h"
 #include "analyzer/support/error.h"
+#include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
 #include "lsp/session.h"
 #include "lsp/source_edits.h"
@@ -98,13 +100,13 @@ Answer openDashboard(Session& session, const Json& argument) {
     throw Error("the dashboard is started only for a trusted project; run `culens serve` yourself, or the command "
                 "culens.trust");
 
-  // The id is of the history, which may be anyone's, and so goes through the same escaping as a path.
-  const auto escaped = [](const std::string& text) {
-    return uriOfPath(text).substr(std::string_view("file://").size());
-  };
-  std::string path = fmt::format("/kernels/{}?arch={}", escaped(row.kernel().id), escaped(row.kernel().arch));
+  // The id is of the history, which may be anyone's, and so is escaped.
+  std::string path =
+      fmt::format("/kernels/{}?arch={}", percentEncoded(row.kernel().id), percentEncoded(row.kernel().arch));
   if (!configured)
     path += fmt::format("&run={}", recorded->assessment.run->info.id);
+  if (const std::string token = environmentValue("CULENS_TOKEN"); !configured && !token.empty())
+    path += "&token=" + percentEncoded(token);
   const Dashboards::Receiver open = [&session, path](const OptionalText& origin, const std::string& failure) {
     if (origin)
       showDocument(session, {{"uri", *origin + path}, {"external", true}}, "the kernel is at " + *origin + path);

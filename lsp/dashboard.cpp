@@ -44,8 +44,7 @@ void Dashboards::open(const LiveProject& project, const Receiver& receive) {
     slot->port = LoopbackSocket(0).takeFreePort();
     const Command serve{{fs::read_symlink("/proc/self/exe"), "serve", "--db", project.database, "--port",
                          std::to_string(slot->port)},
-                        project.project.root,
-                        {{"CULENS_TOKEN", std::nullopt}}};
+                        project.project.root};
     loop_.start(
         [running = slot, serve]() -> std::function<void()> {
           std::ignore = runProcess(serve, {.cancellation = &running->stop});

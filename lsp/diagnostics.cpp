@@ -1,5 +1,6 @@
 #include "lsp/diagnostics.h"
 
+#include "analyzer/compare/name_parts.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/formats/preprocessed.h"
 #include "analyzer/report/phrases.h"
@@ -252,7 +253,7 @@ private:
     if (isSilenced(place, finding.rule) ||
         isSilenced(placeOf(result.sources, site.file, site.line.value_or(1)), finding.rule))
       return;
-    Merged candidate{.problem = {place.range({unqualifiedName(*worst->kernel)}),
+    Merged candidate{.problem = {place.range({ownNameOf(*worst->kernel)}),
                                  finding.severity,
                                  "culens",
                                  finding.rule,

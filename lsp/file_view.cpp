@@ -1,5 +1,6 @@
 #include "lsp/file_view.h"
 
+#include "analyzer/compare/name_parts.h"
 #include "analyzer/engine/unit_selection.h"
 #include "analyzer/model/metrics.h"
 
@@ -48,10 +49,6 @@ std::optional<std::string_view> findName(const Text& text, int line, std::string
 
 } // namespace
 
-std::string_view unqualifiedName(const Kernel& kernel) {
-  return std::string_view(kernel.family).substr(kernel.family.rfind(':') + 1);
-}
-
 Freshness ShownUnit::freshnessOf(const KernelResult& kernel) const {
   return current ? result->freshness.at(static_cast<std::size_t>(&kernel - result->assessment.kernels.data()))
                  : Freshness::stale;
@@ -91,7 +88,7 @@ FileView::FileView(fs::path path, const Text& content, std::vector<ShownUnit> sh
     if (units.size() > 1 || site.kind == KernelSite::Kind::use)
       dropRepeats(site.rows);
     sortWorstFirst(site.rows);
-    const auto name = findName(text, line, unqualifiedName(site.rows.front().kernel()));
+    const auto name = findName(text, line, ownNameOf(site.rows.front().kernel()));
     site.name = name && site.kind != KernelSite::Kind::use ? text.rangeOf(*name) : text.rangeOfLine(line);
     sites.push_back(std::move(site));
   }

@@ -71,7 +71,4 @@ private:
   void gather(const ShownUnit& unit, Gathered& gathered) const;
 };
 
-/// `gemm` for `blas::gemm`.
-[[nodiscard]] std::string_view unqualifiedName(const Kernel& kernel);
-
 } // namespace culens::lsp

@@ -5,16 +5,6 @@
 #include <algorithm>
 
 namespace culens::lsp {
-namespace {
-
-std::string fenceAround(std::string_view text, std::size_t least) {
-  std::string fence(least, '`');
-  while (contains(text, fence))
-    fence += '`';
-  return fence;
-}
-
-} // namespace
 
 std::string Markup::code(std::string_view text) const {
   std::string safe = printable(text);

@@ -62,13 +62,6 @@ Json figuresOf(const ShownUnit& unit) {
 
 } // namespace
 
-std::vector<std::string> knownArchitectureNames() {
-  std::vector<std::string> names;
-  for (const ArchLimits& arch : knownArchitectures())
-    names.push_back(Arch{arch.number}.name());
-  return names;
-}
-
 Session::Session(int output, Options options)
     : connection(output), publisher(connection, workbench, abilities),
       workbench(std::move(options), listenerOf(*this), [this] { publisher.listingsChanged(); }) {}
@@ -224,7 +217,7 @@ Json Publisher::status() const {
     counts.compared += unit->previewCounts().compared;
     counts.disagreements += unit->previewCounts().disagreements;
     for (std::size_t index = 0; unit->shown() && index < unit->shown()->pieces.size(); ++index)
-      if (const std::string& arch = unit->shown()->unit().facts.targets[index].arch;
+      if (const std::string& arch = unit->shown()->unit().facts->targets[index].arch;
           std::ranges::count(archs, arch) == 0)
         archs.push_back(arch);
   }

@@ -75,8 +75,6 @@ struct Session {
   Workbench workbench;
 };
 
-[[nodiscard]] std::vector<std::string> knownArchitectureNames();
-
 // features.cpp
 [[nodiscard]] Answer hover(Session& session, const Json& params);
 [[nodiscard]] Answer codeLenses(Session& session, const Json& params);

@@ -1,5 +1,6 @@
 #include "lsp/summaries.h"
 
+#include "analyzer/compare/name_parts.h"
 #include "analyzer/findings/kernel_pattern.h"
 #include "analyzer/model/arch.h"
 #include "analyzer/model/metrics.h"
@@ -75,7 +76,7 @@ std::string caveatOf(const std::vector<Row>& rows) {
 
 std::string instantiationText(const Kernel& kernel, bool with_family) {
   const std::string_view name = withoutParameters(kernel.name);
-  const std::string_view short_name = unqualifiedName(kernel);
+  const std::string_view short_name = ownNameOf(kernel);
   const std::size_t arguments = name.find(std::string(short_name) + "<");
   if (arguments == std::string_view::npos)
     return with_family ? std::string(short_name) : "";

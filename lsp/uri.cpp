@@ -25,14 +25,6 @@ std::optional<fs::path> pathOfUri(std::string_view uri) {
   return path;
 }
 
-std::string uriOfPath(const fs::path& path) {
-  std::string uri = "file://";
-  for (const char byte : path.native())
-    if (llvm::isAlnum(byte) || contains("/-._~", {&byte, 1}))
-      uri += byte;
-    else
-      uri += "%" + llvm::toHex(llvm::StringRef(&byte, 1));
-  return uri;
-}
+std::string uriOfPath(const fs::path& path) { return "file://" + percentEncoded(path.native()); }
 
 } // namespace culens::lsp

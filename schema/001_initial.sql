@@ -271,6 +271,7 @@ CREATE TABLE cached_units (
   manifest BLOB NOT NULL
 );
 CREATE INDEX cached_units_by_name ON cached_units (name);
+CREATE INDEX cached_units_by_result ON cached_units (result);
 
 CREATE TABLE cached_steps (
   key TEXT PRIMARY KEY,

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import jsonschema
@@ -12,6 +13,8 @@ CULENS = Path(os.environ.get("CULENS", REPOSITORY / "build/bin/culens"))
 TOOLS = REPOSITORY / ".tools"
 NVCC_12 = TOOLS / "cuda-12/bin/nvcc"
 NVCC_13_2 = TOOLS / "cuda-13/bin/nvcc"
+# A sanitizer's shadow memory is over any cap on memory.
+SANITIZED = "CULENS_SANITIZED" in os.environ
 
 FILL = "__global__ void fill(float* out, float value) { out[threadIdx.x] = value; }\n"
 
@@ -36,6 +39,13 @@ def validate(document, schema):
     jsonschema.validate(document, json.loads((REPOSITORY / "schema" / f"{schema}.schema.json").read_text()))
 
 
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
 class Project:
     def __init__(self, base):
         self.root = base / "project"
@@ -56,6 +66,11 @@ class Project:
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def script(self, name, body):
+        path = self.write(name, f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
         return path
 
     def run(self, *words, code=0, env=None, cwd="."):

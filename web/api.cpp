@@ -61,7 +61,7 @@ void checkParameters(const Route& route, const Url& url) {
   for (const auto& [name, value] : url.parameters)
     if (name != "token" && std::ranges::count(split(route.parameters, ' '), name) == 0)
       throw HttpError(HttpStatus::bad_request, "{} has no parameter '{}'; it takes {}", route.path, name,
-                      route.parameters.empty() ? "none" : replaceAll(std::string(route.parameters), " ", ", "));
+                      route.parameters.empty() ? "none" : replaceAll(route.parameters, " ", ", "));
 }
 
 } // namespace
@@ -71,7 +71,7 @@ ApiCaches::ApiCaches()
       selections(kernel_results_kept, weightOf), comparisons(kernel_results_kept, weightOf),
       gpu_rows(kernel_results_kept, weightOf) {}
 
-Api::Api(LiveStore& store) : store_(store), caches_(std::make_unique<ApiCaches>()) {}
+Api::Api(StoreWatcher& store) : store_(store), caches_(std::make_unique<ApiCaches>()) {}
 
 Api::~Api() = default;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/engine/live_store.h"
+#include "analyzer/engine/store_watcher.h"
 #include "web/http.h"
 #include "web/url.h"
 
@@ -11,7 +11,7 @@ struct ApiCaches;
 /// The routes under /api/v1/, which docs/api.md describes. Several threads may use it at once.
 class Api {
 public:
-  explicit Api(LiveStore& store);
+  explicit Api(StoreWatcher& store);
   ~Api();
   Api(const Api&) = delete;
   Api& operator=(const Api&) = delete;
@@ -20,7 +20,7 @@ public:
   [[nodiscard]] std::string answer(const Url& url);
 
 private:
-  LiveStore& store_;
+  StoreWatcher& store_;
   std::unique_ptr<ApiCaches> caches_;
 };
 

@@ -30,7 +30,7 @@ struct ApiCaches {
 struct Call {
   const Url& url;
   std::map<std::string_view, std::string> path; ///< What stood for `{run}` and the like.
-  LiveStore& store;
+  StoreWatcher& store;
   ApiCaches& caches;
   std::shared_ptr<const RunCatalog> catalog;
 

@@ -9,18 +9,18 @@ namespace culens::web {
 namespace {
 
 Json unitJson(const Unit& unit) {
-  const UnitFacts& facts = unit.facts;
-  const auto error = std::ranges::find(facts.diagnostics, Severity::error, &Diagnostic::severity);
+  const UnitFacts& facts = *unit.facts;
+  const Diagnostic* error = firstError(facts.diagnostics);
   std::optional<double> wall_ms;
   for (const Sample& sample : unit.samples.steps)
-    wall_ms = wall_ms.value_or(0) + sample.wall_ms;
+    addTo(wall_ms, sample.wall_ms);
   return {{"name", unit.name.display()},
           {"status", toJson(facts.outcome.status)},
           {"cached", unit.cached},
           {"reason", toJson(unit.reason)},
           {"results", facts.kernels.size()},
           {"wall_ms", toJson(wall_ms)},
-          {"first_error", error != facts.diagnostics.end() ? toJson(*error) : Json()}};
+          {"first_error", error != nullptr ? toJson(*error) : Json()}};
 }
 
 /// The sizes of a unit's templates and plain kernels, largest first.
@@ -52,7 +52,7 @@ std::string routes::units(const Call& call) {
   const std::optional<bool> failed = call.url.boolean("failed");
   std::vector<const Unit*> shown;
   for (const Unit& unit : assessment->run->units)
-    if (!failed || *failed == (unit.facts.outcome.status != Status::ok))
+    if (!failed || *failed == (unit.facts->outcome.status != Status::ok))
       shown.push_back(&unit);
   std::vector<std::string> unfinished;
   std::ranges::transform(assessment->run->unfinished, std::back_inserter(unfinished), &UnitName::display);
@@ -68,16 +68,16 @@ std::string routes::unit(const Call& call) {
   if (found == all.end())
     throw HttpError(HttpStatus::not_found, "run {} has no finished unit '{}'", assessment->run->info.id,
                     call.path.at("unit"));
-  Json steps = toJson(found->facts.steps);
+  Json steps = toJson(found->facts->steps);
   for (Json& step : steps)
     step["sample"] = nullptr;
   for (const Sample& sample : found->samples.steps)
     steps.at(static_cast<std::size_t>(sample.step))["sample"] = toJson(sample);
   Json json = unitJson(*found);
-  json.update(toJson(found->facts.outcome));
+  json.update(toJson(found->facts->outcome));
   json["timed_in_run"] = toJson(found->samples.earlier_run);
-  json["targets"] = toJson(found->facts.targets);
-  json["diagnostics"] = toJson(found->facts.diagnostics);
+  json["targets"] = toJson(found->facts->targets);
+  json["diagnostics"] = toJson(found->facts->diagnostics);
   json["steps"] = std::move(steps);
   return dumpJson(json);
 }
@@ -107,7 +107,7 @@ std::string routes::timeline(const Call& call) {
     const std::string name = unit.name.display();
     Json steps = Json::array();
     for (const Sample& sample : unit.samples.steps) {
-      const Step& step = unit.facts.steps.at(static_cast<std::size_t>(sample.step));
+      const Step& step = unit.facts->steps.at(static_cast<std::size_t>(sample.step));
       Json& json = steps.emplace_back(toJson(sample));
       json["phase"] = toJson(step.phase);
       json["arch"] = toJson(step.arch);

@@ -37,7 +37,7 @@ struct Sides {
   }
 
   /// Both at once, since neither may be in memory.
-  [[nodiscard]] std::pair<Assessed, Assessed> assess(LiveStore& store, bool with_costs) const {
+  [[nodiscard]] std::pair<Assessed, Assessed> assess(StoreWatcher& store, bool with_costs) const {
     const auto of = [&](const CatalogEntry* run) {
       return with_costs ? store.assessmentWithEarlierCosts(*run) : store.assessment(*run);
     };
@@ -77,7 +77,7 @@ Json summaryJson(Comparison comparison, std::optional<Verdict> verdict) {
   return json;
 }
 
-Compared compareSides(LiveStore& store, const Sides& sides, bool thorough) {
+Compared compareSides(StoreWatcher& store, const Sides& sides, bool thorough) {
   const auto [base, head] = sides.assess(store, thorough);
   for (const auto& [assessment, arch] : {std::pair(base, sides.base_arch), std::pair(head, sides.head_arch)})
     if (arch && std::ranges::count(archsOf(*assessment), *arch) == 0)

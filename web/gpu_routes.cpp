@@ -40,17 +40,6 @@ std::vector<Row> foldAlike(const Compatibility& matrix, const std::unordered_set
   return rows;
 }
 
-Json columnsJson(const Compatibility& matrix) {
-  Json json{{"gpus", Json::array()}, {"advice", nullptr}, {"unmeasured", matrix.unmeasured}};
-  for (const GpuSupport& gpu : matrix.gpus)
-    json["gpus"].push_back(
-        {{"name", gpu.name}, {"arch", gpu.arch}, {"required", gpu.required}, {"gaps", gpu.gaps}});
-  if (const std::optional<TargetAdvice>& advice = matrix.advice)
-    json["advice"] = {
-        {"add", advice->add}, {"gencode", advice->gencode}, {"cuda_architectures", advice->cuda_architectures}};
-  return json;
-}
-
 Json rowJson(const Row& row) {
   const KernelSupport& kernel = *row.first;
   Json json{{"id", kernel.id},
@@ -58,11 +47,7 @@ Json rowJson(const Row& row) {
             {"family", kernel.family},
             {"unit", kernel.unit},
             {"kernels", row.kernels}};
-  for (const SupportCell& cell : kernel.cells)
-    json["cells"].push_back({{"support", toJson(cell.support)},
-                             {"image", toJson(cell.image)},
-                             {"reason", toJson(cell.reason)},
-                             {"gap", cell.gap}});
+  json["cells"] = toJson(kernel.cells);
   return json;
 }
 
@@ -82,7 +67,10 @@ std::string routes::gpus(const Call& call) {
     if (search.matches(result))
       wanted.insert(result.kernel->id);
   const std::vector<Row> rows = foldAlike(matrix, wanted);
-  return call.paged(columnsJson(matrix), rows.size(), [&](std::size_t index) { return rowJson(rows[index]); });
+  return call.paged({{"gpus", toJson(matrix.gpus)},
+                     {"advice", toJson(matrix.advice)},
+                     {"unmeasured", toJson(matrix.unmeasured)}},
+                    rows.size(), [&](std::size_t index) { return rowJson(rows[index]); });
 }
 
 } // namespace culens::web

@@ -62,7 +62,7 @@ std::string routes::kernel(const Call& call) {
     if (std::ranges::count(finding.kernels, first.id) > 0)
       about.push_back(&finding);
   std::vector<std::string> files;
-  for (const SourceFile& source : results.front()->unit->facts.sources)
+  for (const SourceFile& source : results.front()->unit->facts->sources)
     files.push_back(source.file);
   return dumpJson({{"files", files}, {"findings", toJson(about)}, {"results", std::move(listed)}});
 }
@@ -98,8 +98,8 @@ std::string routes::code(const Call& call) {
                       instructionsText(listing.sass));
   };
   // By what it is made of, so that runs with the same code share one disassembly.
-  const std::string key =
-      dumpJson(Json::array({toJson(result.target()), toJson(result.unit->facts.sources), result.kernel->mangled}));
+  const std::string key = dumpJson(
+      Json::array({toJson(result.target()), toJson(result.unit->facts->sources), result.kernel->mangled}));
   const auto text = call.caches.documents.get(key, list);
   if (incomplete)
     call.caches.documents.forget(key); // The user may go and install nvdisasm.

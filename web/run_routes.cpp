@@ -61,8 +61,8 @@ std::string routes::run(const Call& call) {
     const RunTotals totals = totalsOf(*assessment);
     std::set<std::string> toolkits;
     for (const Unit& unit : assessment->run->units)
-      if (unit.facts.outcome.toolkit_version)
-        toolkits.insert(*unit.facts.outcome.toolkit_version);
+      if (unit.facts->outcome.toolkit_version)
+        toolkits.insert(*unit.facts->outcome.toolkit_version);
     Json archs = Json::array();
     for (const std::string& arch : archsOf(*assessment))
       archs.push_back({{"arch", arch}, {"totals", toJson(totals.by_arch.at(arch))}});

@@ -52,7 +52,7 @@ bool isPage(const Url& url) {
 Response page() {
   const Asset& index = assetNamed("index.html");
   const std::string nonce = randomSecret();
-  return respond(replaceAll(std::string(index.bytes), "@NONCE@", nonce), index.type, "no-store",
+  return respond(replaceAll(index.bytes, "@NONCE@", nonce), index.type, "no-store",
                  fmt::format(" 'nonce-{}'", nonce));
 }
 
@@ -108,7 +108,7 @@ Response errorResponse(HttpStatus status, const std::string& message) {
   return response;
 }
 
-Site::Site(LiveStore& store, AccessPolicy policy)
+Site::Site(StoreWatcher& store, AccessPolicy policy)
     : policy_(std::move(policy)), api_(store),
       compressed_(compressed_bytes_kept, [](const std::string& bytes) { return bytes.size(); }) {}
 

@@ -8,7 +8,7 @@ namespace culens::web {
 /// Answers requests: the pages, their embedded files and the API. Several threads may use it at once.
 class Site {
 public:
-  Site(LiveStore& store, AccessPolicy policy);
+  Site(StoreWatcher& store, AccessPolicy policy);
 
   /// Never throws.
   [[nodiscard]] Response answer(const Request& request);

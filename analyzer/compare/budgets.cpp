@@ -28,6 +28,9 @@ public:
     for (const KernelResult& result : head.kernels)
       if (budget_.scope.covers({&result}))
         results_.push_back(&result);
+    const bool has_code = checkTotal(head);
+    if (results_.empty() && has_code)
+      return;
     if (results_.empty()) {
       log_.add(Check::unused_budget, {}, std::to_string(budget_.scope.line),
                {.message = fmt::format("the budget for {} matches no kernel", budget_.scope.text()),
@@ -44,7 +47,6 @@ public:
       checkLimit(limit);
     checkInstructions(CodeForm::ptx, results_);
     checkInstructions(CodeForm::sass, measured_);
-    checkTotal(head);
   }
 
 private:
@@ -69,14 +71,21 @@ private:
         addUnchecked(*result, metric.key, "Analyze it from source for a real architecture, or narrow the budget.");
       else if (metric.lower_is_worse ? *value < limit.value : *value > limit.value)
         over.emplace_back(*value, result);
+      else if (result->kernel->provisional)
+        add({result}, "provisional",
+            {.severity = Severity::warning,
+             .message =
+                 shortNameOf(*result->kernel) + " is within its budget, but the device link may change that",
+             .remedy = "`culens report` says why it was not linked."});
     }
     std::ranges::stable_sort(
         over, {}, [&](const auto& entry) { return metric.lower_is_worse ? entry.first : -entry.first; });
     for (const auto& [value, result] : over)
       add({result}, std::string(metric.key) + templateOf(*result),
-          {.message = fmt::format("{} has {} {}, and its budget is at {} {}", shortNameOf(*result->kernel),
-                                  metric.key, valueText(metric, value), metric.lower_is_worse ? "least" : "most",
-                                  valueText(metric, limit.value))});
+          {.message =
+               fmt::format("{} has {} {}{}, and its budget is at {} {}", shortNameOf(*result->kernel), metric.key,
+                           valueText(metric, value), result->kernel->provisional ? " before the device link" : "",
+                           metric.lower_is_worse ? "least" : "most", valueText(metric, limit.value))});
   }
 
   void checkInstructions(CodeForm form, const Results& results) {
@@ -121,15 +130,15 @@ private:
     }
   }
 
-  /// Where no kernel is named, a target counts whole: a table in it ships too.
-  void checkTotal(const Assessment& head) {
+  /// Where no kernel is named, a target counts whole: a table in it ships too. False if it counts nothing.
+  bool checkTotal(const Assessment& head) {
     if (!budget_.max_total_code_bytes)
-      return;
+      return false;
     std::int64_t total = 0;
     std::set<const Target*> whole;
     for (const Unit& unit : head.run->units)
-      for (const Target& target : unit.facts.targets)
-        if (const Figure bytes = target.cubin_bytes ? target.cubin_bytes : target.ptx_bytes;
+      for (const Target& target : unit.facts->targets)
+        if (const Figure bytes = target.imageBytes();
             bytes && budget_.scope.covers({nullptr, &unit, target.arch})) {
           total += *bytes;
           whole.insert(&target);
@@ -142,6 +151,7 @@ private:
                                        budget_.scope.text(), total, *budget_.max_total_code_bytes),
                 .file = "culens.toml",
                 .line = budget_.scope.line});
+    return total > 0;
   }
 
   const Budget& budget_;

@@ -22,7 +22,7 @@ using StepKey = std::pair<Phase, OptionalText>;
 
 bool statesTargetSizes(const Run& run) {
   return std::ranges::any_of(run.units, [](const Unit& unit) {
-    return std::ranges::any_of(unit.facts.targets,
+    return std::ranges::any_of(unit.facts->targets,
                                [](const Target& target) { return target.cubin_bytes || target.ptx_bytes; });
   });
 }
@@ -30,10 +30,10 @@ bool statesTargetSizes(const Run& run) {
 std::map<std::string, std::int64_t> bytesByArch(const Unit* unit, bool whole_targets) {
   std::map<std::string, std::int64_t> bytes;
   if (unit != nullptr && whole_targets)
-    for (const Target& target : unit->facts.targets)
-      bytes[target.arch] += target.cubin_bytes.value_or(target.ptx_bytes.value_or(0));
+    for (const Target& target : unit->facts->targets)
+      bytes[target.arch] += target.imageBytes().value_or(0);
   else if (unit != nullptr)
-    for (const Kernel& kernel : unit->facts.kernels)
+    for (const Kernel& kernel : unit->facts->kernels)
       bytes[kernel.arch] += kernel.code_bytes.value_or(0);
   return bytes;
 }
@@ -47,7 +47,7 @@ struct StepCost {
 std::map<StepKey, StepCost> costsOf(const Unit& unit) {
   std::map<StepKey, StepCost> costs;
   for (const Sample& sample : unit.samples.steps) {
-    const Step& step = unit.facts.steps.at(static_cast<std::size_t>(sample.step));
+    const Step& step = unit.facts->steps.at(static_cast<std::size_t>(sample.step));
     if (step.status == Status::failed)
       continue;
     StepCost& cost = costs[{step.phase, step.arch}];

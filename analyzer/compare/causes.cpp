@@ -38,7 +38,7 @@ Flags flagsOf(const Unit& unit) {
   llvm::BumpPtrAllocator memory;
   llvm::StringSaver saver(memory);
   Flags flags;
-  for (const Step& step : unit.facts.steps) {
+  for (const Step& step : unit.facts->steps) {
     const bool on_host = step.phase == Phase::host_compile || step.phase == Phase::cudafe;
     if (!step.arch || on_host || step.phase == Phase::fatbinary || step.phase == Phase::nvlink)
       continue;
@@ -69,10 +69,10 @@ std::vector<std::string> changedFlags(const Flags& base, const Flags& head, bool
 
 std::vector<std::string> changedSources(const Unit& base, const Unit& head) {
   std::map<std::string_view, std::string_view> before;
-  for (const SourceFile& source : base.facts.sources)
+  for (const SourceFile& source : base.facts->sources)
     before[source.file] = source.text;
   std::vector<std::string> changed;
-  for (const SourceFile& source : head.facts.sources)
+  for (const SourceFile& source : head.facts->sources)
     if (const auto old = before.extract(source.file); !old || old.mapped() != source.text)
       changed.push_back(source.file);
   for (const auto& gone : before)
@@ -98,8 +98,8 @@ void addAll(std::optional<std::vector<std::string>>& all, const std::optional<st
 } // namespace
 
 Cause causeOf(const Unit& base, const Unit& head) {
-  const Outcome& before = base.facts.outcome;
-  const Outcome& after = head.facts.outcome;
+  const Outcome& before = base.facts->outcome;
+  const Outcome& after = head.facts->outcome;
   Cause cause{.toolkit = changedVersion(before.toolkit_version, after.toolkit_version),
               .host_compiler = changedVersion(before.host_compiler_version, after.host_compiler_version)};
   const bool same_program =
@@ -107,11 +107,11 @@ Cause causeOf(const Unit& base, const Unit& head) {
   if (!same_program)
     cause.toolkit = std::string(trim(programOf(before) + " " + before.toolkit_version.value_or(""))) + " → " +
                     std::string(trim(programOf(after) + " " + after.toolkit_version.value_or("")));
-  if (!base.facts.sources.empty() && !head.facts.sources.empty() && before.status == Status::ok)
+  if (!base.facts->sources.empty() && !head.facts->sources.empty() && before.status == Status::ok)
     cause.sources = changedSources(base, head);
   // Most units are compiled as they were, and taking their commands apart is slow.
-  if (!base.facts.steps.empty() &&
-      std::ranges::equal(base.facts.steps, head.facts.steps, {}, &Step::command, &Step::command))
+  if (!base.facts->steps.empty() &&
+      std::ranges::equal(base.facts->steps, head.facts->steps, {}, &Step::command, &Step::command))
     cause.flags.emplace();
   else if (const Flags old = flagsOf(base), now = flagsOf(head); same_program && !old.empty() && !now.empty())
     cause.flags = changedFlags(old, now, !cause.toolkit);

@@ -4,6 +4,7 @@
 #include "analyzer/support/text.h"
 
 #include <algorithm>
+#include <future>
 
 namespace culens {
 namespace {
@@ -41,8 +42,9 @@ void classifyByListing(std::span<KernelChange* const> changes, CodeSource& base_
     base.push_back(change->base);
     head.push_back(change->head);
   }
-  const std::vector<Code> before = base_code.sass(base);
+  auto reading = std::async(std::launch::async, [&] { return base_code.sass(base); });
   const std::vector<Code> after = head_code.sass(head);
+  const std::vector<Code> before = reading.get();
   for (std::size_t index = 0; index < changes.size(); ++index)
     // The bytes differ, so the same listing means other labels or scheduling hints.
     if (!before[index].empty() && !after[index].empty())

@@ -3,27 +3,30 @@
 #include "analyzer/compare/sequence_diff.h"
 #include "analyzer/support/text.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
-#include <cctype>
+#include <utility>
 
 namespace culens {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
+bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c == '$' || c == '%'; }
 
-bool isWordCharacter(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$' || c == '%';
+std::string_view withoutNumber(std::string_view word) {
+  while (!word.empty() && llvm::isDigit(word.back()))
+    word.remove_suffix(1);
+  return word;
 }
-
-std::string_view withoutNumber(std::string_view word) { return word.substr(0, word.find_last_not_of(digits) + 1); }
 
 bool isRegister(std::string_view word) {
   const std::string_view stem = withoutNumber(word);
   if (stem.size() == word.size())
     return false;
-  constexpr std::array<std::string_view, 13> stems{"R",   "UR",  "P",  "UP",  "B",  "SB", "%r",
-                                                   "%rd", "%rs", "%f", "%fd", "%p", "%h"};
-  return std::ranges::count(stems, stem) > 0;
+  constexpr std::array<std::string_view, 13> stems{"%r", "%f", "%rd", "%p", "%rs", "%fd", "%h",
+                                                   "R",  "UR", "P",   "UP", "B",   "SB"};
+  return llvm::is_contained(stems, stem);
 }
 
 /// Symbols hold the kernel's name, the checkout path or a count of the functions before them.
@@ -39,6 +42,32 @@ std::string_view stableWord(std::string_view word) {
   return counted ? withoutNumber(word) : word;
 }
 
+void appendNormalized(std::string& result, std::string_view text, bool mask_numbers) {
+  bool in_address = false;
+  while (!text.empty()) {
+    if (mask_numbers && consumePrefix(text, ".reuse")) // A hint that follows the allocation.
+      continue;
+    if (const char sign = text.front(); !isWordCharacter(sign)) {
+      in_address = sign == '[' || (in_address && sign != ']');
+      result += sign;
+      text.remove_prefix(1);
+      continue;
+    }
+    const std::string_view word(text.begin(),
+                                std::ranges::find_if_not(text, [](char c) { return isWordCharacter(c); }));
+    text.remove_prefix(word.size());
+    if (mask_numbers && in_address && llvm::isDigit(word.front()) && !result.ends_with('.')) {
+      // An offset of zero is not written, so none is.
+      while (result.ends_with('+') || result.ends_with('-'))
+        result.pop_back();
+    } else if (word.starts_with('$') || std::ranges::count(word, '_') > 0) {
+      result += mask_numbers && contains(word, "_param_") ? withoutNumber(stableWord(word)) : stableWord(word);
+    } else {
+      result += mask_numbers && isRegister(word) ? withoutNumber(word) : word;
+    }
+  }
+}
+
 std::vector<std::string> normalize(const Code& code, bool mask_numbers) {
   std::vector<std::string> texts;
   texts.reserve(code.size());
@@ -51,25 +80,7 @@ std::vector<std::string> normalize(const Code& code, bool mask_numbers) {
 
 std::string normalizeInstruction(std::string_view text, bool mask_numbers) {
   std::string result;
-  bool in_address = false;
-  while (!text.empty()) {
-    if (mask_numbers && consumePrefix(text, ".reuse")) // A hint that follows the allocation.
-      continue;
-    const auto* end = std::ranges::find_if_not(text, isWordCharacter);
-    const std::string_view word(text.begin(), end == text.begin() ? end + 1 : end);
-    text.remove_prefix(word.size());
-    in_address = word == "[" || (in_address && word != "]");
-    const bool is_offset = in_address && contains(digits, word.substr(0, 1)) && !result.ends_with('.');
-    if (mask_numbers && is_offset) {
-      // An offset of zero is not written, so none is.
-      while (result.ends_with('+') || result.ends_with('-'))
-        result.pop_back();
-    } else if (mask_numbers && (isRegister(word) || contains(word, "_param_"))) {
-      result += withoutNumber(stableWord(word));
-    } else {
-      result += stableWord(word);
-    }
-  }
+  appendNormalized(result, text, mask_numbers);
   return result;
 }
 
@@ -112,15 +123,20 @@ CodeDiff diffCode(const Code& base, const Code& head, CodeForm form) {
   return diff;
 }
 
-CodeSketch sketchOf(const Code& code) {
+CodeSketch sketchPtx(CodeSource& source, const KernelResult& result) {
+  const std::hash<std::string_view> hash;
   CodeSketch sketch;
   std::uint64_t previous = 0;
-  for (const Instruction& instruction : code) {
-    const std::uint64_t opcode = std::hash<std::string>()(instruction.opcode);
-    sketch.insert(sketch.end(), {opcode, previous * 31 + opcode + 1});
-    previous = opcode;
-  }
-  std::ranges::sort(sketch);
+  std::string normalized;
+  source.visitPtx(result, [&](std::string_view opcode, std::string_view text) {
+    const std::uint64_t own = hash(opcode);
+    sketch.opcodes.push_back(own);
+    sketch.opcodes.push_back((std::exchange(previous, own) * 31) + own + 1);
+    appendNormalized(normalized, text, true);
+  });
+  std::ranges::sort(sketch.opcodes);
+  std::erase_if(normalized, [](char c) { return llvm::isSpace(c); });
+  sketch.whole = hash(normalized);
   return sketch;
 }
 

@@ -37,8 +37,10 @@ struct CodeDiff {
 [[nodiscard]] CodeClass classifyCode(const Code& base, const Code& head);
 [[nodiscard]] CodeDiff diffCode(const Code& base, const Code& head, CodeForm form);
 
-/// The sorted hashes of each instruction's opcode, and of each pair of neighbours.
-using CodeSketch = std::vector<std::uint64_t>;
-[[nodiscard]] CodeSketch sketchOf(const Code& code);
+struct CodeSketch {
+  std::vector<std::uint64_t> opcodes; ///< The sorted hashes of each opcode, and of each pair of neighbours.
+  std::uint64_t whole = 0;            ///< Unlike those, it tells apart two lambdas that differ in one constant.
+};
+[[nodiscard]] CodeSketch sketchPtx(CodeSource& source, const KernelResult& result);
 
 } // namespace culens

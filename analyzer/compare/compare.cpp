@@ -22,8 +22,8 @@ bool sameGpus(const std::string& left, const std::string& right) {
 
 const Target* targetFor(const Unit& unit, const std::string& arch) {
   const auto found =
-      std::ranges::find_if(unit.facts.targets, [&](const Target& target) { return sameGpus(target.arch, arch); });
-  return found != unit.facts.targets.end() ? &*found : nullptr;
+      std::ranges::find_if(unit.facts->targets, [&](const Target& target) { return sameGpus(target.arch, arch); });
+  return found != unit.facts->targets.end() ? &*found : nullptr;
 }
 
 /// A figure that one side does not state, as a binary does not its spills, is no difference.
@@ -120,6 +120,7 @@ public:
     limitReach();
     pairKernels(base_.kernels, head_.kernels, base_code_, head_code_);
     const std::vector<UnitPair> units = pairUnits();
+    comparison_.changes.reserve(head_.assessment.kernels.size());
     for (const PairedKernel& kernel : head_.kernels)
       pairResults(kernel.partner, &kernel);
     for (const PairedKernel& kernel : base_.kernels)
@@ -145,7 +146,7 @@ public:
     compareSizes(units, comparison_);
     if (!options_.base_arch) {
       compareTargets(units);
-      compareCosts(units, pairs, options_.history, comparison_);
+      compareCosts(units, pairs, options_.history(), comparison_);
     }
   }
 
@@ -165,7 +166,7 @@ private:
       for (PairedKernel& kernel : side->kernels) {
         const Unit* unit = other->unitNamed(kernel.unit().name);
         kernel.in_new_unit = unit == nullptr;
-        if (unit != nullptr ? unit->facts.outcome.status != Status::ok
+        if (unit != nullptr ? unit->facts->outcome.status != Status::ok
                             : other->unfinished.contains(kernel.unit().name))
           kernel.reach = PairedKernel::Reach::same_name;
         else if (side == &base_ && unit == nullptr && !isDeleted(kernel.unit()))
@@ -189,10 +190,10 @@ private:
       const Unit* before = counterpartOf(unit);
       if (before != nullptr)
         addCause(comparison_.cause, *causeFor(*before, unit));
-      else if (!unit.facts.sources.empty() && !base_.units.empty())
+      else if (!unit.facts->sources.empty() && !base_.units.empty())
         addCause(comparison_.cause, {.sources = {{unit.name.file}}});
-      if (unit.facts.outcome.status == Status::ok &&
-          (before == nullptr || before->facts.outcome.status == Status::ok))
+      if (unit.facts->outcome.status == Status::ok &&
+          (before == nullptr || before->facts->outcome.status == Status::ok))
         units.emplace_back(before, &unit);
     }
     for (const Unit& unit : base_.assessment.run->units)
@@ -222,14 +223,14 @@ private:
       return &other == &head_ && !isDeleted(*result.unit) ? std::optional(Gap::not_analyzed) : std::nullopt;
     }
     const Target* target = targetFor(*unit, other.arch.value_or(result.kernel->arch));
-    if (target != nullptr ? target->status == TargetStatus::failed : unit->facts.outcome.status != Status::ok)
+    if (target != nullptr ? target->status == TargetStatus::failed : unit->facts->outcome.status != Status::ok)
       return Gap::failed;
     if (target == nullptr)
       return Gap::not_targeted;
     if (other.assessment.filtered)
       return Gap::not_analyzed;
     // Such a target lists its kernels only if it has PTX, and no other target has their machine code.
-    if (target->status == TargetStatus::not_measured && (partner != nullptr || unit->facts.kernels.empty()))
+    if (target->status == TargetStatus::not_measured && (partner != nullptr || unit->facts->kernels.empty()))
       return Gap::no_figures;
     return std::nullopt;
   }
@@ -297,7 +298,7 @@ private:
     for (const auto& [base, head] : units)
       if (base != nullptr && head != nullptr)
         for (const auto& [lost, from, other] : {std::tuple(true, base, head), std::tuple(false, head, base)})
-          for (const Target& target : from->facts.targets)
+          for (const Target& target : from->facts->targets)
             if (targetFor(*other, target.arch) == nullptr)
               if (std::vector<const Unit*>& list = changed[{lost, target.arch}];
                   list.empty() || list.back() != head)

@@ -17,11 +17,15 @@ struct CompareOptions {
   OptionalText head_arch;
   /// Whether a file that the head did not analyze is known to be gone. If not, its kernels are unmeasured.
   std::function<bool(const std::string&)> is_deleted = [](const std::string&) { return false; };
-  CostHistory history;
+  /// Asked last, so that it can be read meanwhile.
+  std::function<CostHistory()> history = [] { return CostHistory(); };
 };
 
 [[nodiscard]] Comparison compare(std::shared_ptr<const Assessment> base, std::shared_ptr<const Assessment> head,
                                  const CompareOptions& options, CodeSource& base_code, CodeSource& head_code);
+
+/// Keeps the changes, and the findings, of the kernels that a person means by `query`.
+void narrowToKernel(Comparison& comparison, const std::string& query);
 
 /// Whether the head holds fewer blocks and fewer warps on an SM through a change of its own, and not because
 /// another launch is assumed.

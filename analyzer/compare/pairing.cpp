@@ -93,8 +93,8 @@ double figureSimilarity(const KernelResult& left, const KernelResult& right) {
 }
 
 bool haveSameSources(const Unit& left, const Unit& right) {
-  return !left.facts.sources.empty() &&
-         std::ranges::equal(left.facts.sources, right.facts.sources, {}, &SourceFile::text, &SourceFile::text);
+  return !left.facts->sources.empty() &&
+         std::ranges::equal(left.facts->sources, right.facts->sources, {}, &SourceFile::text, &SourceFile::text);
 }
 
 bool mayPair(const PairedKernel& base, const PairedKernel& head) {
@@ -146,7 +146,6 @@ private:
   struct Traits {
     Hashes words;
     CodeSketch sketch;
-    std::size_t code_hash = 0;
   };
 
   struct Candidate {
@@ -186,14 +185,8 @@ private:
 
   const Traits& traitsOf(const KernelResult& result, int side) {
     const auto [entry, is_new] = traits_.at(side).try_emplace(&result);
-    if (is_new) {
-      const Code code = sources_.at(side)->ptx(result);
-      entry->second = {wordsOf(withoutLambdaNumbers(result.kernel->name)), sketchOf(code)};
-      // Unlike the sketch, this tells apart two lambdas that differ in one constant.
-      for (const Instruction& instruction : code)
-        entry->second.code_hash =
-            entry->second.code_hash * 31 + std::hash<std::string>()(normalizeInstruction(instruction.text, true));
-    }
+    if (is_new)
+      entry->second = {wordsOf(withoutLambdaNumbers(result.kernel->name)), sketchPtx(*sources_.at(side), result)};
     return entry->second;
   }
 
@@ -207,10 +200,12 @@ private:
 
     const Traits& before = traitsOf(*left, 0);
     const Traits& after = traitsOf(*right, 1);
-    const bool has_code = !before.sketch.empty() && !after.sketch.empty();
+    const bool has_code = !before.sketch.opcodes.empty() && !after.sketch.opcodes.empty();
     Pairing pairing{has_code ? PairedBy::code : PairedBy::figures};
     if (has_code)
-      pairing.similarity = before.code_hash == after.code_hash ? 1 : 0.9 * overlap(before.sketch, after.sketch);
+      pairing.similarity = before.sketch.whole == after.sketch.whole
+                               ? 1
+                               : 0.9 * overlap(before.sketch.opcodes, after.sketch.opcodes);
     else
       pairing.similarity = figureSimilarity(*left, *right);
     // Figures that are merely near each other prove little.

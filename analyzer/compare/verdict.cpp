@@ -44,6 +44,11 @@ std::string reasonForFewerBlocks(const KernelResult& base, const KernelResult& h
   return reasons.empty() ? "" : ": " + join(reasons, ", ");
 }
 
+bool needsBaseline(Check check) {
+  return check != Check::incomplete_run && check != Check::compile_failed && check != Check::over_budget &&
+         check != Check::unused_budget && check != Check::unused_waiver;
+}
+
 class Judge {
 public:
   Judge(const Comparison& comparison, const Policy& policy, bool has_baseline)
@@ -51,8 +56,10 @@ public:
 
   Verdict run(CodeSource& head_code) {
     checkWhole(*comparison_.head, "the run");
-    if (has_baseline_)
+    if (has_baseline_) {
       checkWhole(*comparison_.base, "the baseline");
+      checkBaselineUnits();
+    }
     checkUnits();
     checkFindings();
     for (const KernelChange& change : comparison_.changes)
@@ -65,7 +72,8 @@ public:
 
     Verdict verdict{log_.take(), {}, has_baseline_};
     for (const char* name : namesOf(Check{}))
-      if (log_.severityOf(*enumNamed<Check>(name)))
+      if (const Check check = *enumNamed<Check>(name);
+          log_.severityOf(check) && (has_baseline_ || !needsBaseline(check)))
         verdict.checks.emplace_back(name);
     verdict.checks.emplace_back(nameOf(Rule::launch_will_fail));
     return verdict;
@@ -90,20 +98,42 @@ private:
       log_.add(Check::incomplete_run, {}, which, {.message = which + " " + fault});
   }
 
+  /// What cannot be compared. These only warn, since the change that mends a broken build has to pass.
+  void checkBaselineUnits() {
+    std::set<UnitName> read_in_full;
+    for (const Unit& unit : comparison_.base->run->units)
+      if (unit.facts->outcome.status != Status::ok)
+        log_.add(Check::incomplete_run, {nullptr, &unit}, "failed in the baseline",
+                 {.severity = Severity::warning,
+                  .message = unit.name.display() + " did not compile in the baseline, so its kernels count as new",
+                  .remedy = "Compare with a commit that compiles."});
+      else if (!unit.facts->outcome.source_note && !unit.facts->launches.empty())
+        read_in_full.insert(unit.name);
+    for (const Unit& unit : comparison_.head->run->units)
+      if (unit.facts->outcome.status == Status::ok && unit.facts->outcome.source_note &&
+          read_in_full.contains(unit.name))
+        log_.add(Check::kernel_unmeasured, {nullptr, &unit}, "launches",
+                 {.severity = Severity::warning,
+                  .message = fmt::format("a failing launch in {} may go unseen: {}", unit.name.display(),
+                                         *unit.facts->outcome.source_note),
+                  .remedy = "Analyze without --figures-only, or record with --read-source."});
+  }
+
   void checkUnits() {
     for (const Unit& unit : comparison_.head->run->units) {
-      if (unit.facts.outcome.status == Status::ok)
+      if (unit.facts->outcome.status == Status::ok)
         continue;
-      Breach breach{.message = unit.name.display() +
-                               (unit.facts.outcome.status == Status::timeout ? " timed out" : " did not compile")};
-      const auto error = std::ranges::find(unit.facts.diagnostics, Severity::error, &Diagnostic::severity);
-      if (error != unit.facts.diagnostics.end()) {
+      Breach breach{.message =
+                        unit.name.display() +
+                        (unit.facts->outcome.status == Status::timeout ? " timed out" : " did not compile")};
+      const Diagnostic* error = firstError(unit.facts->diagnostics);
+      if (error != nullptr) {
         breach.message += ": " + error->message;
         breach.file = error->file;
         breach.line = error->line;
       }
       bool on_any_target = false;
-      for (const Target& target : unit.facts.targets)
+      for (const Target& target : unit.facts->targets)
         if (target.status == TargetStatus::failed) {
           log_.add(Check::compile_failed, {nullptr, &unit, target.arch}, unit.name.display(), breach);
           on_any_target = true;

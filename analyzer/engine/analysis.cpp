@@ -10,6 +10,7 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
+#include "analyzer/toolchain/drivers.h"
 
 #include <algorithm>
 
@@ -48,13 +49,18 @@ private:
 };
 
 /// Equal for the shards of one analysis, wherever their checkouts are.
-Digest batchOf(const CompileContext& context, const RunInfo& info, const std::vector<UnitName>& names,
+Digest batchOf(CompileContext& context, const RunInfo& info, const std::vector<UnitRequest>& units,
                const std::vector<int>& shards) {
   std::set<std::pair<UnitName, int>> assignment;
-  for (std::size_t index = 0; index < names.size(); ++index)
-    assignment.emplace(names[index], shards[index]);
+  for (std::size_t index = 0; index < units.size(); ++index)
+    assignment.emplace(units[index].name, shards[index]);
   KeyBuilder key;
   key.add("commit", info.commit.value_or("")).add("label", info.label.value_or(""));
+  key.add("scope", fmt::format("{} {}", context.options.device_only, context.options.figures_only));
+  // The jobs of a CI matrix share the commit, and differ in this.
+  const fs::path compiler = units.front().command.compiler;
+  key.add("compiler", driverOf(compiler) == Driver::nvcc ? context.toolkitVersionOf(compiler).value_or("")
+                                                         : compiler.filename().string());
   for (const Arch& arch : context.options.archs)
     key.add("arch", arch.name());
   for (const auto& [name, shard] : assignment)
@@ -64,9 +70,9 @@ Digest batchOf(const CompileContext& context, const RunInfo& info, const std::ve
 
 /// Why nvcc would not even plan the unit, if that is how it failed.
 OptionalText refusalOf(const Unit& unit) {
-  const UnitFacts& facts = unit.facts;
-  const auto error = std::ranges::find(facts.diagnostics, Severity::error, &Diagnostic::severity);
-  if (facts.outcome.status != Status::failed || facts.outcome.fallback || error == facts.diagnostics.end() ||
+  const UnitFacts& facts = *unit.facts;
+  const Diagnostic* error = firstError(facts.diagnostics);
+  if (facts.outcome.status != Status::failed || facts.outcome.fallback || error == nullptr ||
       facts.steps.size() > 1 || !facts.targets.empty())
     return std::nullopt;
   const std::string remedy =
@@ -93,7 +99,7 @@ std::int64_t runAnalysis(CompileContext& context, const std::vector<UnitRequest>
   std::vector<UnitName> names;
   std::ranges::transform(units, std::back_inserter(names), &UnitRequest::name);
   const OpenRun run = context.store.beginRun(
-      info, settings_text, names, shards.empty() ? OptionalText() : batchOf(context, info, names, shards));
+      info, settings_text, names, shards.empty() ? OptionalText() : batchOf(context, info, units, shards));
   std::vector<std::size_t> own;
   for (std::size_t index = 0; index < units.size(); ++index)
     if (shards.empty() || shards[index] == own_shard)

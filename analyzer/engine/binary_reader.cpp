@@ -104,7 +104,7 @@ private:
                     unit_.name.variant ? "member " + *unit_.name.variant + ": " : "", target.arch, fatbin_ + 1,
                     reason.what());
       }
-      unit_.facts.targets.push_back(std::move(target));
+      unit_.facts.edit().targets.push_back(std::move(target));
       listener_.pause();
     }
     ++fatbin_;
@@ -143,8 +143,8 @@ private:
     target.constant_bytes = cubin.constant_bytes;
     target.device_debug = cubin.device_debug;
     target.linkage = cubin.relocatable ? Linkage::relocatable : Linkage::whole;
-    if (!unit_.facts.outcome.toolkit_version)
-      unit_.facts.outcome.toolkit_version = cubin.toolkit_version;
+    if (!unit_.facts->outcome.toolkit_version)
+      unit_.facts.edit().outcome.toolkit_version = cubin.toolkit_version;
     machine_code_.insert({fatbin_, arch.number});
     if (source.number == arch.number)
       assembled_.insert({fatbin_, target.virtual_arch});
@@ -155,12 +155,12 @@ private:
         kernel.provisional = cubin.relocatable;
         copyFigures(function, kernel);
       } else if (!symbol.starts_with('$')) {
-        unit_.facts.functions.push_back({.name = readableName(symbol).full,
-                                         .mangled = symbol,
-                                         .arch = target.arch,
-                                         .target = targetIndex(),
-                                         .stack_bytes = function.frame_bytes,
-                                         .code_bytes = function.code_bytes});
+        unit_.facts.edit().functions.push_back({.name = readableName(symbol).full,
+                                                .mangled = symbol,
+                                                .arch = target.arch,
+                                                .target = targetIndex(),
+                                                .stack_bytes = function.frame_bytes,
+                                                .code_bytes = function.code_bytes});
       }
     }
   }
@@ -209,16 +209,16 @@ private:
     if (std::exchange(identity.fatbin, target.fatbin) != target.fatbin)
       identity.id = ids_.next(identity.name.full);
     if (stub)
-      unit_.facts.evidence.push_back({.kind = *stub, .kernel = identity.id, .target = targetIndex()});
-    return unit_.facts.kernels.emplace_back(Kernel{.id = identity.id,
-                                                   .name = identity.name.full,
-                                                   .mangled = symbol,
-                                                   .family = identity.name.family,
-                                                   .arch = target.arch,
-                                                   .target = targetIndex()});
+      unit_.facts.edit().evidence.push_back({.kind = *stub, .kernel = identity.id, .target = targetIndex()});
+    return unit_.facts.edit().kernels.emplace_back(Kernel{.id = identity.id,
+                                                          .name = identity.name.full,
+                                                          .mangled = symbol,
+                                                          .family = identity.name.family,
+                                                          .arch = target.arch,
+                                                          .target = targetIndex()});
   }
 
-  [[nodiscard]] int targetIndex() const { return static_cast<int>(unit_.facts.targets.size()); }
+  [[nodiscard]] int targetIndex() const { return static_cast<int>(unit_.facts->targets.size()); }
 
   Unit unit_;
   const ImageListener& listener_;

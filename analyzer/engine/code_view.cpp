@@ -28,7 +28,7 @@ struct CubinOnDisk {
   CubinOnDisk(Store& store, const Unit& unit, const Target& target) {
     const std::string bytes =
         loadStored(store, target.cubin ? target.cubin : target.linked_cubin, "machine code", unit, target);
-    const auto found = findNvdisasm(unit.facts.outcome.compiler);
+    const auto found = findNvdisasm(unit.facts->outcome.compiler);
     if (!found)
       throw Error("SASS needs nvdisasm, which is not installed; `culens doctor` says how to get it");
     nvdisasm = *found;
@@ -67,8 +67,8 @@ void addLineTexts(Store& store, const Unit& unit, std::vector<LineCost>& lines) 
 } // namespace
 
 OptionalText sourceText(Store& store, const Unit& unit, const std::string& file) {
-  const auto source = std::ranges::find(unit.facts.sources, file, &SourceFile::file);
-  return source != unit.facts.sources.end() ? OptionalText(store.loadBlob(source->text)) : std::nullopt;
+  const auto source = std::ranges::find(unit.facts->sources, file, &SourceFile::file);
+  return source != unit.facts->sources.end() ? OptionalText(store.loadBlob(source->text)) : std::nullopt;
 }
 
 Listing listKernel(Store& store, const Run& run, const KernelResult& result) {
@@ -85,15 +85,13 @@ Listing listKernel(Store& store, const Run& run, const KernelResult& result) {
   try {
     const CubinOnDisk code(store, unit, result.target());
     Disassembler disassembler(code.nvdisasm, code.file, code.cubin, module, namer, {});
-    disassembler.forEach(
-        {kernel}, [&](const PtxFunction&, std::vector<Instruction> sass) { listing.sass = std::move(sass); });
-    disassembler.addLiveRegisters(*kernel, listing.sass);
+    listing.sass = disassembler.withLiveRegisters(*kernel);
   } catch (const Error& failure) {
     listing.sass_note = failure.what();
   }
   listing.mix = instructionMix(listing.sass);
   listing.lines = costByLine(listing, [&](const std::string& file) {
-    return std::ranges::count(unit.facts.sources, file, &SourceFile::file) > 0;
+    return std::ranges::count(unit.facts->sources, file, &SourceFile::file) > 0;
   });
   addLineTexts(store, unit, listing.lines);
   return listing;
@@ -116,17 +114,17 @@ std::string loadArtifact(Store& store, Artifact kind, const Unit& unit, const Ta
   }
   case Artifact::cubin:
     return loadStored(store, target.linked_cubin ? target.linked_cubin : target.cubin, "cubin", unit, target);
-  case Artifact::fatbin: return loadStored(store, unit.facts.outcome.fatbin, "fatbin", unit, target);
+  case Artifact::fatbin: return loadStored(store, unit.facts->outcome.fatbin, "fatbin", unit, target);
   case Artifact::ir: break;
   }
   throw Error("only Clang gives out its LLVM IR; analyze with `--compiler clang++`, or take `--what ptx`");
 }
 
 std::string optimizedIr(Store& store, const Unit& unit, const Target& target) {
-  const auto step = std::ranges::find_if(unit.facts.steps, [&](const Step& candidate) {
+  const auto step = std::ranges::find_if(unit.facts->steps, [&](const Step& candidate) {
     return candidate.phase == Phase::llvm && candidate.arch == target.arch;
   });
-  if (!target.ir || step == unit.facts.steps.end())
+  if (!target.ir || step == unit.facts->steps.end())
     return loadArtifact(store, Artifact::ir, unit, target, nullptr);
   const TemporaryFolder folder;
   std::vector<std::string> words = splitStep(step->command);

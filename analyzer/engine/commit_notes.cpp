@@ -14,7 +14,7 @@ std::map<std::string, CommitNote> readCommitNotes(const fs::path& folder,
                                 "--date=format-local:%Y-%m-%dT%H:%M:%SZ", "--format=%cd%x00%an%x00%s",
                                 "--end-of-options"},
                   .directory = folder,
-                  .environment = {{"TZ", "UTC"}}};
+                  .environment = {{"TZ", "UTC"}, {"GIT_DIR", {}}}};
   command.arguments.insert(command.arguments.end(), commits.begin(), commits.end());
   const ProcessResult result = runProcess(command, {.timeout = std::chrono::seconds(10)});
   std::string_view commit;

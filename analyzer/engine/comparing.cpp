@@ -9,6 +9,7 @@
 #include "analyzer/support/text.h"
 
 #include <algorithm>
+#include <future>
 
 namespace culens {
 namespace {
@@ -83,11 +84,16 @@ void requireArch(const Assessment& assessment, const std::string& arch) {
 
 Comparison compareRuns(Engine& engine, std::shared_ptr<const Assessment> base,
                        std::shared_ptr<const Assessment> head) {
-  CompareOptions options;
-  if (Store* store = storeIfAny(engine))
-    for (const StepTime& time : stepTimesUpTo(*store, base->run->info, head->run->info, runs_for_noise))
-      options.history[time.unit][{time.phase, time.arch}].push_back(time.ms);
-  return compareWith(engine, std::move(base), std::move(head), std::move(options));
+  auto reading = std::async(std::launch::async, [&, before = base->run, after = head->run] {
+    CostHistory history;
+    if (!isFile(engine.databaseFile()))
+      return history;
+    Store own_connection(engine.databaseFile(), Database::Access::read);
+    for (const StepTime& time : stepTimesUpTo(own_connection, before->info, after->info, runs_for_noise))
+      history[time.unit][{time.phase, time.arch}].push_back(time.ms);
+    return history;
+  });
+  return compareWith(engine, std::move(base), std::move(head), {.history = [&] { return reading.get(); }});
 }
 
 Comparison compareArchs(Engine& engine, std::shared_ptr<const Assessment> base, const std::string& base_arch,
@@ -112,7 +118,9 @@ CodeDiff diffKernelCode(Engine& engine, const Run& base_run, const KernelResult&
                   result.kernel->family, result.kernel->arch, run.info.id, source.lastFailure());
     return code;
   };
-  return diffCode(code_of(base_run, base), code_of(head_run, head), form);
+  auto before = std::async(std::launch::async, [&] { return code_of(base_run, base); });
+  const Code after = code_of(head_run, head);
+  return diffCode(before.get(), after, form);
 }
 
 Policy policyOf(const Project& project) {

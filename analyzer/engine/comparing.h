@@ -9,7 +9,7 @@ namespace culens {
 
 inline constexpr const char* baseline_file_name = "culens-baseline.json";
 
-/// Compile costs are compared where the assessments have samples: see `Engine::assessRunWithEarlierCosts`.
+/// Compile costs are compared where the assessments have samples: see `RunLoading`.
 [[nodiscard]] Comparison compareRuns(Engine& engine, std::shared_ptr<const Assessment> base,
                                      std::shared_ptr<const Assessment> head);
 

@@ -31,14 +31,14 @@ std::string partFileName(std::size_t index, const LinkedPart& part) {
 }
 
 const Digest& codeOf(const LinkedPart& part) {
-  return (part.target().linkage == Linkage::lto ? part.unit->facts.outcome.fatbin : part.target().cubin).value();
+  return (part.target().linkage == Linkage::lto ? part.unit->facts->outcome.fatbin : part.target().cubin).value();
 }
 
 /// The first error, with the units' names for those of their files.
 std::string reasonIn(const LinkAttempt& attempt) {
   const std::vector<Diagnostic> messages = parseDiagnostics(attempt.result.log);
-  const auto error = std::ranges::find(messages, Severity::error, &Diagnostic::severity);
-  if (error == messages.end())
+  const Diagnostic* error = firstError(messages);
+  if (error == nullptr)
     return "nvlink " + attempt.result.ending;
   if (const std::string_view symbol = between(error->message, "Undefined reference to '", "'"); !symbol.empty())
     return fmt::format("no analyzed unit defines {}; analyze the one that does too, or name its library in a "
@@ -90,7 +90,7 @@ private:
   static constexpr const char* output_name = "linked.cubin";
 
   [[nodiscard]] std::vector<std::string> commandWords() const {
-    const fs::path toolkit = attempt_.parts.front().unit->facts.outcome.toolkit.value_or("");
+    const fs::path toolkit = attempt_.parts.front().unit->facts->outcome.toolkit.value_or("");
     const fs::path nvlink = toolkit / "bin" / "nvlink";
     if (!isFile(nvlink))
       throw Error("there is no {}", nvlink.string());
@@ -131,7 +131,7 @@ private:
 
 bool awaitsLink(const Unit& unit, const Target& target) {
   return (target.linkage == Linkage::relocatable && target.cubin) ||
-         (target.linkage == Linkage::lto && target.status != TargetStatus::failed && unit.facts.outcome.fatbin);
+         (target.linkage == Linkage::lto && target.status != TargetStatus::failed && unit.facts->outcome.fatbin);
 }
 
 /// Units that were linked before, as in another shard, can still provide what the others need.
@@ -142,7 +142,7 @@ std::vector<LinkAttempt> planAttempts(Store& store, Run& run, const Settings& se
   };
   std::map<std::string, Inputs> by_arch;
   for (Unit& unit : run.units)
-    for (int index = 0; const Target& target : unit.facts.targets) {
+    for (int index = 0; const Target& target : unit.facts->targets) {
       if (awaitsLink(unit, target) || (target.linkage == Linkage::linked && target.cubin)) {
         const Recipe recipe = Recipe::deserialize(store.loadRecipe(run.info.id, unit.name));
         auto& [parts, inputs] = by_arch[replaceAll(target.arch, "compute_", "sm_")];
@@ -176,7 +176,7 @@ void addStep(const LinkAttempt& attempt) {
   const Unit* timed = (compiled != members.end() ? *compiled : members.front()).unit;
   for (const LinkedPart& part : members) {
     Unit& unit = *part.unit;
-    std::vector<Step>& steps = unit.facts.steps;
+    std::vector<Step>& steps = unit.facts.edit().steps;
     std::vector<int> after;
     for (int index = 0; std::cmp_less(index, steps.size()); ++index)
       if (steps[static_cast<std::size_t>(index)].arch == part.target().arch)

@@ -5,6 +5,7 @@
 #include "analyzer/source/source_index.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
+#include "analyzer/toolchain/drivers.h"
 
 #include <algorithm>
 
@@ -33,8 +34,8 @@ public:
 Unit compileTrialKernel(const fs::path& compiler) {
   const TemporaryFolder folder;
   const fs::path file = folder.path() / "trial.cu";
-  writeFile(file,
-            "__global__ void trial(int* out) { *out = 1; }\nvoid launch(int* out) { trial<<<1, 32>>>(out); }\n");
+  writeFile(file, "__global__ void trial(int* out) { *out = 1; }\n#ifndef __CUDACC_RTC__\n"
+                  "void launch(int* out) { trial<<<1, 32>>>(out); }\n#endif\n");
   Store store(folder.path() / "trial.db", Database::Access::write);
   FileStates files;
   Cancellation cancellation;
@@ -42,7 +43,7 @@ Unit compileTrialKernel(const fs::path& compiler) {
   const auto run =
       runAnalysis(context, {{{"trial.cu"}, {file, folder.path(), compiler}}}, {}, "", capacityFor({}, {}), {});
   Unit unit = store.loadRun(run).units.at(0);
-  for (const Diagnostic& message : unit.facts.diagnostics)
+  for (const Diagnostic& message : unit.facts->diagnostics)
     if (message.severity == Severity::error)
       throw Error("{} fails: {}; nvcc needs a host compiler that it supports, which NVCC_CCBIN can name",
                   nameOf(message.phase), message.message);
@@ -50,18 +51,22 @@ Unit compileTrialKernel(const fs::path& compiler) {
 }
 
 void checkToolchain(Examination& examination, const fs::path& compiler) {
+  const bool has_host_code = driverOf(compiler) != Driver::nvrtc;
   Unit trial;
-  if (examination.check("trial compile", Health::broken, [&] {
-        trial = compileTrialKernel(compiler);
-        return "works, with " + trial.facts.outcome.host_compiler_version.value_or("an unknown host compiler");
-      }))
+  if (examination.check("trial compile", Health::broken,
+                        [&] {
+                          trial = compileTrialKernel(compiler);
+                          return "works, with " +
+                                 trial.facts->outcome.host_compiler_version.value_or("an unknown host compiler");
+                        }) &&
+      has_host_code)
     examination.check("launch sites", Health::limited, [&] {
       if (!isFolder(clangHeaderFolder()))
         throw Error("Clang's headers are not in {}; install Debian's libclang-common-22-dev",
                     clangHeaderFolder().string());
-      if (trial.facts.launches.empty())
+      if (trial.facts->launches.empty())
         throw Error("Clang cannot read this toolkit's headers: {}; state launches in culens.toml",
-                    trial.facts.outcome.source_note.value_or("it found no launch"));
+                    trial.facts->outcome.source_note.value_or("it found no launch"));
       return "Clang reads this toolkit's headers";
     });
   examination.check("nvdisasm", Health::limited, [&] {
@@ -103,6 +108,8 @@ std::vector<HealthCheck> checkHealth(const fs::path& folder, const std::optional
   if (examination.check("nvcc", Health::broken, [&] {
         if (compiler.empty())
           compiler = query.compiler ? locateCompiler(*query.compiler, folder) : defaultCompiler();
+        if (driverOf(compiler) != Driver::nvcc)
+          return compiler.string();
         const OptionalText version = toolkitVersion(compiler);
         if (!version)
           throw Error("{} does not answer as nvcc does; name the toolkit's nvcc with --compiler",

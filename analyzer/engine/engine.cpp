@@ -148,6 +148,9 @@ std::int64_t Engine::resolveRun(const std::string& name) {
     return commit ? run.commit == commit
                   : name.size() >= shortest_commit_prefix && run.commit.value_or("").starts_with(name);
   };
+  // The widest run stands for a revision, or a later look at one file would shrink the baseline.
+  std::ranges::stable_sort(runs, std::greater(),
+                           [](const RunSummary& run) { return std::pair(run.info.complete, run.counts.units); });
   // A run with uncommitted changes is not that revision.
   if (const Figure clean = find([&](const RunInfo& run) { return is_of_commit(run) && run.dirty != true; }))
     return *clean;
@@ -164,14 +167,6 @@ Assessment Engine::assessLoaded(Run run) const {
   const Settings settings =
       project_.settings_text ? project_.settings : parseSettings(run.settings, settings_file_name);
   return assess(std::make_shared<const Run>(std::move(run)), settings);
-}
-
-Assessment Engine::assessRunWithEarlierCosts(std::int64_t run) {
-  Run loaded = store().loadRun(run);
-  for (Unit& unit : loaded.units)
-    if (unit.cached)
-      unit.samples = store().earlierSamples(run, unit.name);
-  return assessLoaded(std::move(loaded));
 }
 
 } // namespace culens

@@ -34,12 +34,14 @@ public:
   [[nodiscard]] Tuning tune(const Run& run, const KernelResult& result, const TuneRequest& request,
                             Cancellation& cancellation, const ProgressListener& on_progress = {});
 
-  /// The run that `latest`, an id, a label or a git revision names. Of several, the newest that is complete.
+  /// The run that `latest`, an id, a label or a git revision names. Of several, the newest that is complete; of a
+  /// revision's, the one with the most units.
   [[nodiscard]] std::int64_t resolveRun(const std::string& name);
   /// With occupancy and findings by today's culens.toml, or by that of the run where there is none.
-  [[nodiscard]] Assessment assessRun(std::int64_t run) { return assessLoaded(store().loadRun(run)); }
-  /// The same, but a cached unit has the samples from when it was compiled, and says in which run.
-  [[nodiscard]] Assessment assessRunWithEarlierCosts(std::int64_t run);
+  [[nodiscard]] Assessment assessRun(std::int64_t run, RunLoading loading = {}) {
+    return assessLoaded(store().loadRun(run, loading));
+  }
+  [[nodiscard]] Assessment assessLoaded(Run run) const;
 
   [[nodiscard]] const Project& project() const { return project_; }
   [[nodiscard]] const fs::path& databaseFile() const { return database_; }
@@ -49,7 +51,6 @@ public:
 private:
   struct Job;
   [[nodiscard]] Job prepare(AnalyzeRequest request) const;
-  [[nodiscard]] Assessment assessLoaded(Run run) const;
 
   Project project_;
   fs::path database_;

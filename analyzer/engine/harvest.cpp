@@ -33,7 +33,7 @@ std::vector<Diagnostic> messagesOf(const PlannedStep& step, const StepResult& re
 }
 
 void readSteps(Workspace& workspace, Unit& unit) {
-  UnitFacts& facts = unit.facts;
+  UnitFacts& facts = unit.facts.edit();
   const bool ran_whole = workspace.plan.firstStep(Phase::nvcc) != nullptr;
   if (!ran_whole && !workspace.refused())
     facts.diagnostics =
@@ -59,7 +59,7 @@ void readSteps(Workspace& workspace, Unit& unit) {
 }
 
 void nameFiles(const Workspace& workspace, UnitFiles& files, Unit& unit) {
-  for (Diagnostic& message : unit.facts.diagnostics) {
+  for (Diagnostic& message : unit.facts.edit().diagnostics) {
     if (message.file && workspace.invocation.driver == Driver::ptxas)
       message.file = workspace.invocation.source;
     if (message.file && isWithin(*message.file, workspace.folder())) {
@@ -109,7 +109,7 @@ bool hasMachineCode(const Plan& plan, const PlannedTarget& target) {
 } // namespace
 
 void harvest(Workspace& workspace, UnitFiles& files, Unit& unit) {
-  Outcome& outcome = unit.facts.outcome;
+  Outcome& outcome = unit.facts.edit().outcome;
   outcome.compiler = workspace.invocation.compiler;
   if (const std::string programs = workspace.plan.variable("_HERE_"); !programs.empty())
     outcome.toolkit = resolvePath(programs, "/").parent_path();
@@ -124,7 +124,7 @@ void harvest(Workspace& workspace, UnitFiles& files, Unit& unit) {
   for (const PlannedTarget& target : targets)
     readTarget(workspace, files, target, target.ptxas || !hasMachineCode(workspace.plan, target), unit);
   nameFiles(workspace, files, unit);
-  readSources(workspace, files, unit.facts);
+  readSources(workspace, files, unit.facts.edit());
 }
 
 } // namespace culens

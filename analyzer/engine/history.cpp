@@ -87,7 +87,7 @@ private:
       const Run run = store.loadRun(info.id);
       const auto has_archs = [&](const Unit& unit) {
         return std::ranges::all_of(request_.analysis.options.archs, [&](const Arch& arch) {
-          return std::ranges::count(unit.facts.targets, arch.name(), &Target::arch) > 0;
+          return std::ranges::count(unit.facts->targets, arch.name(), &Target::arch) > 0;
         });
       };
       const auto is_there = [&](const UnitName& name) {

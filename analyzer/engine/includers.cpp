@@ -17,9 +17,8 @@ std::vector<std::string> searchFolders(const CompileCommand& command) {
   std::vector<std::string> folders;
   try {
     for (const NvccOption& option : parseNvccOptions(command.arguments, command.directory).options)
-      if (std::string_view joined = option.words.front();
-          option.name == "--include-path" || consumePrefix(joined, "-I"))
-        for (const std::string_view folder : split(option.name.empty() ? joined : option.value, ','))
+      if (option.name == "--include-path")
+        for (const std::string_view folder : split(option.value, ','))
           folders.push_back(command.directory / folder);
   } catch (const Error&) {
     return {}; // The unit reports this when it is compiled.

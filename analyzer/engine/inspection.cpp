@@ -4,6 +4,7 @@
 #include "analyzer/engine/git.h"
 #include "analyzer/engine/version.h"
 #include "analyzer/findings/assess.h"
+#include "analyzer/store/prune.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/machine.h"
 #include "analyzer/support/mapped_file.h"
@@ -72,8 +73,8 @@ public:
       if (input.named || cancellation_.requested() || storing_)
         throw Error("cannot inspect {}: {}", name, reason.what());
       Unit& unit = units.emplace_back(Unit{.name = {name}});
-      unit.facts.outcome.status = Status::failed;
-      unit.facts.diagnostics.push_back(
+      unit.facts.edit().outcome.status = Status::failed;
+      unit.facts.edit().diagnostics.push_back(
           {.severity = Severity::error, .phase = Phase::fatbinary, .message = reason.what()});
     }
   }
@@ -111,7 +112,10 @@ private:
   Digest keep(std::string_view image) {
     const UnitRecord record{.blobs = {packBlob(image)}};
     storing_ = true;
-    engine_.store(Database::Access::write).recordUnit(record);
+    Store& store = engine_.store(Database::Access::write);
+    if (!in_use_)
+      in_use_.emplace(pruningLockFile(store), FileLock::Kind::shared);
+    store.recordUnit(record);
     storing_ = false;
     return record.blobs.front().digest;
   }
@@ -119,7 +123,8 @@ private:
   Engine& engine_;
   const InspectRequest& request_;
   const Cancellation& cancellation_;
-  bool storing_ = false; ///< So an error is the database's, and not the file's.
+  std::optional<FileLock> in_use_; ///< No run refers to the images until all are read.
+  bool storing_ = false;           ///< So an error is the database's, and not the file's.
 };
 
 void record(Store& store, Run& run, const std::function<double()>& elapsed_ms) {

@@ -45,7 +45,7 @@ std::vector<ReadableName> wantedIn(const SourceIndex& index, const KernelWish& w
 
 /// Sorts out what a slice brings along, such as overloads, or what else the whole unit has.
 void keepWanted(const KernelWish& wish, Unit& unit) {
-  UnitFacts& facts = unit.facts;
+  UnitFacts& facts = unit.facts.edit();
   wish.narrow(facts.kernels);
   const auto lacks = [&](const auto& value, std::string Kernel::* key) {
     return std::ranges::none_of(facts.kernels, [&](const Kernel& kernel) { return kernel.*key == value; });
@@ -58,7 +58,7 @@ void keepWanted(const KernelWish& wish, Unit& unit) {
 
 class KernelCompile {
 public:
-  KernelCompile(CompileContext& context, NvccInvocation invocation) : workspace_(context, std::move(invocation)) {}
+  KernelCompile(CompileContext& context, Invocation invocation) : workspace_(context, std::move(invocation)) {}
 
   Unit run(const UnitName& name, const KernelWish& wish) {
     Unit unit{.name = name};
@@ -72,7 +72,7 @@ public:
       files_.emplace(workspace_);
     harvest(workspace_, *files_, unit);
     if (index_)
-      addSourceFacts(*index_, *files_, unit.facts);
+      addSourceFacts(*index_, *files_, unit.facts.edit());
     keepWanted(wish, unit);
     return unit;
   }
@@ -149,8 +149,7 @@ private:
 
 } // namespace
 
-Unit compileKernels(CompileContext& context, const UnitName& name, NvccInvocation invocation,
-                    const KernelWish& wish) {
+Unit compileKernels(CompileContext& context, const UnitName& name, Invocation invocation, const KernelWish& wish) {
   return KernelCompile(context, std::move(invocation)).run(name, wish);
 }
 
@@ -169,7 +168,7 @@ std::vector<Unit> analyzeKernels(CompileContext& context, const std::vector<Unit
           makeInvocation(units[index].command, {context.options.archs, !context.options.figures_only}), wish);
   });
   std::erase_if(results, [](const Unit& unit) {
-    return unit.facts.kernels.empty() && unit.facts.outcome.status == Status::ok;
+    return unit.facts->kernels.empty() && unit.facts->outcome.status == Status::ok;
   });
   if (results.empty() && !context.cancellation.requested())
     throw Error("no kernel of {} matches '{}'; write * for any text, as in '*{}*'",

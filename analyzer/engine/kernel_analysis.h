@@ -3,7 +3,7 @@
 // Compiles some kernels of a unit without the others. The result is a preview: it is never stored.
 
 #include "analyzer/engine/analysis.h"
-#include "analyzer/toolchain/nvcc_invocation.h"
+#include "analyzer/toolchain/invocation.h"
 
 namespace culens {
 
@@ -15,7 +15,7 @@ struct KernelWish {
 };
 
 /// The unit with just those kernels. Where no slice can be made or compiled, all of it is compiled to find them.
-[[nodiscard]] Unit compileKernels(CompileContext& context, const UnitName& name, NvccInvocation invocation,
+[[nodiscard]] Unit compileKernels(CompileContext& context, const UnitName& name, Invocation invocation,
                                   const KernelWish& wish);
 
 /// The units that have a kernel that matches, and those that failed. Throws if there are none.

@@ -4,6 +4,7 @@
 #include "analyzer/support/error.h"
 
 #include <algorithm>
+#include <future>
 
 namespace culens {
 namespace {
@@ -30,11 +31,11 @@ std::string Disassembler::listingOf(const std::vector<const PtxFunction*>& kerne
                          : disassemble(nvdisasm_, cubin_file_, {symbols.begin(), symbols.end()}, detail, limits_);
 }
 
-std::vector<Instruction> Disassembler::instructionsOf(const PtxFunction& kernel, std::string_view listing) const {
-  auto sections = splitSassSections(listing);
+std::vector<Instruction> Disassembler::instructionsOf(const PtxFunction& kernel, const Sections& sections) const {
   std::vector<Instruction> sass;
   for (const std::string_view name : sectionsOf(kernel))
-    std::ranges::move(parseSass(sections[name]), std::back_inserter(sass));
+    if (const auto section = sections.find(name); section != sections.end())
+      std::ranges::move(parseSass(section->second), std::back_inserter(sass));
   return sass;
 }
 
@@ -47,8 +48,9 @@ void Disassembler::forEach(const std::vector<const PtxFunction*>& kernels, const
         bytes += code->second.code_bytes;
     }
     const std::string listing = listingOf(batch, SassDetail::lines);
+    const Sections sections = splitSassSections(listing);
     for (const PtxFunction* kernel : batch) {
-      std::vector<Instruction> sass = instructionsOf(*kernel, listing);
+      std::vector<Instruction> sass = instructionsOf(*kernel, sections);
       namer_.rename(sass);
       markSpills(sass, listPtx(module_, *kernel));
       receive(*kernel, std::move(sass));
@@ -56,16 +58,22 @@ void Disassembler::forEach(const std::vector<const PtxFunction*>& kernels, const
   }
 }
 
-void Disassembler::addLiveRegisters(const PtxFunction& kernel, std::vector<Instruction>& sass) {
-  std::vector<Instruction> counted;
-  try {
-    counted = instructionsOf(kernel, listingOf({&kernel}, SassDetail::live_registers));
-  } catch (const Error&) {
-    return; // Its data-flow analysis gives up on some code, which it can still list.
-  }
+std::vector<Instruction> Disassembler::withLiveRegisters(const PtxFunction& kernel) {
+  // The two kinds of listing take a start of nvdisasm each.
+  auto counting = std::async(std::launch::async, [&]() -> std::vector<Instruction> {
+    try {
+      return instructionsOf(kernel, splitSassSections(listingOf({&kernel}, SassDetail::live_registers)));
+    } catch (const Error&) {
+      return {}; // Its data-flow analysis gives up on some code, which it can still list.
+    }
+  });
+  std::vector<Instruction> sass;
+  forEach({&kernel}, [&](const PtxFunction&, std::vector<Instruction> listed) { sass = std::move(listed); });
+  const std::vector<Instruction> counted = counting.get();
   if (std::ranges::equal(sass, counted, {}, &Instruction::address, &Instruction::address))
     for (std::size_t index = 0; index < sass.size(); ++index)
       sass[index].live_registers = counted[index].live_registers;
+  return sass;
 }
 
 } // namespace culens

@@ -17,14 +17,16 @@ public:
   using Receiver = std::function<void(const PtxFunction& kernel, std::vector<Instruction> sass)>;
   /// Throws if nvdisasm fails.
   void forEach(const std::vector<const PtxFunction*>& kernels, const Receiver& receive);
-  /// Fills in `live_registers`, where this nvdisasm can tell them.
-  void addLiveRegisters(const PtxFunction& kernel, std::vector<Instruction>& sass);
+  /// One kernel, with `live_registers` where this nvdisasm can tell them.
+  [[nodiscard]] std::vector<Instruction> withLiveRegisters(const PtxFunction& kernel);
 
 private:
+  using Sections = std::map<std::string_view, std::string_view>;
+
   /// The kernel's own section and, under -rdc, those of its callees.
   [[nodiscard]] std::vector<std::string_view> sectionsOf(const PtxFunction& kernel) const;
   [[nodiscard]] std::string listingOf(const std::vector<const PtxFunction*>& kernels, SassDetail detail) const;
-  [[nodiscard]] std::vector<Instruction> instructionsOf(const PtxFunction& kernel, std::string_view listing) const;
+  [[nodiscard]] std::vector<Instruction> instructionsOf(const PtxFunction& kernel, const Sections& sections) const;
 
   fs::path nvdisasm_;
   fs::path cubin_file_;

@@ -34,11 +34,12 @@ public:
       const PtxFunction* function = modules_[part].find(name);
       if (function == nullptr)
         continue;
-      const std::vector<DeviceFunction>& measured = parts_[part].unit->facts.functions;
-      const auto figures = std::ranges::find_if(measured, [&](const DeviceFunction& candidate) {
-        return candidate.mangled == function->name && candidate.target == parts_[reached[next].first].index;
-      });
-      if (part != home && figures != measured.end())
+      const std::vector<DeviceFunction>& measured = parts_[part].unit->facts->functions;
+      const auto figures =
+          part == home ? measured.end() : std::ranges::find_if(measured, [&](const DeviceFunction& candidate) {
+            return candidate.mangled == function->name && candidate.target == parts_[reached[next].first].index;
+          });
+      if (figures != measured.end())
         callees.push_back(*figures);
       for (const auto& call : parsePtxBody(*function).calls) {
         const auto elsewhere = definer_.find(call.first);
@@ -66,23 +67,27 @@ void takeFigures(const CubinFunction& linked, Kernel& kernel) {
   kernel.provisional = false;
 }
 
+/// What ptxas said of a kernel and of its callees.
+struct LoggedKernel {
+  const PtxasKernel* own = nullptr;
+  std::vector<const PtxasFunction*> callees;
+};
+
 /// With link-time optimization, the link's own ptxas run is the only one.
-void takeSpills(const PtxasLog& log, Kernel& kernel, std::vector<DeviceFunction>& functions) {
-  const auto figures = std::ranges::find(log.kernels, kernel.mangled, &PtxasKernel::mangled);
-  if (figures == log.kernels.end())
+void takeSpills(const LoggedKernel& logged, Kernel& kernel, std::vector<DeviceFunction>& functions) {
+  if (logged.own == nullptr)
     return;
-  kernel.spill_stores = figures->frame.spill_stores;
-  kernel.spill_loads = figures->frame.spill_loads;
-  for (const PtxasFunction& callee : log.functions)
-    if (callee.after_kernel == kernel.mangled)
-      functions.push_back({.name = readableName(callee.mangled).full,
-                           .mangled = callee.mangled,
-                           .kernel = kernel.id,
-                           .arch = kernel.arch,
-                           .target = kernel.target,
-                           .spill_stores = callee.frame.spill_stores,
-                           .spill_loads = callee.frame.spill_loads,
-                           .stack_bytes = callee.frame.stack_bytes});
+  kernel.spill_stores = logged.own->frame.spill_stores;
+  kernel.spill_loads = logged.own->frame.spill_loads;
+  for (const PtxasFunction* callee : logged.callees)
+    functions.push_back({.name = readableName(callee->mangled).full,
+                         .mangled = callee->mangled,
+                         .kernel = kernel.id,
+                         .arch = kernel.arch,
+                         .target = kernel.target,
+                         .spill_stores = callee->frame.spill_stores,
+                         .spill_loads = callee->frame.spill_loads,
+                         .stack_bytes = callee->frame.stack_bytes});
 }
 
 } // namespace
@@ -91,18 +96,23 @@ void applyLink(Store& store, const std::vector<LinkedPart>& parts, std::size_t m
                std::string_view log) {
   const Cubin linked = parseCubin(cubin);
   const PtxasLog compiled = parsePtxasLog(log);
+  std::map<std::string_view, LoggedKernel> logged;
+  for (const PtxasKernel& kernel : compiled.kernels)
+    logged[kernel.mangled].own = &kernel;
+  for (const PtxasFunction& function : compiled.functions)
+    logged[function.after_kernel].callees.push_back(&function);
   const Digest digest = digestOf(cubin);
   const auto calls = parts.size() > 1 ? std::make_unique<CallGraph>(store, parts) : nullptr;
   for (std::size_t member = 0; member < members; ++member) {
     const LinkedPart& part = parts[member];
     Target& target = part.target();
-    UnitFacts& facts = part.unit->facts;
+    UnitFacts& facts = part.unit->facts.edit();
     const bool compiled_by_link = std::exchange(target.linkage, Linkage::linked) == Linkage::lto;
     target.linked_cubin = digest;
     target.status = TargetStatus::measured;
     target.note.reset();
     if (const auto arch = parseArch(target.arch))
-      target.arch = Arch{arch->number, arch->suffix}.name();
+      target.arch = arch->realName();
     for (Kernel& kernel : facts.kernels) {
       if (kernel.target != part.index)
         continue;
@@ -110,7 +120,7 @@ void applyLink(Store& store, const std::vector<LinkedPart>& parts, std::size_t m
       if (const auto code = linked.functions.find(kernel.mangled); code != linked.functions.end())
         takeFigures(code->second, kernel);
       if (compiled_by_link)
-        takeSpills(compiled, kernel, facts.functions);
+        takeSpills(logged[kernel.mangled], kernel, facts.functions);
       else if (calls)
         for (DeviceFunction& callee : calls->calleesInOtherParts(member, kernel.mangled)) {
           callee.kernel = kernel.id;

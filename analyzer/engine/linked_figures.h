@@ -9,7 +9,7 @@ struct LinkedPart {
   Unit* unit = nullptr;
   int index = 0;
 
-  [[nodiscard]] Target& target() const { return unit->facts.targets.at(static_cast<std::size_t>(index)); }
+  [[nodiscard]] Target& target() const { return unit->facts.edit().targets.at(static_cast<std::size_t>(index)); }
 };
 
 /// Gives the kernels of the first `members` parts their figures in the linked cubin, and the functions that they

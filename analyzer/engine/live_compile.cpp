@@ -27,9 +27,9 @@ int numberOf(const PlannedTarget& target) { return parseArch(target.arch).value_
 std::set<int> stepsToTargets(const Plan& plan) {
   std::set<int> steps;
   for (const PlannedTarget& target : plan.targets) {
-    steps.insert(target.cicc);
+    steps.insert(target.ptx_step);
     for (int index = 0; const PlannedStep& step : plan.steps) {
-      if (step.phase == Phase::ptxas && std::ranges::count(step.after, target.cicc) > 0)
+      if (step.phase == Phase::ptxas && std::ranges::count(step.after, target.ptx_step) > 0)
         steps.insert(index);
       ++index;
     }
@@ -186,7 +186,7 @@ private:
   const LiveCompile& request_;
   std::shared_ptr<Store> store_;
   CompileContext context_;
-  NvccInvocation invocation_;
+  Invocation invocation_;
   int steps_ = 1;
 
   std::mutex mutex_;

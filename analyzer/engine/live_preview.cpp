@@ -19,7 +19,7 @@ std::vector<std::string> LivePreviewer::settle(std::shared_ptr<const LiveResult>
           return piece->store->loadBlob(digest);
     return std::string();
   };
-  return session_.settle(whole_->unit().facts, whole_->sourcesAsOverlay(), cancellation, load_ptx);
+  return session_.settle(*whole_->unit().facts, whole_->sourcesAsOverlay(), cancellation, load_ptx);
 }
 
 std::shared_ptr<const LiveResult> LivePreviewer::resultOf(const std::vector<Preview>& previews,
@@ -27,10 +27,10 @@ std::shared_ptr<const LiveResult> LivePreviewer::resultOf(const std::vector<Prev
                                                           std::vector<LiveMessages> messages) const {
   Unit unit = whole_->unit();
   for (const Preview& preview : earlier_)
-    preview.applyTo(unit.facts);
+    preview.applyTo(unit.facts.edit());
   std::set<std::pair<int, std::string_view>> previewed;
   for (const Preview& preview : previews) {
-    preview.applyTo(unit.facts);
+    preview.applyTo(unit.facts.edit());
     for (const Kernel& kernel : preview.kernels)
       previewed.emplace(kernel.target, kernel.id);
   }
@@ -40,7 +40,7 @@ std::shared_ptr<const LiveResult> LivePreviewer::resultOf(const std::vector<Prev
                     .sources = whole_->sources,
                     .pieces = whole_->pieces,
                     .messages = std::move(messages)};
-  for (const Kernel& kernel : unit.facts.kernels)
+  for (const Kernel& kernel : unit.facts->kernels)
     result.freshness.push_back(previewed.contains({kernel.target, kernel.id}) ? Freshness::preview : of_others);
   return assessLive(std::move(result), whole_->assessment.run->info, std::move(unit));
 }

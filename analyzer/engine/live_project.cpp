@@ -6,8 +6,7 @@
 #include "analyzer/toolchain/discovery.h"
 
 #include <algorithm>
-
-#include <sys/stat.h>
+#include <set>
 
 namespace culens {
 namespace {
@@ -101,22 +100,25 @@ void bindHeader(const OpenFile& file, const std::vector<OpenFile>& open, std::si
       live.units.empty() ? looseUnits(live, file.path, open) : std::vector<UnitRequest>();
   const std::vector<UnitRequest>& units = live.units.empty() ? loose : live.units;
   std::vector<const UnitRequest*> users = includersOf(file.path, units);
-  const std::vector<UnitName> recorded = recordedUsers(live, file.path);
+  std::map<UnitName, std::size_t> recorded; // With their ranks.
+  for (const UnitName& name : recordedUsers(live, file.path))
+    recorded.emplace(name, recorded.size());
+  const std::set<const UnitRequest*> includers(users.begin(), users.end());
   // The history also knows of an #include that is written with a macro.
   for (const UnitRequest& unit : units)
-    if (std::ranges::count(recorded, unit.name) > 0 && std::ranges::count(users, &unit) == 0)
+    if (recorded.contains(unit.name) && !includers.contains(&unit))
       users.push_back(&unit);
   const auto is_open = [&](const UnitRequest* unit) {
     return std::ranges::count(open, unit->command.file, &OpenFile::path) > 0;
   };
   std::ranges::stable_sort(users, {}, [&](const UnitRequest* unit) {
-    const auto known = std::ranges::find(recorded, unit->name);
-    return std::tuple(known == recorded.end(), !is_open(unit), known);
+    const auto known = recorded.find(unit->name);
+    return std::tuple(known == recorded.end(), !is_open(unit), known != recorded.end() ? known->second : 0);
   });
   binding.includers = users.size();
   const std::size_t wanted = file.has_kernels ? header_units : 1;
   for (const UnitRequest* unit : users) {
-    const bool has_its_kernels = std::ranges::count(recorded, unit->name) > 0;
+    const bool has_its_kernels = recorded.contains(unit->name);
     const bool is_worth_it = has_its_kernels || recorded.empty();
     if (is_open(unit) || (is_worth_it && binding.compiled.size() < wanted))
       binding.compiled.push_back(*unit);
@@ -147,13 +149,6 @@ FileBinding bindFile(const std::shared_ptr<const LiveProject>& live, const OpenF
 
 bool LiveProject::needsTrust() const {
   return compile_commands || project.settings.compiler || !project.settings.flags.empty();
-}
-
-std::string stampOf(const fs::path& file) {
-  struct stat status{};
-  if (stat(file.c_str(), &status) != 0)
-    return "";
-  return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
 std::optional<FileBinder::Place> FileBinder::placeOf(const OpenFile& file) const {

@@ -50,9 +50,6 @@ struct FileBinding {
   std::int64_t serial = 0; ///< Another for each time that the file was bound anew.
 };
 
-/// Changes when the file does; empty if there is none.
-[[nodiscard]] std::string stampOf(const fs::path& file);
-
 /// Remembers what it read for as long as the files stay as they are. For one thread at a time.
 class FileBinder {
 public:

@@ -18,21 +18,22 @@ std::set<std::string> kernelNames(const UnitFacts& facts) {
 /// Of another unit, only what launches connect with this one.
 Unit asNeighbour(const Unit& other, const UnitFacts& own) {
   const std::set<std::string> compiled_here = kernelNames(own);
-  const std::set<std::string> compiled_there = kernelNames(other.facts);
-  Unit neighbour{.name = other.name, .facts = {.targets = other.facts.targets, .opt_ins = other.facts.opt_ins}};
-  for (const Kernel& kernel : other.facts.kernels)
+  const std::set<std::string> compiled_there = kernelNames(*other.facts);
+  Unit neighbour{.name = other.name,
+                 .facts = UnitFacts{.targets = other.facts->targets, .opt_ins = other.facts->opt_ins}};
+  for (const Kernel& kernel : other.facts->kernels)
     if (!compiled_here.contains(kernel.name) &&
         std::ranges::count(own.launches, kernel.name, &Launch::kernel_name) > 0)
-      neighbour.facts.kernels.push_back(kernel);
-  for (const Launch& launch : other.facts.launches)
+      neighbour.facts.edit().kernels.push_back(kernel);
+  for (const Launch& launch : other.facts->launches)
     if (compiled_here.contains(launch.kernel_name) && !compiled_there.contains(launch.kernel_name))
-      neighbour.facts.launches.push_back(launch);
+      neighbour.facts.edit().launches.push_back(launch);
   return neighbour;
 }
 
 /// Whether `culens analyze` would take the unit from its cache. That also covers the toolkit and system headers.
 bool isCached(LiveCache& cache, Store& store, const LiveUnit& unit, Cancellation& cancellation) {
-  const NvccInvocation invocation = makeInvocation(unit.request.command, {unit.archs});
+  const Invocation invocation = makeInvocation(unit.request.command, {unit.archs});
   return std::ranges::any_of(std::array{false, true}, [&](bool device_only) {
     CompileContext context(store, cache.files, unit.project->root,
                            {.archs = unit.archs, .device_only = device_only}, cancellation);
@@ -55,7 +56,7 @@ Recollection recall(LiveCache& cache, const LiveUnit& unit, Cancellation& cancel
   const std::optional<LatestUnit> latest = latestUnit(*store, unit.request.name);
   if (!latest)
     return {setting};
-  const UnitFacts& facts = latest->unit.facts;
+  const UnitFacts& facts = *latest->unit.facts;
   for (const UnitName& name : unitsLinkedByLaunches(*store, unit.request.name))
     if (const auto other = latestUnit(*store, name))
       setting->neighbours.push_back(asNeighbour(other->unit, facts));
@@ -72,8 +73,7 @@ Recollection recall(LiveCache& cache, const LiveUnit& unit, Cancellation& cancel
   const Recipe recipe = Recipe::deserialize(store->loadRecipe(latest->run.id, unit.request.name));
   Recollection found{.setting = setting,
                      .same_command = unit.trusted && recipe.command == unit.request.command &&
-                                     recipe.archs == unit.archs &&
-                                     !facts.outcome.source_note.value_or("").ends_with("was not read")};
+                                     recipe.archs == unit.archs && facts.outcome.source_note != source_not_read};
   found.up_to_date = found.same_command && result.isOf({}) && isCached(cache, *store, unit, cancellation);
   result.freshness.assign(facts.kernels.size(), found.up_to_date ? Freshness::current : Freshness::recorded);
   found.result = assessLive(std::move(result), latest->run, latest->unit);

@@ -47,7 +47,7 @@ private:
 
 UnitFacts movedFacts(const LiveResult& result, const SourceTexts& to) {
   const LineMover move(result.sources, to);
-  UnitFacts facts = result.unit().facts;
+  UnitFacts facts = *result.unit().facts;
   for (Kernel& kernel : facts.kernels) {
     move(kernel.file, kernel.line);
     move(kernel.file, kernel.end_line);
@@ -185,7 +185,7 @@ std::shared_ptr<const Overlay> LiveResult::sourcesAsOverlay() const {
 std::optional<Occupancy> LiveResult::occupancyAt(const KernelResult& kernel, const Launch& launch) const {
   OptIns opt_ins;
   for (const Unit& any : assessment.run->units)
-    for (const SharedOptIn& opt_in : any.facts.opt_ins)
+    for (const SharedOptIn& opt_in : any.facts->opt_ins)
       if (opt_in.kernel_name.value_or(kernel.kernel->name) == kernel.kernel->name)
         opt_ins.push_back(&opt_in);
   return chooseOccupancy({.unit = kernel.unit, .kernel = kernel.kernel, .launches = {&launch}}, opt_ins,
@@ -205,8 +205,8 @@ std::shared_ptr<const LiveResult> combine(const LiveProgress& progress, const Li
                                           bool same_text) {
   const LivePiece& first = *progress.pieces.front();
   LiveResult result{.setting = progress.setting, .messages = messagesOf(progress, previous)};
-  Unit unit{.name = first.run.units.front().name, .facts = {.outcome = first.facts().outcome}};
-  UnitFacts& facts = unit.facts;
+  Unit unit{.name = first.run.units.front().name, .facts = UnitFacts{.outcome = first.facts().outcome}};
+  UnitFacts& facts = unit.facts.edit();
   for (const auto& piece : progress.pieces) {
     result.sources.insert(piece->sources.begin(), piece->sources.end());
     addMissing(facts.sources, piece->facts().sources, &SourceFile::file);

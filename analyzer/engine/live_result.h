@@ -29,7 +29,7 @@ struct LivePiece {
   SourceTexts sources;
   std::shared_ptr<Store> store; ///< Has its PTX and cubins.
 
-  [[nodiscard]] const UnitFacts& facts() const { return run.units.front().facts; }
+  [[nodiscard]] const UnitFacts& facts() const { return *run.units.front().facts; }
 };
 
 struct LiveMessages {
@@ -55,7 +55,7 @@ struct LiveResult {
   std::vector<LiveMessages> messages;
 
   [[nodiscard]] const Unit& unit() const { return assessment.run->units.front(); }
-  [[nodiscard]] bool failed() const { return unit().facts.outcome.status != Status::ok; }
+  [[nodiscard]] bool failed() const { return unit().facts->outcome.status != Status::ok; }
   /// Whether its sources are what the files hold, seen through these texts.
   [[nodiscard]] bool isOf(const Overlay::Texts& buffers) const;
   /// Its sources, to be shown to a compiler whatever the files hold by now.

@@ -32,7 +32,7 @@ std::vector<Definitions> combinationsOf(const std::vector<MacroValues>& macros) 
   return combinations;
 }
 
-NvccInvocation withDefinitions(NvccInvocation invocation, const Definitions& definitions) {
+Invocation withDefinitions(Invocation invocation, const Definitions& definitions) {
   for (const auto& [name, value] : definitions) {
     std::erase_if(invocation.options, [&](const NvccOption& option) {
       return option.name == "--define-macro" && !contains(option.value, ",") &&
@@ -64,7 +64,7 @@ void narrowToSuccessors(const KernelResult& original, std::vector<Kernel>& kerne
     return;
   prefer([&](const Kernel& kernel) { return withoutNumbers(kernel.name) == withoutNumbers(old.name); });
   prefer([&](const Kernel& kernel) {
-    return std::ranges::count(original.unit->facts.kernels, kernel.name, &Kernel::name) == 0;
+    return std::ranges::count(original.unit->facts->kernels, kernel.name, &Kernel::name) == 0;
   });
 }
 
@@ -93,7 +93,7 @@ public:
                     .arch = original_.kernel->arch};
     const auto run = std::make_shared<Run>();
     run->units = {compileKernels(context_, original_.unit->name, withDefinitions(invocation_, definitions), wish)};
-    const UnitFacts& facts = run->units.front().facts;
+    const UnitFacts& facts = *run->units.front().facts;
     requireNotRedefined(facts, definitions);
 
     std::vector<Trial> trials;
@@ -106,9 +106,8 @@ public:
         ptx = result.target().ptx;
       }
     if (trials.empty()) {
-      const auto error = std::ranges::find(facts.diagnostics, Severity::error, &Diagnostic::severity);
-      trials.push_back(
-          {.error = error != facts.diagnostics.end() ? error->message : "the kernel is not compiled"});
+      const Diagnostic* error = firstError(facts.diagnostics);
+      trials.push_back({.error = error != nullptr ? error->message : "the kernel is not compiled"});
     }
     std::vector<std::string> flags;
     for (const auto& [name, value] : definitions)
@@ -138,7 +137,7 @@ private:
   CompileContext& context_;
   const KernelResult& original_;
   const TuneRequest& request_;
-  NvccInvocation invocation_;
+  Invocation invocation_;
   std::atomic<bool> provisional_ = false;
 };
 

@@ -13,7 +13,10 @@ namespace {
 
 std::string contentOf(const std::optional<FileStates::State>& state) { return state ? state->digest : ""; }
 
-std::string presenceOf(const fs::path& path) { return isFile(path) || isFolder(path) ? "there" : ""; }
+std::string presenceOf(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored) ? "there" : "";
+}
 
 /// `search` is a program's name, a line break, and the folders that come before PATH.
 std::string programFor(std::string_view search) {

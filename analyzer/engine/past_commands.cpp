@@ -17,8 +17,7 @@ std::pair<std::string, std::string> headerPathsOf(const NvccOption& option) {
                                    std::pair("--pre-include", "-include")})
     if (option.name == name)
       return {flag, option.value};
-  std::string_view joined = option.words.front();
-  return {consumePrefix(joined, "-I") ? "-I" : "", std::string(joined)};
+  return {};
 }
 
 } // namespace

@@ -230,14 +230,14 @@ struct PreviewSession::State {
     readTarget(*workspace, unit_files, planned, true, slice);
     std::ignore = workspace->takeBlobs();
     for (const Kernel* kernel : kernels) {
-      const Kernel& compiled = counterpartOf(*kernel, slice.facts.kernels);
+      const Kernel& compiled = counterpartOf(*kernel, slice.facts->kernels);
       Measurement& measurement =
           view.measurements[kernel->id] = {view.fingerprintOf(*kernel).value_or(0), compiled};
-      std::ranges::copy_if(slice.facts.functions, std::back_inserter(measurement.functions),
+      std::ranges::copy_if(slice.facts->functions, std::back_inserter(measurement.functions),
                            [&](const DeviceFunction& function) { return function.kernel == compiled.id; });
       ++counts.previews;
     }
-    return workspace->result(planned.cicc).sample->wall_ms + workspace->result(*planned.ptxas).sample->wall_ms;
+    return workspace->result(planned.ptx_step).sample->wall_ms + workspace->result(*planned.ptxas).sample->wall_ms;
   }
 
   /// Adds the measured figures under the identity and the place that the kernel has in the whole unit.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/toolchain/nvcc_invocation.h"
+#include "analyzer/toolchain/invocation.h"
 
 namespace culens {
 

@@ -111,11 +111,16 @@ private:
   [[nodiscard]] BuildSlot join() const {
     prepareDatabaseFolder(database_);
     const std::string named = environmentValue("CULENS_BUILD_ID");
-    BuildStep step{digestOf(project_.root.string() + (named.empty() ? surroundingBuild() : named)),
-                   describeRun(project_.root), project_.settings_text.value_or(""),
-                   nameUnder(project_.root, compile_.command.file), compile_.output};
-    step.info.label = request_.label;
-    step.info.jobs = usableCores();
+    const auto describe_run = [&] {
+      RunInfo info = describeRun(project_.root);
+      info.label = request_.label;
+      info.jobs = usableCores();
+      return info;
+    };
+    const BuildStep step{digestOf(project_.root.string() + (named.empty() ? surroundingBuild() : named)),
+                         describe_run, project_.settings_text.value_or(""),
+                         nameUnder(project_.root, compile_.command.file), compile_.output};
+
     Store store(database_, Database::Access::append);
     return joinBuild(store, step, [&](const std::string& file, const std::string& output) {
       return isFile(project_.root / file) && (output.empty() || isFile(output) || output == compile_.output);
@@ -138,12 +143,12 @@ private:
     UnitFiles used(workspace);
     harvest(workspace, used, unit);
     if (host)
-      unit.facts.outcome.host_compiler_version = context.hostCompilerAt(*host).version;
+      unit.facts.edit().outcome.host_compiler_version = context.hostCompilerAt(*host).version;
     if (source)
-      addSourceFacts(*source, used, unit.facts);
+      addSourceFacts(*source, used, unit.facts.edit());
     else
-      unit.facts.outcome.source_note = "the source was not read";
-    for (Target& target : unit.facts.targets)
+      unit.facts.edit().outcome.source_note = source_not_read;
+    for (Target& target : unit.facts.edit().targets)
       if (target.linkage != Linkage::whole && target.status != TargetStatus::failed)
         target.note = "not linked: a launcher does not see the device link; `culens analyze` runs it";
     UnitRecord record{.slot = slot.slot, .unit = std::move(unit)};

@@ -12,13 +12,13 @@ namespace culens {
 
 std::string firstError(const std::string& log, const std::string& otherwise) {
   const std::vector<Diagnostic> messages = parseDiagnostics(log);
-  const auto error = std::ranges::find(messages, Severity::error, &Diagnostic::severity);
-  return error != messages.end() ? error->message : otherwise;
+  const Diagnostic* error = firstError(messages);
+  return error != nullptr ? error->message : otherwise;
 }
 
 const PlannedStep& preprocessStepOf(const Plan& plan, const PlannedTarget& target) {
-  for (const int earlier : plan.step(target.cicc).after)
-    if (plan.step(earlier).phase == Phase::preprocess && plan.step(target.cicc).phase == Phase::cicc)
+  for (const int earlier : plan.step(target.ptx_step).after)
+    if (plan.step(earlier).phase == Phase::preprocess && plan.step(target.ptx_step).phase == Phase::cicc)
       return plan.step(earlier);
   throw Error("only a unit that nvcc compiles can be compiled kernel by kernel");
 }
@@ -31,12 +31,12 @@ std::function<bool(const std::string&)> toolkitFilesOf(const Workspace& workspac
 OptionalText compileText(Workspace& workspace, const PlannedTarget& target, std::string_view text, bool warnings,
                          const ProcessLimits& limits) {
   writeFile(preprocessStepOf(workspace.plan, target).product.value_or(""), text);
-  std::vector<int> steps{target.cicc};
+  std::vector<int> steps{target.ptx_step};
   if (target.ptxas)
     workspace.results[static_cast<std::size_t>(steps.emplace_back(*target.ptxas))] = {};
   for (const int step : steps) {
     Command command = workspace.commandFor(workspace.plan.step(step).arguments);
-    if (step == target.cicc && !warnings)
+    if (step == target.ptx_step && !warnings)
       command.arguments.emplace_back("-w");
     const double start_ms = workspace.context.elapsedMs();
     StepResult& result = workspace.results[static_cast<std::size_t>(step)] =
@@ -64,13 +64,13 @@ SliceOutcome compileSlice(Workspace& workspace, const PlannedTarget& target, con
     // What a slice leaves out would draw warnings, which the user's flags may turn into errors.
     OptionalText error = compileText(workspace, target, text, false, limits);
     if (!error && target.makes_ptx)
-      error =
-          doubtAbout(readFile(workspace.plan.step(target.cicc).product.value_or("")), order, target.relocatable);
+      error = doubtAbout(readFile(workspace.plan.step(target.ptx_step).product.value_or("")), order,
+                         target.relocatable);
     return {std::move(text), std::move(error)};
   };
 
   SliceOutcome outcome = attempt(false);
-  const StepResult& cicc = workspace.result(target.cicc);
+  const StepResult& cicc = workspace.result(target.ptx_step);
   if (outcome.text.empty() || cicc.status != Status::failed || !contains(cicc.log, slice_file_name))
     return outcome;
   outcome = attempt(true);

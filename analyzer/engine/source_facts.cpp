@@ -74,7 +74,7 @@ void sortUnique(std::vector<T>& records) {
 } // namespace
 
 SourceIndex indexUnit(const Workspace& workspace) {
-  const NvccInvocation& invocation = workspace.invocation;
+  const Invocation& invocation = workspace.invocation;
   const ToolkitFolders toolkit(workspace.plan);
   return indexSource(
       {.file = invocation.source,

@@ -19,6 +19,16 @@ Figure sizeOf(const std::optional<fs::path>& file) {
   return error ? Figure() : size;
 }
 
+/// What later steps or culens read. The object file and cicc's by-products would only fill the store.
+bool isWorthKeeping(const Plan& plan, const PlannedStep& step, const fs::path& output) {
+  if (step.phase == Phase::host_compile)
+    return false;
+  const bool is_stub = output.string().ends_with(".stub.c");
+  return output == step.product || is_stub || std::ranges::any_of(plan.steps, [&](const PlannedStep& later) {
+           return std::ranges::count(later.inputs, output) > 0;
+         });
+}
+
 Digest keyOf(const Workspace& workspace, const PlannedStep& step) {
   KeyBuilder key;
   key.add("command", workspace.describe(step.arguments)).add("directory", workspace.invocation.directory.string());
@@ -29,17 +39,11 @@ Digest keyOf(const Workspace& workspace, const PlannedStep& step) {
       key.add("file", state->digest);
   for (const fs::path& input : step.inputs)
     key.add("input", digestOfFile(input).value_or(""));
+  // An entry made with --device-only lacks what the host's steps read.
+  for (const fs::path& output : step.outputs)
+    if (isWorthKeeping(workspace.plan, step, output))
+      key.add("output", output.filename().string());
   return key.finish();
-}
-
-/// What later steps or culens read. The object file and cicc's by-products would only fill the store.
-bool isWorthKeeping(const Plan& plan, const PlannedStep& step, const fs::path& output) {
-  if (step.phase == Phase::host_compile)
-    return false;
-  const bool is_stub = output.string().ends_with(".stub.c");
-  return output == step.product || is_stub || std::ranges::any_of(plan.steps, [&](const PlannedStep& later) {
-           return std::ranges::count(later.inputs, output) > 0;
-         });
 }
 
 StepResult restore(Workspace& workspace, const CachedStep& cached) {
@@ -119,14 +123,20 @@ void adoptWhole(Workspace& workspace, const ProcessResult& process, double start
 
   const std::vector<TimedStep> steps = parseStepTimes(isFile(times) ? readFile(times) : "", workspace.folder());
   addTimedSteps(workspace.plan, steps);
-  const std::vector<std::string_view> ptxas_logs = splitPtxasLogs(whole.log);
-  std::size_t next_log = 0;
+  std::vector<std::string_view> ptxas_logs = splitPtxasLogs(whole.log);
   for (const TimedStep& step : steps) {
     StepResult result{.status = Status::ok,
                       .output_bytes = sizeOf(step.output),
                       .sample = Sample{static_cast<int>(workspace.results.size()), start_ms, step.wall_ms}};
-    if (step.phase == Phase::ptxas && next_log < ptxas_logs.size())
-      result.log = ptxas_logs[next_log++];
+    if (step.phase == Phase::ptxas && !ptxas_logs.empty()) {
+      // With --threads, the logs and the times may come in different orders.
+      auto log = std::ranges::find_if(ptxas_logs, [&](std::string_view text) {
+        return contains(text, " for '" + step.arch.value_or("") + "'");
+      });
+      log = log != ptxas_logs.end() ? log : ptxas_logs.begin();
+      result.log = *log;
+      ptxas_logs.erase(log);
+    }
     start_ms += step.wall_ms;
     workspace.results.push_back(std::move(result));
   }

@@ -7,7 +7,7 @@ namespace culens {
 /// Runs one step of the plan, or restores its outputs from the cache. It stays skipped if one before it failed.
 void runStep(Workspace& workspace, int index);
 
-/// Where a cicc step leaves its time trace, if one was asked for.
+/// Where a cicc or Clang step leaves its time trace, if one was asked for.
 [[nodiscard]] fs::path timeTraceFile(const Workspace& workspace, int index);
 
 /// For a plan that was not understood: runs nvcc itself, and adds to the plan the steps that nvcc says it ran.

@@ -93,12 +93,20 @@ Code StoredCode::ptx(const KernelResult& result) {
   return kernel != nullptr ? listPtx(module, *kernel) : Code();
 }
 
+void StoredCode::visitPtx(const KernelResult& result, const InstructionVisitor& visit) {
+  const PtxModule& module = artifact(result.target().ptx, true).module;
+  if (const PtxFunction* kernel = module.find(result.kernel->mangled))
+    for (const PtxFunction* function : reachableFunctions(module, *kernel))
+      for (const PtxInstruction& instruction : parsePtxBody(*function, PtxDetail::instructions).instructions)
+        visit(instruction.opcode, instruction.text);
+}
+
 std::vector<Code> StoredCode::sass(const std::vector<const KernelResult*>& results) {
   std::vector<Code> code(results.size());
   const Artifact& cubin = artifact(cubinOf(*results.front()), false);
   if (cubin.sections.empty())
     return code;
-  const auto nvdisasm = findNvdisasm(results.front()->unit->facts.outcome.compiler);
+  const auto nvdisasm = findNvdisasm(results.front()->unit->facts->outcome.compiler);
   if (!nvdisasm) {
     failure_ = "nvdisasm is not installed; `culens doctor` says how to get it";
     return code;
@@ -128,8 +136,8 @@ std::vector<Code> StoredCode::sass(const std::vector<const KernelResult*>& resul
 }
 
 OptionalText StoredCode::source(const Unit& unit, const std::string& file) {
-  const auto found = std::ranges::find(unit.facts.sources, file, &SourceFile::file);
-  return found != unit.facts.sources.end() ? load(found->text) : std::nullopt;
+  const auto found = std::ranges::find(unit.facts->sources, file, &SourceFile::file);
+  return found != unit.facts->sources.end() ? load(found->text) : std::nullopt;
 }
 
 } // namespace culens

@@ -19,6 +19,7 @@ public:
 
   OptionalText machineCodeDigest(const KernelResult& result) override;
   Code ptx(const KernelResult& result) override;
+  void visitPtx(const KernelResult& result, const InstructionVisitor& visit) override;
   std::vector<Code> sass(const std::vector<const KernelResult*>& results) override;
   OptionalText source(const Unit& unit, const std::string& file) override;
 

@@ -20,7 +20,7 @@ class TargetReader {
 public:
   TargetReader(Workspace& workspace, UnitFiles& files, const PlannedTarget& planned, Unit& unit)
       : workspace_(workspace), files_(files), planned_(planned), unit_(unit),
-        index_(static_cast<int>(unit.facts.targets.size())) {}
+        index_(static_cast<int>(unit.facts->targets.size())) {}
 
   void read(bool list_kernels) {
     Target target{.arch = planned_.arch, .virtual_arch = planned_.virtual_arch, .status = TargetStatus::failed};
@@ -28,18 +28,18 @@ public:
       target.linkage = planned_.lto && !planned_.ptxas ? Linkage::lto : Linkage::relocatable;
     if (planned_.ir && isFile(*planned_.ir))
       target.ir = workspace_.keep(readFile(*planned_.ir));
-    if (succeeded(planned_.cicc) && planned_.makes_ptx) {
+    if (succeeded(planned_.ptx_step) && planned_.makes_ptx) {
       ptx_ = readFile(ptxFile());
       module_ = parsePtxModule(ptx_);
       files_.name.rename(module_);
       target.ptx = workspace_.keep(ptx_);
       target.ptx_bytes = ptx_.size();
       target.device_debug = module_.debug;
-      target.ships_ptx = isPacked(productOf(planned_.cicc));
+      target.ships_ptx = isPacked(productOf(planned_.ptx_step));
     }
     if (planned_.ptxas && succeeded(*planned_.ptxas)) {
       readMachineCode(*planned_.ptxas, target);
-    } else if (!planned_.ptxas && succeeded(planned_.cicc) && !failedItsCheck()) {
+    } else if (!planned_.ptxas && succeeded(planned_.ptx_step) && !failedItsCheck()) {
       target.status = TargetStatus::not_measured;
       target.note = planned_.makes_ptx && !planned_.lto ? "only PTX is made; the driver compiles it at run time"
                                                         : "only intermediate code is made; the link compiles it";
@@ -53,7 +53,7 @@ public:
     else if (target.status == TargetStatus::not_measured)
       readPtxKernels(list_kernels);
     readMessages();
-    unit_.facts.targets.push_back(std::move(target));
+    unit_.facts.edit().targets.push_back(std::move(target));
   }
 
 private:
@@ -65,13 +65,13 @@ private:
     return fatbinary != nullptr && std::ranges::count(fatbinary->inputs, file) > 0;
   }
 
-  [[nodiscard]] fs::path ptxFile() const { return planned_.ptx.value_or(productOf(planned_.cicc)); }
+  [[nodiscard]] fs::path ptxFile() const { return planned_.ptx.value_or(productOf(planned_.ptx_step)); }
 
   /// nvcc has ptxas check the PTX of a target that gets no machine code.
   [[nodiscard]] bool failedItsCheck() const {
-    return std::ranges::any_of(unit_.facts.steps, [&](const Step& step) {
+    return std::ranges::any_of(unit_.facts->steps, [&](const Step& step) {
       return step.phase == Phase::ptxas && step.status != Status::ok &&
-             std::ranges::count(step.after, planned_.cicc) > 0;
+             std::ranges::count(step.after, planned_.ptx_step) > 0;
     });
   }
 
@@ -160,22 +160,26 @@ private:
     for (const std::string& symbol : {figures.mangled, "$" + figures.after_kernel + "$" + figures.mangled})
       if (const CubinFunction* code = codeOf(symbol))
         function.code_bytes = code->code_bytes;
-    unit_.facts.functions.push_back(std::move(function));
+    unit_.facts.edit().functions.push_back(std::move(function));
   }
 
   /// In a whole program each kernel has copies of its own. Under -rdc or -G kernels share one, wherever it is
   /// listed.
+  void indexCallees() {
+    for (const PtxasFunction& function : log_.functions)
+      if (planned_.relocatable || codeOf(function.mangled) != nullptr)
+        shared_callees_[module_.find(function.mangled.substr(0, function.mangled.rfind('$')))].push_back(
+            &function);
+      else
+        own_callees_[function.after_kernel].push_back(&function);
+  }
+
   std::vector<const PtxasFunction*> calleesOf(const PtxFunction& kernel) {
-    std::vector<const PtxasFunction*> callees;
-    if (log_.functions.empty())
-      return callees;
-    const std::vector<const PtxFunction*> reached = reachableFunctions(module_, kernel);
-    for (const PtxasFunction& function : log_.functions) {
-      const bool shared = planned_.relocatable || codeOf(function.mangled) != nullptr;
-      const PtxFunction* original = module_.find(function.mangled.substr(0, function.mangled.rfind('$')));
-      if (shared ? std::ranges::count(reached, original) > 0 : function.after_kernel == kernel.name)
-        callees.push_back(&function);
-    }
+    std::vector<const PtxasFunction*> callees = own_callees_[kernel.name];
+    if (!shared_callees_.empty())
+      for (const PtxFunction* reached : reachableFunctions(module_, kernel))
+        std::ranges::copy(shared_callees_[reached], std::back_inserter(callees));
+    std::ranges::sort(callees); // The log's order.
     return callees;
   }
 
@@ -183,7 +187,7 @@ private:
     for (Evidence& evidence : found) {
       evidence.kernel = kernel;
       evidence.target = index_;
-      unit_.facts.evidence.push_back(std::move(evidence));
+      unit_.facts.edit().evidence.push_back(std::move(evidence));
     }
   }
 
@@ -191,7 +195,7 @@ private:
   /// those.
   void readPtxKernels(bool all) {
     const auto is_assembled = [&](const PlannedTarget& other) {
-      return other.ptxas && other.cicc == planned_.cicc;
+      return other.ptxas && other.ptx_step == planned_.ptx_step;
     };
     if (!all && std::ranges::any_of(workspace_.plan.targets, is_assembled))
       return;
@@ -205,27 +209,28 @@ private:
       if (stub)
         addEvidence(kernel.id, {{.kind = *stub}});
       ids_[function.name] = kernel.id;
-      unit_.facts.kernels.push_back(std::move(kernel));
+      unit_.facts.edit().kernels.push_back(std::move(kernel));
     }
   }
 
   void readStubKernels() {
     const fs::path stub =
-        argumentValue(workspace_.plan.step(planned_.cicc).arguments, "--stub_file_name").value_or("");
+        argumentValue(workspace_.plan.step(planned_.ptx_step).arguments, "--stub_file_name").value_or("");
     for (const std::string& symbol : registeredKernels(isFile(stub) ? readFile(stub) : ""))
-      unit_.facts.kernels.push_back(describeKernel({.name = symbol}));
+      unit_.facts.edit().kernels.push_back(describeKernel({.name = symbol}));
   }
 
   void readKernels() {
     std::map<std::string_view, const PtxasKernel*> figures;
     for (const PtxasKernel& kernel : log_.kernels)
       figures[kernel.mangled] = &kernel;
+    indexCallees();
     std::vector<const PtxFunction*> spilling;
     std::set<const PtxasFunction*> called;
     for (const PtxFunction& function : module_.functions) {
       if (!function.is_kernel)
         continue;
-      Kernel& kernel = unit_.facts.kernels.emplace_back(describeKernel(function));
+      Kernel& kernel = unit_.facts.edit().kernels.emplace_back(describeKernel(function));
       ids_[function.name] = kernel.id;
       const PtxasKernel* measured = figures[function.name];
       if (measured == nullptr)
@@ -260,7 +265,7 @@ private:
             addEvidence(ids_[kernel.name], findSpillLines(sass, files_.isUserFile()));
           });
     } catch (const Error& failure) {
-      unit_.facts.diagnostics.push_back(
+      unit_.facts.edit().diagnostics.push_back(
           {.severity = Severity::info,
            .phase = Phase::ptxas,
            .arch = planned_.arch,
@@ -301,7 +306,7 @@ private:
   void readMessages() {
     const std::string ptx_file = ptxFile();
     const std::string sm = replaceAll(planned_.arch, "compute_", "sm_");
-    for (Diagnostic& message : unit_.facts.diagnostics) {
+    for (Diagnostic& message : unit_.facts.edit().diagnostics) {
       const bool checks_this_ptx = !planned_.ptxas && message.arch == planned_.arch;
       const bool from_this_ptxas = (message.phase == Phase::ptxas || message.phase == Phase::nvrtc) &&
                                    !message.file && (message.arch == sm || checks_this_ptx);
@@ -329,6 +334,8 @@ private:
   PtxModule module_;
   Cubin cubin_;
   PtxasLog log_;
+  std::map<std::string_view, std::vector<const PtxasFunction*>> own_callees_;      ///< By kernel.
+  std::map<const PtxFunction*, std::vector<const PtxasFunction*>> shared_callees_; ///< By their PTX.
   bool timed_ = false; ///< ptxas really ran, so its times are new samples.
   KernelIds new_ids_{unit_.name};
   std::map<std::string_view, std::string> ids_; ///< By symbol.

@@ -20,7 +20,7 @@ namespace culens {
 namespace {
 
 void requireUnchangedSource(CompileContext& context, const Unit& unit) {
-  for (const SourceFile& source : unit.facts.sources)
+  for (const SourceFile& source : unit.facts->sources)
     if (const fs::path file = context.root / source.file;
         !context.overlay->isFile(file) || digestOf(context.overlay->read(file)) != source.text)
       throw Error("{} has changed since that run; run `culens analyze` again first", source.file);
@@ -48,7 +48,7 @@ public:
           "cannot take the compile of {} apart: {}", result.unit->name.display(),
           plan.not_understood.value_or(firstError(workspace.driverMessages(), "its targets have changed")));
     target_ = &*target;
-    cicc_ = &plan.step(target->cicc);
+    cicc_ = &plan.step(target->ptx_step);
     ptxas_ = &plan.step(target->ptxas.value_or(0));
     const PlannedStep& preprocess = preprocessStepOf(plan, *target);
     const auto step = static_cast<int>(&preprocess - plan.steps.data());
@@ -88,7 +88,7 @@ private:
     slicer.update(text_);
     std::set<std::string> overloaded;
     const SliceOrder order =
-        orderSlice(result.unit->facts, {&kernel_}, dynamicAlignmentIn(workspace_.context.store, result.target()));
+        orderSlice(*result.unit->facts, {&kernel_}, dynamicAlignmentIn(workspace_.context.store, result.target()));
     SliceOutcome slice =
         compileSlice(workspace_, *target_, slicer, order, overloaded, workspace_.context.limits());
     const PtxasLog log = parsePtxasLog(workspace_.result(target_->ptxas.value_or(0)).log);

@@ -40,7 +40,7 @@ void addHidingPlaces(Manifest& manifest, const Workspace& workspace, const UnitF
 
 } // namespace
 
-Manifest settingsManifest(CompileContext& context, const UnitName& name, const NvccInvocation& invocation) {
+Manifest settingsManifest(CompileContext& context, const UnitName& name, const Invocation& invocation) {
   Manifest manifest;
   manifest.addSetting("the unit", name.display() + " in " + context.root.string());
   manifest.addSetting("the working folder", invocation.directory);

@@ -9,7 +9,7 @@ namespace culens {
 
 /// The part of a unit's manifest that is known before compiling.
 [[nodiscard]] Manifest settingsManifest(CompileContext& context, const UnitName& name,
-                                        const NvccInvocation& invocation);
+                                        const Invocation& invocation);
 
 struct CacheLookup {
   std::optional<std::int64_t> result;

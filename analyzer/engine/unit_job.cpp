@@ -50,14 +50,14 @@ UnitRecord UnitJob::newRecord(Unit unit) const {
 }
 
 void UnitJob::lookUp(Scheduler& scheduler) {
-  NvccInvocation invocation;
+  Invocation invocation;
   try {
     invocation = makeInvocation(request_.command, {context_.options.archs, !context_.options.figures_only});
   } catch (const Error& failure) {
     const Diagnostic refusal{.severity = Severity::error, .phase = Phase::nvcc, .message = failure.what()};
-    listener_.on_end(
-        newRecord({.name = request_.name,
-                   .facts = {.outcome = {Status::failed, request_.command.compiler}, .diagnostics = {refusal}}}));
+    listener_.on_end(newRecord(
+        {.name = request_.name,
+         .facts = UnitFacts{.outcome = {Status::failed, request_.command.compiler}, .diagnostics = {refusal}}}));
     return;
   }
   settings_ = settingsManifest(context_, request_.name, invocation);
@@ -73,8 +73,10 @@ void UnitJob::lookUp(Scheduler& scheduler) {
   estimated_ms_ = estimateMs(past_, request_.command.file);
   listener_.on_cache_miss(estimated_ms_);
   // Longest unit first. A unit's steps keep its place, so that few units are open, and on disk, at a time.
-  scheduler.add(
-      {[this, &scheduler, invocation] { scheduleSteps(scheduler, invocation); }, {estimated_ms_, -first}});
+  // None is opened while others wait for Clang, as they do when all their steps come from the cache.
+  scheduler.add({.run = [this, &scheduler, invocation] { scheduleSteps(scheduler, invocation); },
+                 .urgency = {estimated_ms_, -first},
+                 .in_process = true});
 }
 
 PastCost UnitJob::expectedCost(const PlannedStep& step) const {
@@ -82,7 +84,7 @@ PastCost UnitJob::expectedCost(const PlannedStep& step) const {
   return past != past_.end() ? past->second : typicalCost(step.phase);
 }
 
-void UnitJob::scheduleSteps(Scheduler& scheduler, NvccInvocation invocation) {
+void UnitJob::scheduleSteps(Scheduler& scheduler, Invocation invocation) {
   if (context_.cancellation.requested()) {
     listener_.on_end({});
     return;
@@ -135,10 +137,10 @@ void UnitJob::finish() {
     UnitFiles files(*workspace);
     harvest(*workspace, files, unit);
     if (const auto source = std::exchange(source_, std::nullopt))
-      addSourceFacts(*source, files, unit.facts);
+      addSourceFacts(*source, files, unit.facts.edit());
     else if (workspace->invocation.driver == Driver::nvcc || workspace->invocation.driver == Driver::clang)
-      unit.facts.outcome.source_note = "the source was not read";
-    const bool cacheable = unit.facts.outcome.status == Status::ok && !unit.facts.outcome.fallback &&
+      unit.facts.edit().outcome.source_note = source_not_read;
+    const bool cacheable = unit.facts->outcome.status == Status::ok && !unit.facts->outcome.fallback &&
                            workspace->invocation.driver != Driver::nvrtc;
     record = newRecord(std::move(unit));
     if (cacheable)

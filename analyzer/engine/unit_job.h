@@ -28,7 +28,7 @@ public:
 
 private:
   void lookUp(Scheduler& scheduler);
-  void scheduleSteps(Scheduler& scheduler, NvccInvocation invocation);
+  void scheduleSteps(Scheduler& scheduler, Invocation invocation);
   [[nodiscard]] PastCost expectedCost(const PlannedStep& step) const;
   void finish();
   [[nodiscard]] UnitRecord newRecord(Unit unit) const;

@@ -113,10 +113,6 @@ void completeCommands(std::vector<UnitRequest>& units, const UnitQuery& query, c
 
 } // namespace
 
-std::string nameUnder(const fs::path& root, const fs::path& file) {
-  return isWithin(file, root) ? file.lexically_relative(root) : file;
-}
-
 UnitSelection selectUnits(const UnitQuery& query, const Project& project) {
   const std::vector<fs::path> paths = existingPaths(query.paths);
   const auto is_wanted = [&](const fs::path& file) {

@@ -30,7 +30,4 @@ struct UnitSelection {
 
 [[nodiscard]] UnitSelection selectUnits(const UnitQuery& query, const Project& project);
 
-/// A file's name in results: relative to the root if it lies under it.
-[[nodiscard]] std::string nameUnder(const fs::path& root, const fs::path& file);
-
 } // namespace culens

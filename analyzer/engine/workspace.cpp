@@ -6,7 +6,7 @@
 
 namespace culens {
 
-Workspace::Workspace(CompileContext& shared, NvccInvocation command, const std::optional<fs::path>& files_at)
+Workspace::Workspace(CompileContext& shared, Invocation command, const std::optional<fs::path>& files_at)
     : context(shared), invocation(std::move(command)), own_folder_(files_at ? nullptr : new TemporaryFolder()),
       folder_(files_at ? *files_at : own_folder_->path()), driver_(invocation.commandIn(folder())) {
   const double start_ms = context.elapsedMs();

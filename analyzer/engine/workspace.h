@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/engine/compile_context.h"
-#include "analyzer/toolchain/nvcc_invocation.h"
+#include "analyzer/toolchain/invocation.h"
 #include "analyzer/toolchain/nvcc_plan.h"
 
 namespace culens {
@@ -20,7 +20,7 @@ class Workspace {
 public:
   /// Asks the compiler for the plan. If it refuses the command, the plan is that one failed step.
   /// `files_at` is a folder of the caller's to use in place of a new one.
-  Workspace(CompileContext& shared, NvccInvocation command, const std::optional<fs::path>& files_at = {});
+  Workspace(CompileContext& shared, Invocation command, const std::optional<fs::path>& files_at = {});
 
   [[nodiscard]] const fs::path& folder() const { return folder_; }
   [[nodiscard]] bool refused() const { return !dry_run_.succeeded(); }
@@ -44,7 +44,7 @@ public:
   [[nodiscard]] std::vector<Blob> takeBlobs() { return std::move(blobs_); }
 
   CompileContext& context;
-  const NvccInvocation invocation;
+  const Invocation invocation;
   const FileStates::Time started_at = FileStates::now();
   Plan plan;
   std::vector<StepResult> results; ///< One for each step of the plan.

@@ -5,6 +5,7 @@
 #include "analyzer/findings/launch_choice.h"
 
 #include <map>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace culens {
@@ -17,14 +18,14 @@ class ByKernelName {
 public:
   ByKernelName(const Run& run, std::vector<T> UnitFacts::* records) {
     for (const Unit& unit : run.units) {
-      if ((unit.facts.*records).empty())
+      if (((*unit.facts).*records).empty())
         continue;
       std::unordered_set<std::string_view> own;
-      for (const Kernel& kernel : unit.facts.kernels)
+      for (const Kernel& kernel : unit.facts->kernels)
         own.insert(kernel.name);
-      for (const T& record : unit.facts.*records) {
+      for (const T& record : (*unit.facts).*records) {
         const std::string_view name = nameIn(record);
-        records_[{own.contains(name) || name.empty() ? &unit : nullptr, name}].push_back(&record);
+        records_[own.contains(name) || name.empty() ? &unit : nullptr][name].push_back(&record);
       }
     }
   }
@@ -32,8 +33,9 @@ public:
   [[nodiscard]] std::vector<const T*> find(const Unit& unit, std::string_view name) const {
     std::vector<const T*> found;
     for (const Unit* owner : {&unit, static_cast<const Unit*>(nullptr)})
-      if (const auto entry = records_.find({owner, name}); entry != records_.end())
-        found.insert(found.end(), entry->second.begin(), entry->second.end());
+      if (const auto named = records_.find(owner); named != records_.end())
+        if (const auto entry = named->second.find(name); entry != named->second.end())
+          found.insert(found.end(), entry->second.begin(), entry->second.end());
     return found;
   }
 
@@ -43,23 +45,25 @@ private:
     return opt_in.kernel_name ? std::string_view(*opt_in.kernel_name) : "";
   }
 
-  std::map<std::pair<const Unit*, std::string_view>, std::vector<const T*>> records_;
+  std::unordered_map<const Unit*, std::unordered_map<std::string_view, std::vector<const T*>>> records_;
 };
 
 void collectUnit(const Unit& unit, const ByKernelName<Launch>& launches, std::vector<KernelResult>& results) {
-  std::map<std::pair<int, std::string_view>, std::size_t> positions;
-  for (const Kernel& kernel : unit.facts.kernels) {
-    positions[{kernel.target, kernel.id}] = results.size();
+  const std::size_t first = results.size();
+  for (const Kernel& kernel : unit.facts->kernels)
     results.push_back({.unit = &unit, .kernel = &kernel, .launches = launches.find(unit, kernel.name)});
-  }
+  std::map<std::pair<int, std::string_view>, std::size_t> positions;
   const auto attach = [&](int target, std::string_view id, const auto& change) {
+    if (positions.empty())
+      for (std::size_t position = first; position < results.size(); ++position)
+        positions[{results[position].kernel->target, results[position].kernel->id}] = position;
     if (const auto found = positions.find({target, id}); found != positions.end())
       change(results[found->second]);
   };
-  for (const DeviceFunction& function : unit.facts.functions)
+  for (const DeviceFunction& function : unit.facts->functions)
     attach(function.target, function.kernel.value_or(""),
            [&](KernelResult& result) { result.callees.push_back(&function); });
-  for (const Evidence& evidence : unit.facts.evidence)
+  for (const Evidence& evidence : unit.facts->evidence)
     attach(evidence.target, evidence.kernel, [&](KernelResult& result) { result.evidence.push_back(&evidence); });
   for (const KernelTime& time : unit.samples.kernels)
     attach(time.target, time.kernel, [&](KernelResult& result) { result.ptxas_ms = time.ptxas_ms; });
@@ -70,6 +74,10 @@ void collectUnit(const Unit& unit, const ByKernelName<Launch>& launches, std::ve
 Assessment collectKernels(std::shared_ptr<const Run> run) {
   Assessment assessment{.run = std::move(run)};
   const ByKernelName<Launch> launches(*assessment.run, &UnitFacts::launches);
+  std::size_t count = 0;
+  for (const Unit& unit : assessment.run->units)
+    count += unit.facts->kernels.size();
+  assessment.kernels.reserve(count);
   for (const Unit& unit : assessment.run->units)
     collectUnit(unit, launches, assessment.kernels);
   return assessment;
@@ -87,10 +95,13 @@ OptInLookup findOptIns(const Run& run) {
 Assessment assess(std::shared_ptr<const Run> run, const Settings& settings) {
   Assessment assessment = collectKernels(std::move(run));
   const OptInLookup opt_ins_of = findOptIns(*assessment.run);
-  std::unordered_set<std::string_view> with_real_code;
+  std::unordered_set<std::string_view> only_stubs;
   for (const KernelResult& result : assessment.kernels)
-    if (!isStub(result))
-      with_real_code.insert(result.kernel->id);
+    if (isStub(result))
+      only_stubs.insert(result.kernel->id);
+  for (const KernelResult& result : assessment.kernels)
+    if (!only_stubs.empty() && !isStub(result))
+      only_stubs.erase(result.kernel->id);
 
   std::vector<Observation> observations;
   for (KernelResult& result : assessment.kernels) {
@@ -98,7 +109,7 @@ Assessment assess(std::shared_ptr<const Run> run, const Settings& settings) {
     result.occupancy = chooseOccupancy(result, opt_ins, settings);
     observeLaunches(result, opt_ins, observations);
     observeOccupancy(result, observations);
-    observeCode(result, with_real_code.contains(result.kernel->id), observations);
+    observeCode(result, !only_stubs.contains(result.kernel->id), observations);
   }
   observeCompatibility(assessment, settings.gpus, observations);
   assessment.findings = groupObservations(*assessment.run, std::move(observations), settings);

@@ -7,14 +7,8 @@
 namespace culens {
 namespace {
 
-template <class T>
-void addTo(std::optional<T>& total, std::optional<T> part) {
-  if (part)
-    total = total.value_or(0) + *part;
-}
-
 void addSample(CostRow& row, const Sample& sample) {
-  addTo(row.wall_ms, std::optional(sample.wall_ms));
+  addTo(row.wall_ms, sample.wall_ms);
   addTo(row.cpu_ms, sample.cpu_ms);
   row.peak_rss_bytes = std::max(row.peak_rss_bytes, sample.peak_rss_bytes);
 }
@@ -29,7 +23,7 @@ std::vector<CostRow> costliestFirst(const std::map<std::string, CostRow>& named)
 
 /// One cicc run that feeds a cubin and a PTX target is named by its virtual architecture; it counts for the cubin.
 std::string archOf(const Unit& unit, const Step& step) {
-  const auto& targets = unit.facts.targets;
+  const auto& targets = unit.facts->targets;
   if (!step.arch)
     return "shared by all";
   if (std::ranges::count(targets, *step.arch, &Target::arch) > 0)
@@ -39,7 +33,7 @@ std::string archOf(const Unit& unit, const Step& step) {
 }
 
 std::pair<double, std::vector<PathStep>> longestChain(const Unit& unit) {
-  const std::vector<Step>& steps = unit.facts.steps;
+  const std::vector<Step>& steps = unit.facts->steps;
   std::vector<double> own_ms(steps.size());
   for (const Sample& sample : unit.samples.steps)
     own_ms.at(static_cast<std::size_t>(sample.step)) = sample.wall_ms;
@@ -66,17 +60,17 @@ void addSteps(const Run& run, BuildCost& cost) {
   for (const Unit& unit : run.units) {
     CostRow& file = files[unit.name.display()];
     for (const Sample& sample : unit.samples.steps) {
-      const Step& step = unit.facts.steps.at(static_cast<std::size_t>(sample.step));
+      const Step& step = unit.facts->steps.at(static_cast<std::size_t>(sample.step));
       for (CostRow* row :
            {&cost.total, &file, &archs[archOf(unit, step)], &phases[std::string(nameOf(step.phase))]})
         addSample(*row, sample);
     }
-    for (const Target& target : unit.facts.targets)
+    for (const Target& target : unit.facts->targets)
       for (CostRow* row : {&cost.total, &file, &archs[target.arch]})
-        addTo(row->code_bytes, target.cubin_bytes ? target.cubin_bytes : target.ptx_bytes);
-    if (!unit.facts.outcome.fallback)
+        addTo(row->code_bytes, target.imageBytes());
+    if (!unit.facts->outcome.fallback)
       cost.untimed_steps +=
-          std::ranges::count_if(unit.facts.steps,
+          std::ranges::count_if(unit.facts->steps,
                                 [](const Step& step) { return step.status != Status::skipped; }) -
           std::ssize(unit.samples.steps);
     if (unit.samples.earlier_run)

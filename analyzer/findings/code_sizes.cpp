@@ -12,24 +12,19 @@ namespace {
 
 using Results = std::vector<const KernelResult*>;
 
-void add(Figure& total, Figure amount) {
-  if (amount)
-    total = total.value_or(0) + *amount;
-}
-
 std::vector<ArchSize> sizesByArch(const Assessment& assessment) {
   std::map<std::string_view, ArchSize> sizes;
   for (const Unit& unit : assessment.run->units)
-    for (const Target& target : unit.facts.targets) {
+    for (const Target& target : unit.facts->targets) {
       ArchSize& size = sizes[target.arch];
       ++size.images;
-      add(size.image_bytes, target.cubin_bytes ? target.cubin_bytes : target.ptx_bytes);
-      add(size.packed_bytes, target.packed_bytes);
+      addTo(size.image_bytes, target.imageBytes());
+      addTo(size.packed_bytes, target.packed_bytes);
     }
   for (const KernelResult& result : assessment.kernels) {
     ArchSize& size = sizes[result.kernel->arch];
     ++size.kernels;
-    add(size.code_bytes, result.kernel->code_bytes);
+    addTo(size.code_bytes, result.kernel->code_bytes);
   }
   std::vector<ArchSize> list;
   list.reserve(sizes.size());

@@ -33,7 +33,7 @@ using ImagesByFatbin = std::map<std::pair<const Unit*, int>, Images>;
 ImagesByFatbin imagesOf(const Run& run) {
   ImagesByFatbin fatbins;
   for (const Unit& unit : run.units)
-    for (const Target& target : unit.facts.targets) {
+    for (const Target& target : unit.facts->targets) {
       Images& images = fatbins[{&unit, target.fatbin}];
       // The driver cannot load intermediate code.
       if (target.status == TargetStatus::not_measured && !target.ptx_bytes)
@@ -224,8 +224,8 @@ std::vector<std::string> unmeasuredUnits(const Run& run) {
   std::vector<std::string> names;
   for (const Unit& unit : run.units) {
     const auto is_intermediate = [](const Target& target) { return !target.ptx_bytes && !target.cubin_bytes; };
-    if (unit.facts.outcome.status != Status::ok ||
-        (unit.facts.kernels.empty() && std::ranges::any_of(unit.facts.targets, is_intermediate)))
+    if (unit.facts->outcome.status != Status::ok ||
+        (unit.facts->kernels.empty() && std::ranges::any_of(unit.facts->targets, is_intermediate)))
       names.push_back(unit.name.display());
   }
   std::ranges::transform(run.unfinished, std::back_inserter(names), &UnitName::display);

@@ -12,7 +12,7 @@ class Silencer {
 public:
   explicit Silencer(const Run& run) {
     for (const Unit& unit : run.units)
-      for (const Suppression& comment : unit.facts.suppressions)
+      for (const Suppression& comment : unit.facts->suppressions)
         by_file_[comment.file].insert({comment.rule, comment.first_line, comment.last_line});
   }
 

@@ -22,7 +22,7 @@ std::string describeBlock(const Occupancy& occupancy) {
 bool isNear(const Cliff& cliff, const Occupancy& occupancy, const Kernel& kernel) {
   if (cliff.resource == Limiter::registers)
     return -cliff.change <= near_registers;
-  // A tenth of a small buffer is not "a few bytes".
+  // A large share of a small buffer is not "a few bytes".
   return -cliff.change <=
          std::min(near_shared_bytes, (kernel.shared_bytes.value_or(0) + occupancy.dynamic_shared) / 16);
 }

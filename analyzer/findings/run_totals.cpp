@@ -37,11 +37,10 @@ Totals sumUp(const Assessment& assessment, const OptionalText& arch, const CostR
     ids.insert(kernel.id);
     ++totals.results;
     if (const Figure spills = totalSpills(result)) {
-      totals.spill_bytes = totals.spill_bytes.value_or(0) + *spills;
-      totals.spilling_results = totals.spilling_results.value_or(0) + (*spills > 0 ? 1 : 0);
+      addTo(totals.spill_bytes, spills);
+      addTo(totals.spilling_results, *spills > 0 ? 1 : 0);
     }
-    if (kernel.code_bytes)
-      totals.code_bytes = totals.code_bytes.value_or(0) + *kernel.code_bytes;
+    addTo(totals.code_bytes, kernel.code_bytes);
     if (kernel.registers)
       registers.add(static_cast<double>(*kernel.registers));
     if (result.occupancy)

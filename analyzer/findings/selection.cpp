@@ -32,6 +32,21 @@ auto badness(const KernelResult& result) {
                     occupancy ? -occupancy->fraction : -1, result.kernel->registers);
 }
 
+/// Works out each key once, and moves each result once.
+template <class Key>
+void sortDescending(std::vector<KernelResult>& kernels, const Key& key_of) {
+  std::vector<std::pair<decltype(key_of(kernels.front())), KernelResult*>> order;
+  order.reserve(kernels.size());
+  for (KernelResult& result : kernels)
+    order.emplace_back(key_of(result), &result);
+  std::ranges::stable_sort(order, [](const auto& left, const auto& right) { return left.first > right.first; });
+  std::vector<KernelResult> sorted;
+  sorted.reserve(kernels.size());
+  for (const auto& entry : order)
+    sorted.push_back(std::move(*entry.second));
+  kernels = std::move(sorted);
+}
+
 } // namespace
 
 Condition Condition::parse(std::string_view text) {
@@ -87,7 +102,7 @@ void applyFilter(Assessment& assessment, const KernelFilter& filter) {
 
 void sortKernels(std::vector<KernelResult>& kernels, std::string_view order) {
   if (order == "worst") {
-    std::ranges::stable_sort(kernels, std::greater(), badness);
+    sortDescending(kernels, badness);
   } else if (order == "name") {
     std::ranges::stable_sort(kernels, {},
                              [](const KernelResult& result) { return std::string_view(result.kernel->name); });
@@ -97,7 +112,7 @@ void sortKernels(std::vector<KernelResult>& kernels, std::string_view order) {
     });
   } else {
     const Metric& metric = metricNamed(order, "worst, name, file, ");
-    std::ranges::stable_sort(kernels, std::greater(), [&](const KernelResult& result) {
+    sortDescending(kernels, [&](const KernelResult& result) {
       const std::optional<double> figure = metric.read(result);
       return figure && metric.lower_is_worse ? std::optional(-*figure) : figure;
     });

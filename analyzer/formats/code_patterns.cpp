@@ -142,10 +142,13 @@ bool canReach(const PtxModule& module, const PtxFunction& from, const PtxFunctio
 }
 
 void tallyRecursion(const PtxModule& module, const PtxFunction& function, const PtxBody& body, LineTally& tally) {
+  std::set<std::string_view> harmless;
   for (const auto& [name, index] : body.calls) {
     const PtxFunction* callee = module.find(name);
-    if (callee == nullptr || !canReach(module, *callee, function))
+    if (callee == nullptr || harmless.contains(name) || !canReach(module, *callee, function)) {
+      harmless.insert(name);
       continue;
+    }
     std::vector<SourceLine> origin = originOf(module, body, body.instructions[index].location);
     if (origin.empty() && !body.locations.empty())
       origin = originOf(module, body, 0);
@@ -203,7 +206,8 @@ std::vector<Evidence> findPtxPatterns(const PtxModule& module, const PtxFunction
       tallyDoubleMath(module, body, double_math);
     if (body.local_bytes > 0)
       tallyLocalArrays(module, body, local_arrays);
-    tallyRecursion(module, *function, body, recursion);
+    if (!function->is_kernel)
+      tallyRecursion(module, *function, body, recursion);
   }
   for (const LineTally* tally : {&local_arrays, &double_math, &recursion})
     tally->appendWorstTo(evidence);

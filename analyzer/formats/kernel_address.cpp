@@ -44,7 +44,7 @@ std::string withBareFunctions(std::string text) {
 } // namespace
 
 OptionalText kernelAddress(std::string_view name, bool typed) {
-  const std::string text = replaceAll(std::string(name), "(anonymous namespace)::", "");
+  const std::string text = replaceAll(name, "(anonymous namespace)::", "");
   const std::size_t parameters = startOfParameters(text);
   const std::string address = "&" + withBareFunctions(text.substr(0, parameters));
   // An `extern "C"` kernel has no parameters in its name, and no overloads.

@@ -1,28 +1,21 @@
 #include "analyzer/formats/link_symbols.h"
 
-#include "analyzer/support/error.h"
+#include "analyzer/formats/elf_file.h"
 #include "analyzer/support/text.h"
-
-#include <llvm/Object/ELF.h>
 
 namespace culens {
 
 LinkSymbols readLinkSymbols(std::string_view cubin) {
-  const auto value = []<class T>(llvm::Expected<T> result) {
-    if (!result)
-      throw Error("not a readable cubin: {}", llvm::toString(result.takeError()));
-    return std::move(*result);
-  };
-  const auto elf = value(llvm::object::ELF64LEFile::create(cubin));
+  ElfFile file(cubin);
   LinkSymbols symbols;
-  for (const auto& section : value(elf.sections())) {
+  for (const auto& section : file.sections()) {
     if (section.sh_type != llvm::ELF::SHT_SYMTAB)
       continue;
-    const llvm::StringRef names = value(elf.getStringTableForSymtab(section));
-    for (const auto& symbol : value(elf.symbols(&section))) {
+    const llvm::StringRef names = valueOf(file.elf().getStringTableForSymtab(section));
+    for (const auto& symbol : valueOf(file.elf().symbols(&section))) {
       if (symbol.getBinding() == llvm::ELF::STB_LOCAL)
         continue;
-      const std::string name = value(symbol.getName(names)).str();
+      const std::string name(file.nameOf(symbol, names));
       (symbol.isDefined() ? symbols.defined : symbols.needed).insert(name);
       if (symbol.isDefined() && symbol.getBinding() == llvm::ELF::STB_WEAK)
         symbols.weak.insert(name);

@@ -35,7 +35,7 @@ std::vector<const PtxFunction*> reachableFunctions(const PtxModule& module, cons
   for (std::size_t next = 0; next < reached.size(); ++next) {
     if (!contains(reached[next]->text, "call"))
       continue;
-    for (const auto& call : parsePtxBody(*reached[next]).calls)
+    for (const auto& call : parsePtxBody(*reached[next], PtxDetail::instructions).calls)
       if (const PtxFunction* callee = module.find(call.first);
           callee != nullptr && !llvm::is_contained(reached, callee))
         reached.push_back(callee);

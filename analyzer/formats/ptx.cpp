@@ -49,12 +49,21 @@ public:
   /// Stops at the next `first` or `second` that is code.
   void skipTo(char first, char second) {
     while (true) {
-      // Nearly all of a module passes through here.
-      const std::string_view text = rest();
-      const auto* stop = std::find_if(text.begin(), text.end(),
-                                      [=](char c) { return c == first || c == second || c == '"' || c == '/'; });
-      line_ += static_cast<int>(std::count(text.begin(), stop, '\n'));
-      at_ += static_cast<std::size_t>(stop - text.begin());
+      const auto is_stop = [=](char c) { return c == first || c == second || c == '"' || c == '/'; };
+      // Nearly all of a module passes through here, so it goes in blocks that the compiler vectorizes.
+      for (constexpr std::size_t block = 32; at_ + block <= text_.size(); at_ += block) {
+        std::uint8_t stops = 0;
+        std::uint8_t lines = 0;
+        for (std::size_t index = 0; index < block; ++index) {
+          stops |= is_stop(text_[at_ + index]) ? 1 : 0;
+          lines += text_[at_ + index] == '\n' ? 1 : 0;
+        }
+        if (stops != 0)
+          break;
+        line_ += lines;
+      }
+      while (!done() && !is_stop(current()))
+        advance();
       if (done() || current() == first || current() == second)
         return;
       if (current() == '"')
@@ -79,7 +88,7 @@ public:
 
   std::string_view takeLine() {
     const std::string_view line = rest().substr(0, rest().find('\n'));
-    advance(line.size());
+    at_ += line.size();
     return line;
   }
 
@@ -160,7 +169,7 @@ bool readLineDirective(Scanner& scanner, PtxModule& module) {
 
 class BodyReader {
 public:
-  PtxBody read(const PtxFunction& function) {
+  PtxBody read(const PtxFunction& function, PtxDetail detail) {
     Scanner scanner(function.text, function.first_line);
     scanner.advance(function.body_offset);
     for (scanner.skipBlanks(); !scanner.done(); scanner.skipBlanks()) {
@@ -169,7 +178,8 @@ public:
       if (scanner.current() == '{' || scanner.current() == '}') {
         scanner.advance();
       } else if (leadingDirective(scanner.rest()) == "loc") {
-        readLocation(scanner.takeLine().substr(4));
+        if (const std::string_view line = scanner.takeLine(); detail == PtxDetail::all)
+          readLocation(line.substr(4));
       } else if (!name.empty() && llvm::StringRef(after_name).ltrim(" \t").starts_with(":")) {
         loops_.addLabel(name, body_.instructions.size());
         scanner.advance(name.size() + after_name.find(':') + 1);
@@ -181,7 +191,8 @@ public:
         scanner.advance();
       }
     }
-    loops_.assignDepths(body_.instructions);
+    if (detail == PtxDetail::all)
+      loops_.assignDepths(body_.instructions);
     return std::move(body_);
   }
 
@@ -283,7 +294,7 @@ PtxModule parsePtxModule(std::string_view text) {
   return module;
 }
 
-PtxBody parsePtxBody(const PtxFunction& function) { return BodyReader().read(function); }
+PtxBody parsePtxBody(const PtxFunction& function, PtxDetail detail) { return BodyReader().read(function, detail); }
 
 std::vector<SourceLine> originOf(const PtxModule& module, const PtxBody& body, int location) {
   std::vector<SourceLine> chain;

@@ -57,7 +57,9 @@ struct PtxBody {
 
 /// Finds the functions without reading their bodies. Text that it cannot read yields fewer of them.
 [[nodiscard]] PtxModule parsePtxModule(std::string_view text);
-[[nodiscard]] PtxBody parsePtxBody(const PtxFunction& function);
+/// `instructions` leaves out their locations and loops.
+enum class PtxDetail : std::uint8_t { instructions, all };
+[[nodiscard]] PtxBody parsePtxBody(const PtxFunction& function, PtxDetail detail = PtxDetail::all);
 /// The inlining chain of a location, innermost first.
 [[nodiscard]] std::vector<SourceLine> originOf(const PtxModule& module, const PtxBody& body, int location);
 

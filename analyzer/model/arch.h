@@ -12,7 +12,8 @@ struct Arch {
   std::string suffix; ///< `a` for one chip's own features, `f` for its family's, or empty.
   bool is_virtual = false;
 
-  [[nodiscard]] std::string name() const { return is_virtual ? virtualName() : "sm_" + version(); }
+  [[nodiscard]] std::string name() const { return is_virtual ? virtualName() : realName(); }
+  [[nodiscard]] std::string realName() const { return "sm_" + version(); }
   [[nodiscard]] std::string virtualName() const { return "compute_" + version(); }
   auto operator<=>(const Arch&) const = default;
 

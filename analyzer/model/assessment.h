@@ -72,7 +72,7 @@ struct KernelResult {
   std::vector<const Evidence*> evidence;
 
   [[nodiscard]] const Target& target() const {
-    return unit->facts.targets.at(static_cast<std::size_t>(kernel->target));
+    return unit->facts->targets.at(static_cast<std::size_t>(kernel->target));
   }
 };
 

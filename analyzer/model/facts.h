@@ -17,6 +17,13 @@ namespace culens {
 using Figure = std::optional<std::int64_t>;
 using OptionalText = std::optional<std::string>;
 
+/// A sum stays absent until it gets a part that is not.
+template <class T>
+void addTo(std::optional<T>& total, std::type_identity_t<std::optional<T>> part) {
+  if (part)
+    total = total.value_or(0) + *part;
+}
+
 /// `nvcc` is the driver itself: a whole compile that could not be taken apart, or its refusal of a command.
 /// `clang` is Clang's front end, and `llvm` its optimizer and PTX back end.
 enum class Phase : std::uint8_t {
@@ -79,6 +86,8 @@ struct Target {
   OptionalText linked_cubin; ///< Digests: of the whole link's code, and of Clang's bitcode.
   OptionalText ir;
   bool ships_ptx = false; ///< The fatbin holds its PTX beside its machine code, for later GPUs to compile.
+
+  [[nodiscard]] Figure imageBytes() const { return cubin_bytes ? cubin_bytes : ptx_bytes; }
 };
 
 /// One kernel as compiled for one target.
@@ -140,6 +149,14 @@ struct Diagnostic {
   std::string message;
   std::string detail; ///< The lines under it, such as the chain of instantiations.
 };
+
+/// Null if there is none.
+[[nodiscard]] inline const Diagnostic* firstError(const std::vector<Diagnostic>& messages) {
+  for (const Diagnostic& message : messages)
+    if (message.severity == Severity::error)
+      return &message;
+  return nullptr;
+}
 
 enum class EvidenceKind : std::uint8_t {
   spill,
@@ -214,6 +231,9 @@ struct SourceFile {
   std::string file;
   std::string text; ///< A digest.
 };
+
+/// The `source_note` of a unit that Clang was not asked to read.
+inline constexpr const char* source_not_read = "the source was not read";
 
 /// What holds for the unit as a whole.
 struct Outcome {

@@ -4,6 +4,8 @@
 // and its JSON key, and both are public: to rename one is to break a promise.
 
 #include "analyzer/model/build_cost.h"
+#include "analyzer/model/code_sizes.h"
+#include "analyzer/model/compatibility.h"
 #include "analyzer/model/health.h"
 #include "analyzer/model/listing.h"
 #include "analyzer/model/tuning.h"
@@ -45,6 +47,7 @@ BOOST_DESCRIBE_STRUCT(RunInfo, (),
                       (id, label, commit, branch, dirty, complete, started_at, wall_ms, root, machine, processor,
                        jobs, device_only, culens_version, shard))
 BOOST_DESCRIBE_STRUCT(RunCounts, (), (units, failed_units, cached_units, kernels))
+BOOST_DESCRIBE_STRUCT(Pruned, (), (dropped_runs, kept_runs, bytes_before, bytes_after))
 BOOST_DESCRIBE_STRUCT(Cliff, (), (resource, change, blocks_per_sm))
 BOOST_DESCRIBE_STRUCT(Occupancy, (),
                       (block, block_source, dynamic_shared, dynamic_shared_source, needs_opt_in, blocks_per_sm,
@@ -71,6 +74,16 @@ BOOST_DESCRIBE_STRUCT(RepeatedKernel, (), (name, units, extra_code_bytes))
 BOOST_DESCRIBE_STRUCT(BuildCost, (),
                       (total, untimed_steps, earlier_runs, by_file, by_arch, by_phase, by_kernel, critical_path,
                        repeated_kernels, front_end, memory_bytes, safe_jobs))
+BOOST_DESCRIBE_STRUCT(SupportCell, (), (support, image, reason, gap))
+BOOST_DESCRIBE_STRUCT(KernelSupport, (), (id, name, family, unit, variant, file, line, cells))
+BOOST_DESCRIBE_STRUCT(GpuSupport, (), (name, arch, required, gaps))
+BOOST_DESCRIBE_STRUCT(TargetAdvice, (), (add, gencode, cuda_architectures))
+BOOST_DESCRIBE_STRUCT(Compatibility, (), (gpus, advice, unmeasured, kernels))
+BOOST_DESCRIBE_STRUCT(ArchSize, (), (arch, images, kernels, code_bytes, image_bytes, packed_bytes))
+BOOST_DESCRIBE_STRUCT(ArchBytes, (), (arch, code_bytes))
+BOOST_DESCRIBE_STRUCT(KernelSize, (), (name, kernels, code_bytes, by_arch))
+BOOST_DESCRIBE_STRUCT(DuplicatedKernel, (), (name, copies, extra_code_bytes, units))
+BOOST_DESCRIBE_STRUCT(CodeSizes, (), (by_arch, by_family, by_kernel, duplicates))
 BOOST_DESCRIBE_STRUCT(HealthCheck, (), (name, status, found, remedy))
 
 template <class T>

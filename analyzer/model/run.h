@@ -4,6 +4,9 @@
 
 #include "analyzer/model/facts.h"
 
+#include <memory>
+#include <utility>
+
 namespace culens {
 
 /// What one step cost when it really ran. A step that came from the cache has none.
@@ -47,11 +50,32 @@ struct UnitName {
   auto operator<=>(const UnitName&) const = default;
 };
 
+/// A unit's facts: its own, or those that it has in common with the units of other runs in memory.
+class HeldFacts {
+public:
+  HeldFacts() = default;
+  HeldFacts(UnitFacts own) : own_(std::move(own)) {} // NOLINT(google-explicit-constructor): it is their holder.
+  explicit HeldFacts(std::shared_ptr<const UnitFacts> shared) : shared_(std::move(shared)) {}
+
+  const UnitFacts& operator*() const { return shared_ ? *shared_ : own_; }
+  const UnitFacts* operator->() const { return &**this; }
+  /// Shared ones are copied first.
+  UnitFacts& edit() {
+    if (shared_)
+      own_ = *std::exchange(shared_, nullptr);
+    return own_;
+  }
+
+private:
+  UnitFacts own_;
+  std::shared_ptr<const UnitFacts> shared_;
+};
+
 struct Unit {
   UnitName name;
   bool cached = false; ///< No compiler was started for it.
   OptionalText reason; ///< Why it was compiled.
-  UnitFacts facts;
+  HeldFacts facts;
   UnitSamples samples;
 };
 
@@ -86,6 +110,14 @@ struct RunCounts {
   std::int64_t failed_units = 0;
   std::int64_t cached_units = 0;
   std::int64_t kernels = 0;
+};
+
+/// What pruning a store came to.
+struct Pruned {
+  std::vector<std::int64_t> dropped_runs;
+  std::int64_t kept_runs = 0;
+  std::int64_t bytes_before = 0;
+  std::int64_t bytes_after = 0;
 };
 
 struct RunSummary {

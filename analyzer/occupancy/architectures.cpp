@@ -40,4 +40,11 @@ const ArchLimits* limitsOf(std::string_view arch) {
   return found == architectures.end() ? nullptr : found;
 }
 
+std::vector<std::string> knownArchitectureNames() {
+  std::vector<std::string> names;
+  for (const ArchLimits& arch : knownArchitectures())
+    names.push_back(Arch{arch.number}.name());
+  return names;
+}
+
 } // namespace culens

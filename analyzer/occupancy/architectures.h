@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace culens {
 
@@ -25,6 +27,7 @@ struct ArchLimits {
 };
 
 [[nodiscard]] std::span<const ArchLimits> knownArchitectures();
+[[nodiscard]] std::vector<std::string> knownArchitectureNames();
 /// Null for a virtual target, which may run on any later GPU, and for one that is not in the table.
 [[nodiscard]] const ArchLimits* limitsOf(std::string_view arch);
 

@@ -192,6 +192,8 @@ std::int64_t largestBlock(const ArchLimits& arch, std::int64_t registers) {
   const auto blocks_at = [&](std::int64_t threads) {
     return blocksPerSm(arch, {.threads = threads, .registers = registers});
   };
+  if (blocks_at(max_threads_per_block) > 0) // As for most kernels.
+    return max_threads_per_block;
   return lastAmountWith(1, 1, max_threads_per_block, blocks_at).value_or(0);
 }
 

@@ -55,8 +55,8 @@ std::string resultJson(const KernelResult& result, const std::vector<const Findi
 }
 
 Kernel kernelOf(const BaselineResult& line, const Unit& unit, int repeat) {
-  const auto target = std::ranges::find(unit.facts.targets, line.arch, &Target::arch);
-  if (target == unit.facts.targets.end())
+  const auto target = std::ranges::find(unit.facts->targets, line.arch, &Target::arch);
+  if (target == unit.facts->targets.end())
     throw Error("{} is of none of the targets of {}", line.name, unit.name.display());
   const auto known = [&](std::int64_t value) { return line.registers ? Figure(value) : std::nullopt; };
   return {.id = KeyBuilder()
@@ -70,7 +70,7 @@ Kernel kernelOf(const BaselineResult& line, const Unit& unit, int repeat) {
           .file = line.library ? std::nullopt : OptionalText(line.file.value_or(unit.name.file)),
           .library = line.library,
           .arch = line.arch,
-          .target = static_cast<int>(target - unit.facts.targets.begin()),
+          .target = static_cast<int>(target - unit.facts->targets.begin()),
           .provisional = line.provisional,
           .registers = line.registers,
           .stack_bytes = known(line.stack_bytes),
@@ -81,13 +81,14 @@ Kernel kernelOf(const BaselineResult& line, const Unit& unit, int repeat) {
 
 Unit unitOf(const BaselineUnit& stated) {
   Unit unit{.name = {stated.file, stated.variant},
-            .facts = {.outcome = {.toolkit_version = stated.toolkit_version}}};
+            .facts = UnitFacts{.outcome = {.toolkit_version = stated.toolkit_version}}};
   for (const std::string& arch : stated.targets)
-    unit.facts.targets.push_back(
+    unit.facts.edit().targets.push_back(
         {.arch = arch, .status = arch.starts_with("sm_") ? TargetStatus::measured : TargetStatus::not_measured});
   std::map<std::pair<std::string_view, std::string_view>, int> times_named;
   for (const BaselineResult& line : stated.results) {
-    Kernel& kernel = unit.facts.kernels.emplace_back(kernelOf(line, unit, times_named[{line.name, line.arch}]++));
+    Kernel& kernel =
+        unit.facts.edit().kernels.emplace_back(kernelOf(line, unit, times_named[{line.name, line.arch}]++));
     // Callees are not listed, so their spills count among the kernel's stores.
     if (line.spills) {
       kernel.spill_stores = *line.spills - line.spill_loads;
@@ -149,13 +150,13 @@ std::string baselineJson(const Assessment& assessment) {
       return order != 0 ? order < 0 : archBefore(left->kernel->arch, right->kernel->arch);
     });
     std::vector<std::string> targets;
-    std::ranges::transform(unit->facts.targets, std::back_inserter(targets), &Target::arch);
+    std::ranges::transform(unit->facts->targets, std::back_inserter(targets), &Target::arch);
     std::ranges::sort(targets, archBefore);
     JsonObject json;
     json.add("file", name.file);
     if (name.variant)
       json.add("variant", name.variant);
-    json.add("toolkit_version", unit->facts.outcome.toolkit_version).add("targets", targets);
+    json.add("toolkit_version", unit->facts->outcome.toolkit_version).add("targets", targets);
     json.addJson("results",
                  jsonList(
                      results, [&](const KernelResult* result) { return resultJson(*result, findings[result]); },

@@ -23,8 +23,7 @@ void writeList(Page& page, const std::vector<Column>& columns, const std::vector
                  std::back_inserter(rows), make_row);
   page.gap();
   page.table(columns, rows);
-  if (items.size() > limit)
-    page.line({{fmt::format("… and {} more: --all lists them.", items.size() - limit), Tone::faint}});
+  writeRest(page, items.size(), limit);
 }
 
 void writeAdvice(Page& page, const BuildCost& cost) {
@@ -42,7 +41,7 @@ void writeAdvice(Page& page, const BuildCost& cost) {
   const auto measured =
       std::ranges::count_if(cost.by_file, [](const CostRow& file) { return file.peak_rss_bytes.has_value(); });
   const std::string memory = bytesText(cost.memory_bytes);
-  if (cost.safe_jobs == measured)
+  if (cost.safe_jobs >= measured)
     page.paragraph(fmt::format(
         "Memory: any -j is safe in {}, as all these units fit at once (--memory asks for another size).", memory));
   else if (cost.safe_jobs == 0)

@@ -109,8 +109,7 @@ void writeReasons(Page& page, const Compatibility& matrix, const std::vector<Gro
                                reason.kernels > reason.first->kernels ? counted(reason.kernels, "kernel")
                                                                       : cutToWidth(reason.first->name(), 60),
                                join(reason.gpus, ", "), reason.text));
-  if (reasons.size() > limit)
-    page.line({{fmt::format("… and {} more: --all lists them.", reasons.size() - limit), Tone::faint}});
+  writeRest(page, reasons.size(), limit);
 }
 
 void writeSummary(Page& page, const Compatibility& matrix) {

@@ -57,7 +57,7 @@ struct UnitEntry {
 
   JsonSlot member(std::string_view key) {
     MemberSearch search(key);
-    UnitFacts& facts = unit.facts;
+    UnitFacts& facts = unit.facts.edit();
     search("status", status)(unit.name)(facts.outcome)("cached", unit.cached)("reason", unit.reason);
     search("targets", facts.targets)("steps", facts.steps)("diagnostics", facts.diagnostics);
     search("functions", facts.functions)("launches", facts.launches)("opt_ins", facts.opt_ins);
@@ -127,7 +127,7 @@ public:
       addKernel(kernels.front());
     for (const PhaseEntry& phase : required(report.phases, "phases")) {
       Unit& unit = run_->units[positionOf(phase.unit)];
-      if (!isIndex(phase.sample.step, unit.facts.steps.size()))
+      if (!isIndex(phase.sample.step, unit.facts->steps.size()))
         throw Error("a phase of {} is of none of its steps", unit.name.display());
       unit.samples.steps.push_back(phase.sample);
     }
@@ -152,8 +152,8 @@ private:
 
   void addUnit(UnitEntry& entry) {
     Unit& unit = run_->units.emplace_back(std::move(entry.unit));
-    unit.facts.outcome.status = required(entry.status, "status");
-    for (std::size_t position = 0; const Step& step : unit.facts.steps) {
+    unit.facts.edit().outcome.status = required(entry.status, "status");
+    for (std::size_t position = 0; const Step& step : unit.facts->steps) {
       if (!std::ranges::all_of(step.after, [&](int earlier) { return isIndex(earlier, position); }))
         throw Error("a step of {} follows one that is not before it", unit.name.display());
       ++position;
@@ -164,10 +164,10 @@ private:
   void addKernel(KernelEntry& entry) {
     const std::size_t position = positionOf(entry.unit);
     Unit& unit = run_->units[position];
-    const Kernel& kernel = unit.facts.kernels.emplace_back(std::move(entry.kernel));
-    if (!isIndex(kernel.target, unit.facts.targets.size()))
+    const Kernel& kernel = unit.facts.edit().kernels.emplace_back(std::move(entry.kernel));
+    if (!isIndex(kernel.target, unit.facts->targets.size()))
       throw Error("{} is of none of the targets of {}", kernel.name, unit.name.display());
-    std::ranges::move(entry.evidence, std::back_inserter(unit.facts.evidence));
+    std::ranges::move(entry.evidence, std::back_inserter(unit.facts.edit().evidence));
     occupancies_[position].push_back(std::move(entry.occupancy));
     if (entry.ptxas_ms)
       unit.samples.kernels.push_back({kernel.id, kernel.target, *entry.ptxas_ms});
@@ -180,10 +180,10 @@ private:
 
 } // namespace
 
-Assessment readReportJson(std::string_view text, const std::string& file) {
+Assessment readReportJson(std::string text, const std::string& file) {
   Document document;
   try {
-    readJsonInto(text, slotOf(document));
+    readJsonInto(std::move(text), slotOf(document));
     if (required(document.format_version, "format_version") <= report_format_version)
       return document.baseline ? assessBaseline(*document.baseline, file) : ReportReader().read(document);
   } catch (const Error& failure) {

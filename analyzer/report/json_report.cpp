@@ -9,22 +9,22 @@ namespace {
 
 Json unitJson(const Unit& unit) {
   Json json = toJson(unit.name);
-  json.update(toJson(unit.facts.outcome));
+  json.update(toJson(unit.facts->outcome));
   json["cached"] = unit.cached;
   json["reason"] = toJson(unit.reason);
-  json["targets"] = toJson(unit.facts.targets);
-  json["steps"] = toJson(unit.facts.steps);
-  json["diagnostics"] = toJson(unit.facts.diagnostics);
-  json["functions"] = toJson(unit.facts.functions);
-  json["launches"] = toJson(unit.facts.launches);
-  json["opt_ins"] = toJson(unit.facts.opt_ins);
-  json["sources"] = toJson(unit.facts.sources);
+  json["targets"] = toJson(unit.facts->targets);
+  json["steps"] = toJson(unit.facts->steps);
+  json["diagnostics"] = toJson(unit.facts->diagnostics);
+  json["functions"] = toJson(unit.facts->functions);
+  json["launches"] = toJson(unit.facts->launches);
+  json["opt_ins"] = toJson(unit.facts->opt_ins);
+  json["sources"] = toJson(unit.facts->sources);
   json["front_end"] = toJson(unit.samples.front_end);
   return json;
 }
 
 Json phaseJson(const Unit& unit, const Sample& sample) {
-  const Step& step = unit.facts.steps.at(static_cast<std::size_t>(sample.step));
+  const Step& step = unit.facts->steps.at(static_cast<std::size_t>(sample.step));
   Json json{{"unit", unit.name.file},
             {"variant", toJson(unit.name.variant)},
             {"arch", toJson(step.arch)},
@@ -124,6 +124,8 @@ std::string occupancyJson(const Occupancy& occupancy) { return dumpJson(toJson(o
 
 std::string tuningsJson(const std::vector<Tuning>& tunings) { return document({{"tunings", toJson(tunings)}}); }
 
+std::string prunedJson(const Pruned& pruned) { return document(toJson(pruned)); }
+
 std::string healthJson(const std::vector<HealthCheck>& checks) { return document({{"checks", toJson(checks)}}); }
 
 std::string traceJson(const Run& run) {
@@ -148,7 +150,7 @@ std::string traceJson(const Run& run) {
     if (track == ends.end())
       track = ends.emplace(track);
     *track = sample->start_ms + sample->wall_ms;
-    const Step& step = unit->facts.steps.at(static_cast<std::size_t>(sample->step));
+    const Step& step = unit->facts->steps.at(static_cast<std::size_t>(sample->step));
     events.push_back({{"name", fmt::format("{}{} {}", nameOf(step.phase), step.arch ? " " + *step.arch : "",
                                            unit->name.display())},
                       {"cat", toJson(step.phase)},

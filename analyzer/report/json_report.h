@@ -16,11 +16,12 @@ namespace culens {
 [[nodiscard]] std::string buildCostJson(const RunInfo& run, const BuildCost& cost);
 [[nodiscard]] std::string occupancyJson(const Occupancy& occupancy);
 [[nodiscard]] std::string tuningsJson(const std::vector<Tuning>& tunings);
+[[nodiscard]] std::string prunedJson(const Pruned& pruned);
 [[nodiscard]] std::string healthJson(const std::vector<HealthCheck>& checks);
 /// The steps that ran, in the Trace Event format that Perfetto opens.
 [[nodiscard]] std::string traceJson(const Run& run);
 
 /// Reads what `reportJson` wrote, with occupancy and findings as it states them. Errors name `file`.
-[[nodiscard]] Assessment readReportJson(std::string_view text, const std::string& file);
+[[nodiscard]] Assessment readReportJson(std::string text, const std::string& file);
 
 } // namespace culens

@@ -1,101 +1,80 @@
 #include "analyzer/report/json_stream.h"
 
 #include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
 
-#include <nlohmann/json.hpp>
+#include <simdjson.h>
+
+#include <utility>
 
 namespace culens {
 namespace {
 
-constexpr std::size_t max_nesting = 32;
+using simdjson::ondemand::json_type;
 
-// NOLINTBEGIN(readability-identifier-naming): nlohmann/json names these.
-class Filler {
-public:
-  explicit Filler(JsonSlot root) : next_(root) {}
+constexpr int max_nesting = 32;
 
-  bool null() {
-    const JsonSlot slot = nextSlot();
-    return !slot || slot.type->unwrap != nullptr || refuse();
+JsonScalar scalarOf(simdjson::ondemand::value& value, json_type type) {
+  if (type == json_type::string)
+    return std::string_view(value);
+  if (type == json_type::boolean)
+    return static_cast<bool>(value);
+  if (type == json_type::null) {
+    if (!static_cast<bool>(value.is_null()))
+      throw simdjson::simdjson_error(simdjson::N_ATOM_ERROR);
+    return nullptr;
   }
-  bool boolean(bool value) { return set(value); }
-  bool number_integer(std::int64_t value) { return set(value); }
-  bool number_unsigned(std::uint64_t value) {
-    return std::in_range<std::int64_t>(value) ? set(static_cast<std::int64_t>(value))
-                                              : set(static_cast<double>(value));
-  }
-  bool number_float(double value, const std::string& /*text*/) { return set(value); }
-  bool string(const std::string& value) { return set(std::string_view(value)); }
-  bool binary(const nlohmann::json::binary_t& /*value*/) { return refuse(); }
-  bool start_object(std::size_t /*size*/) { return open(false); }
-  bool start_array(std::size_t /*size*/) { return open(true); }
-  bool end_object() { return close(); }
-  bool end_array() { return close(); }
+  const simdjson::ondemand::number number = value.get_number();
+  return number.is_int64() ? JsonScalar(number.get_int64()) : JsonScalar(number.as_double());
+}
 
-  bool key(const std::string& name) {
-    const JsonSlot object = open_.back().slot;
-    next_ = object ? object.type->member(object.value, name) : JsonSlot();
-    key_ = name;
-    return true;
-  }
+void fill(JsonSlot slot, simdjson::ondemand::value value, std::string_view key, int depth);
 
-  static bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const std::exception& failure) {
-    constexpr std::size_t longest = 200;
-    const std::string_view reason = failure.what();
-    throw Error("{}", reason.substr(reason.find(']') + 2, longest));
+void fillMembers(JsonSlot slot, simdjson::ondemand::object object, int depth) {
+  for (simdjson::ondemand::field field : object) {
+    const std::string_view key = field.unescaped_key();
+    fill(slot ? slot.type->member(slot.value, key) : JsonSlot(), field.value(), key, depth + 1);
   }
-  // NOLINTEND(readability-identifier-naming)
+}
 
-private:
-  struct Container {
-    JsonSlot slot;
-    bool is_array;
+void fill(JsonSlot slot, simdjson::ondemand::value value, std::string_view key, int depth) {
+  const auto require = [&](bool fits) {
+    if (!fits)
+      throw Error("\"{}\" holds a value that it cannot have", key);
   };
-
-  [[nodiscard]] bool refuse() const {
-    throw key_.empty() ? Error("it is no JSON object") : Error("\"{}\" holds a value that it cannot have", key_);
+  if (depth > max_nesting)
+    throw Error("it nests more than {} deep", max_nesting);
+  const json_type type = value.type();
+  const bool is_optional_slot = slot && slot.type->unwrap != nullptr;
+  if (is_optional_slot)
+    slot = type == json_type::null ? JsonSlot() : slot.type->unwrap(slot.value);
+  if (type == json_type::object) {
+    require(!slot || slot.type->member != nullptr);
+    fillMembers(slot, value.get_object(), depth);
+  } else if (type == json_type::array) {
+    require(!slot || slot.type->element != nullptr);
+    for (const simdjson::ondemand::value element : value.get_array())
+      fill(slot ? slot.type->element(slot.value) : JsonSlot(), element, key, depth + 1);
+  } else {
+    const JsonScalar scalar = scalarOf(value, type);
+    require(!slot || (slot.type->set != nullptr && slot.type->set(slot.value, scalar)));
   }
-
-  JsonSlot nextSlot() {
-    if (open_.empty() || !open_.back().is_array)
-      return next_;
-    const JsonSlot array = open_.back().slot;
-    return array ? array.type->element(array.value) : JsonSlot();
-  }
-
-  JsonSlot nextValue() {
-    const JsonSlot slot = nextSlot();
-    return slot && slot.type->unwrap != nullptr ? slot.type->unwrap(slot.value) : slot;
-  }
-
-  bool set(const JsonScalar& scalar) {
-    const JsonSlot slot = nextValue();
-    return !slot || (slot.type->set != nullptr && slot.type->set(slot.value, scalar)) || refuse();
-  }
-
-  bool open(bool is_array) {
-    if (open_.size() == max_nesting)
-      throw Error("it nests more than {} deep", max_nesting);
-    const JsonSlot slot = nextValue();
-    open_.push_back({slot, is_array});
-    return !slot || (is_array ? slot.type->element != nullptr : slot.type->member != nullptr) || refuse();
-  }
-
-  bool close() {
-    open_.pop_back();
-    return true;
-  }
-
-  JsonSlot next_;
-  std::string key_;
-  std::vector<Container> open_;
-};
+}
 
 } // namespace
 
-void readJsonInto(std::string_view text, JsonSlot slot) {
-  Filler filler(slot);
-  nlohmann::json::sax_parse(text.begin(), text.end(), &filler);
+void readJsonInto(std::string text, JsonSlot slot) try {
+  text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
+  const std::string_view json = withoutByteOrderMark(text);
+  simdjson::ondemand::parser parser;
+  simdjson::ondemand::document document = parser.iterate(json, json.size() + simdjson::SIMDJSON_PADDING);
+  if (document.type() != json_type::object)
+    throw Error("it is no JSON object");
+  fillMembers(slot, document.get_object(), 0);
+  if (document.current_location().error() == simdjson::SUCCESS)
+    throw Error("there is more text after its end");
+} catch (const simdjson::simdjson_error& failure) {
+  throw Error("{}", failure.what());
 }
 
 } // namespace culens

@@ -26,8 +26,8 @@ struct JsonSlot {
 };
 
 /// Unknown keys are dropped, and a member whose key is missing stays as it is, so that the reports of other
-/// versions open. Throws an Error that says where the text is wrong.
-void readJsonInto(std::string_view text, JsonSlot slot);
+/// versions open. Throws an Error that says what is wrong.
+void readJsonInto(std::string text, JsonSlot slot);
 
 template <class T>
 [[nodiscard]] JsonSlot slotOf(T& value);
@@ -35,8 +35,8 @@ template <class T>
 template <Record T>
 [[nodiscard]] JsonSlot memberOf(T& record, std::string_view key) {
   JsonSlot slot;
-  forEachField(record, [&](const char* name, auto& member) {
-    if (key == name)
+  forEachField(record, [&](std::string_view name, auto& member) {
+    if (!slot && key == name)
       slot = slotOf(member);
   });
   return slot;

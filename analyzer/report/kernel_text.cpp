@@ -58,7 +58,9 @@ void writeFigures(Page& page, const std::vector<KernelResult>& results) {
     page.paragraph({"Provisional: with -rdc, the device link may change these figures.", Tone::warning});
   for (const KernelResult& result : results)
     if (const OptionalText& note = result.target().note)
-      page.paragraph({fmt::format("{} is not measured: {}.", result.kernel->arch, *note), Tone::faint});
+      page.paragraph({fmt::format("{} is {}: {}.", result.kernel->arch,
+                                  result.kernel->registers ? "provisional" : "not measured", *note),
+                      Tone::faint});
 }
 
 void writeLaunches(Page& page, const std::vector<const Launch*>& launches) {

@@ -103,7 +103,7 @@ std::string escapeMarkup(std::string_view text) {
   for (const auto& [from, to] :
        {std::pair("&", "&amp;"), std::pair("<", "&lt;"), std::pair(">", "&gt;"), std::pair("\"", "&quot;"),
         std::pair("\xef\xbf\xbe", "?"), std::pair("\xef\xbf\xbf", "?")})
-    result = replaceAll(std::move(result), from, to);
+    result = replaceAll(result, from, to);
   return result;
 }
 

@@ -14,14 +14,6 @@ constexpr std::size_t max_bytes = 64'000;
 constexpr std::size_t most_entries = 1024;
 constexpr std::size_t widest_phrase = 600;
 
-/// One backquote more than the longest run of them in the text.
-std::string fenceFor(std::string_view text, std::size_t least) {
-  std::string fence(least, '`');
-  while (contains(text, fence))
-    fence += '`';
-  return fence;
-}
-
 std::string escaped(std::string_view text) {
   std::string result;
   const auto is_letter = [&](std::size_t at) {
@@ -45,7 +37,7 @@ std::string markdownOf(const Sentence& sentence, bool in_table = false) {
   for (const Phrase& phrase : sentence) {
     const std::string text = cutToWidth(phrase.text, widest_phrase);
     if (phrase.is_code && !text.empty()) {
-      const std::string fence = fenceFor(text, 1);
+      const std::string fence = fenceAround(text, 1);
       const char* padding = contains(text, "`") ? " " : "";
       result += fmt::format("{0}{1}{2}{1}{0}", fence, padding, in_table ? replaceAll(text, "|", "\\|") : text);
     } else if ((phrase.tone == Tone::error || phrase.tone == Tone::strong) && !text.empty() &&
@@ -72,7 +64,7 @@ std::string markdownEntriesOf(const OutlineSection& section, std::size_t first, 
   if (!section.diff.empty()) {
     for (std::size_t index = first; index < end; ++index)
       text += cutToWidth(section.diff[index], widest_phrase) + "\n";
-    return fmt::format("{0}diff\n{1}{0}\n", fenceFor(text, 3), text);
+    return fmt::format("{0}diff\n{1}{0}\n", fenceAround(text, 3), text);
   }
   if (!section.rows.empty()) {
     std::string rule;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "analyzer/report/phrases.h"
+
 namespace culens {
 namespace {
 
@@ -47,8 +49,8 @@ void writeEntries(Page& page, const OutlineSection& section, std::size_t shown) 
     page.table(section.columns, std::move(rows));
   for (const std::string& line : section.diff)
     page.line({{line, toneOfDiffLine(line)}});
-  if (section.diff.empty() && section.size() > shown)
-    page.line({{fmt::format("… and {} more: --all lists them.", section.size() - shown), Tone::faint}});
+  if (section.diff.empty())
+    writeRest(page, section.size(), shown);
 }
 
 Tone toneOfDiffLine(std::string_view line) {

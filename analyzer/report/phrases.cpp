@@ -90,4 +90,9 @@ void writeFinding(Page& page, const Finding& finding, bool with_related) {
   page.paragraph({finding.remedy, Tone::faint}, 2);
 }
 
+void writeRest(Page& page, std::size_t total, std::size_t limit) {
+  if (total > limit)
+    page.line({{fmt::format("… and {} more: --all lists them.", total - limit), Tone::faint}});
+}
+
 } // namespace culens

@@ -25,6 +25,8 @@ namespace culens {
 [[nodiscard]] std::string runText(const RunInfo& run);
 
 [[nodiscard]] Tone toneOf(Severity severity);
+/// Says how many were left out, if any were.
+void writeRest(Page& page, std::size_t total, std::size_t limit);
 /// Starts with `FILE:LINE: SEVERITY:`, which editors and terminals turn into a link.
 void writeFinding(Page& page, const Finding& finding, bool with_related);
 

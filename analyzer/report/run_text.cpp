@@ -25,7 +25,7 @@ std::vector<Message> distinctMessages(const Run& run) {
   std::vector<Message> messages;
   std::map<std::tuple<std::string, Figure, std::string_view>, std::size_t> positions;
   for (const Unit& unit : run.units)
-    for (const Diagnostic& diagnostic : unit.facts.diagnostics) {
+    for (const Diagnostic& diagnostic : unit.facts->diagnostics) {
       const bool about_unit = !diagnostic.file && diagnostic.severity == Severity::error;
       const auto [entry, is_new] = positions.try_emplace(
           {diagnostic.file.value_or(about_unit ? unit.name.display() : ""), diagnostic.line, diagnostic.message},
@@ -36,11 +36,6 @@ std::vector<Message> distinctMessages(const Run& run) {
     }
   std::ranges::stable_sort(messages, {}, [](const Message& message) { return message.diagnostic->severity; });
   return messages;
-}
-
-void writeRest(Page& page, std::size_t total, std::size_t limit) {
-  if (total > limit)
-    page.line({{fmt::format("… and {} more: --all lists them.", total - limit), Tone::faint}});
 }
 
 void writeMessages(Page& page, const Run& run, std::size_t limit) {
@@ -74,19 +69,19 @@ void writeFindings(Page& page, const std::vector<Finding>& findings, std::size_t
 void writeGaps(Page& page, const Run& run) {
   std::map<std::pair<Tone, std::string>, std::vector<std::string>> gaps;
   for (const Unit& unit : run.units) {
-    const Outcome& outcome = unit.facts.outcome;
+    const Outcome& outcome = unit.facts->outcome;
     const auto add = [&](Tone tone, const std::string& note) {
       gaps[{tone, note}].push_back(unit.name.display());
     };
     std::vector<std::string> failed;
-    for (const Target& target : unit.facts.targets)
+    for (const Target& target : unit.facts->targets)
       if (target.status == TargetStatus::failed)
         failed.push_back(target.arch);
     if (outcome.status != Status::ok)
       add(Tone::error, (outcome.status == Status::timeout ? "Timed out" : "Failed") +
                            (failed.empty() ? "" : " on " + archsText(failed)));
     std::set<std::string> unlinked;
-    for (const Target& target : unit.facts.targets)
+    for (const Target& target : unit.facts->targets)
       if (target.note.value_or("").starts_with("not linked") && unlinked.insert(target.note.value_or("")).second)
         add(Tone::warning, "Provisional, as it was " + target.note.value_or(""));
     if (outcome.fallback)
@@ -117,9 +112,9 @@ std::string summaryOf(const Assessment& assessment) {
   std::set<std::string> archs;
   std::set<std::string> toolkits;
   for (const Unit& unit : run.units) {
-    for (const Target& target : unit.facts.targets)
+    for (const Target& target : unit.facts->targets)
       archs.insert(target.arch);
-    toolkits.insert(unit.facts.outcome.toolkit_version.value_or("of unknown version"));
+    toolkits.insert(unit.facts->outcome.toolkit_version.value_or("of unknown version"));
   }
   std::vector<std::string> counts;
   for (const Severity severity : {Severity::error, Severity::warning, Severity::info})
@@ -193,7 +188,7 @@ std::string explanationText(const Run& run, Terminal terminal) {
                unit.cached ? "unchanged, from the cache" : unit.reason.value_or("not compiled")});
     std::vector<std::string> ran;
     std::vector<std::string> reused;
-    for (int index = 0; const Step& step : unit.facts.steps)
+    for (int index = 0; const Step& step : unit.facts->steps)
       if (const bool timed = std::ranges::count(unit.samples.steps, index++, &Sample::step) > 0;
           step.status != Status::skipped && step.phase != Phase::nvcc)
         (timed ? ran : reused).push_back(std::string(nameOf(step.phase)) + (step.arch ? " " + *step.arch : ""));

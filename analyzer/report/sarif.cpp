@@ -9,25 +9,16 @@
 namespace culens {
 namespace {
 
-std::string uriOf(std::string_view path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const char c : path)
-    uri += std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("/-._~", std::string_view(&c, 1))
-               ? std::string(1, c)
-               : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  return uri;
-}
-
 /// Even in plain text, `{0}` is a placeholder and `[a](b)` a link.
 std::string messageOf(std::string text) {
   for (const auto& [from, to] : {std::pair("{", "{{"), std::pair("}", "}}"), std::pair("](", "] (")})
-    text = replaceAll(std::move(text), from, to);
+    text = replaceAll(text, from, to);
   return JsonObject().add("text", text).take();
 }
 
 std::string placeOf(const std::string& file, Figure line) {
   JsonObject artifact;
-  artifact.add("uri", uriOf(file));
+  artifact.add("uri", (file.starts_with('/') ? "file://" : "") + percentEncoded(file));
   if (!file.starts_with('/'))
     artifact.add("uriBaseId", "%SRCROOT%");
   return JsonObject()
@@ -116,18 +107,21 @@ private:
 
 std::string verdictSarif(const Comparison& comparison, const Verdict& verdict) {
   SarifWriter writer(*comparison.head->run);
-  std::set<const Finding*> told;
-  for (const Breach& breach : verdict.breaches) {
-    writer.add(breach, true);
-    told.insert(breach.finding);
-  }
   std::set<const Finding*> fresh;
   for (const FindingChange& change : comparison.new_findings)
     fresh.insert(change.finding);
+  const auto is_new = [&](const Finding* finding) {
+    return finding == nullptr || fresh.contains(finding) || !verdict.has_baseline;
+  };
+  std::set<const Finding*> told;
+  for (const Breach& breach : verdict.breaches) {
+    writer.add(breach, is_new(breach.finding));
+    told.insert(breach.finding);
+  }
   // A service closes the alert of a finding that it is not told of again.
   for (const Finding& finding : comparison.head->findings)
     if (!told.contains(&finding))
-      writer.add(breachOf({&finding}), fresh.contains(&finding) || !verdict.has_baseline);
+      writer.add(breachOf({&finding}), is_new(&finding));
   return writer.finish();
 }
 

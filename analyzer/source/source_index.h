@@ -32,7 +32,7 @@ struct SourceKernel {
   Figure use_line;
 };
 
-/// The names of kernels are left empty in `launch` and `opt_in`; `kernel` is an index, absent if not known.
+/// `launch.kernel_name` is left empty; `kernel` is an index, absent if not known.
 struct SourceLaunch {
   std::optional<std::size_t> kernel;
   Launch launch;

@@ -6,6 +6,8 @@
 namespace culens {
 namespace {
 
+constexpr std::size_t most_kernels_reserved = 100'000; // The count may be damaged.
+
 template <class Facts, class Visitor>
 void forEachFactTable(Facts& facts, const Visitor& visit) {
   visit("steps", facts.steps);
@@ -70,11 +72,14 @@ std::int64_t saveFacts(SQLite::Database& db, const UnitFacts& facts) {
 
 UnitFacts loadFacts(SQLite::Database& db, std::int64_t result) {
   UnitFacts facts;
-  static const std::string sql = fmt::format("SELECT {} FROM results WHERE id = ?", columnsOf<Outcome>());
+  static const std::string sql =
+      fmt::format("SELECT kernel_count, {} FROM results WHERE id = ?", columnsOf<Outcome>());
   SQLite::Statement& select = preparedOnce(db, sql);
   bindValues(select, result);
-  if (!nextRow(select, facts.outcome))
+  std::size_t kernels = 0;
+  if (!nextRow(select, kernels, facts.outcome))
     throw Error("the database is damaged: result {} is missing", result);
+  facts.kernels.reserve(std::min(kernels, most_kernels_reserved));
   forEachFactTable(facts,
                    [&](const char* table, auto& records) { selectRows(db, table, {"result", result}, records); });
   return facts;

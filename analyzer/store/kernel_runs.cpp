@@ -68,7 +68,7 @@ std::vector<Run> loadRunsOfKernel(Store& store, const std::string& kernel) {
   });
   std::vector<Run> found;
   for (auto& [id, run] : runs)
-    if (std::ranges::any_of(run.units, [](const Unit& unit) { return !unit.facts.kernels.empty(); }))
+    if (std::ranges::any_of(run.units, [](const Unit& unit) { return !unit.facts->kernels.empty(); }))
       found.push_back(std::move(run));
   return found;
 }

@@ -51,7 +51,7 @@ public:
   }
 
 private:
-  /// The run that already holds one of these analyses; else, for a shard, the newest of its batch that needs it.
+  /// The run that already holds one of these analyses; else, for a shard, the newest incomplete one of its batch.
   bool findRun() {
     for (const Origin& origin : origins_)
       if (auto known = query(into_, "SELECT run FROM origins WHERE uid = ?", origin.uid); nextRow(known, run_))
@@ -80,10 +80,13 @@ private:
       int jobs = 0;
       if (!nextRow(units, own_slot, unit.name, result, unit.cached, unit.reason, recipe, output, machine, jobs))
         return;
-      const Figure slot = emptySlotFor(unit.name);
-      if (!slot || !result)
+      const auto [slot, held] = slotFor(unit.name);
+      if (!result || held == Status::ok)
         continue;
       const UnitFacts facts = loadFacts(from_, *result);
+      // A shard that was tried again mends its failures, whichever attempt is merged first.
+      if (held && facts.outcome.status != Status::ok)
+        continue;
       copyBlob(recipe);
       copyBlob(facts.outcome.fatbin);
       for (const Target& target : facts.targets)
@@ -96,20 +99,20 @@ private:
             "WHERE id = ?",
             saveFacts(into_, facts), unit.cached, unit.reason, recipe, output, machine, jobs, slot)
           .exec();
-      saveSamples(into_, *slot, loadSamples(from_, own_slot));
+      saveSamples(into_, slot, loadSamples(from_, own_slot));
     }
   }
 
-  /// Absent if the unit has its result already.
-  Figure emptySlotFor(const UnitName& name) {
-    Figure slot;
-    Figure result;
-    auto select =
-        query(into_, "SELECT id, result FROM units WHERE run = ? AND file = ? AND variant IS ?", run_, name);
-    if (nextRow(select, slot, result))
-      return result ? std::nullopt : slot;
+  /// With the status of the result that it has already.
+  std::pair<std::int64_t, std::optional<Status>> slotFor(const UnitName& name) {
+    std::pair<std::int64_t, std::optional<Status>> slot;
+    auto select = query(into_, R"(SELECT u.id, r.status FROM units u INDEXED BY units_by_file
+      LEFT JOIN results r ON r.id = u.result WHERE run = ? AND file = ? AND variant IS ?)",
+                        run_, name);
+    if (nextRow(select, slot.first, slot.second))
+      return slot;
     query(into_, "INSERT INTO units (run, file, variant) VALUES (?, ?, ?)", run_, name).exec();
-    return into_.getLastInsertRowid();
+    return {into_.getLastInsertRowid(), std::nullopt};
   }
 
   void copyBlob(const OptionalText& digest) {

@@ -25,7 +25,9 @@ std::vector<StepTime> stepTimesUpTo(Store& store, const RunInfo& base, const Run
 
 void placeRun(Store& store, std::int64_t run, const std::string& started_at, const OptionalText& branch) {
   store.database().write([&](SQLite::Database& db) {
-    query(db, "UPDATE runs SET started_at = ?, branch = ? WHERE id = ?", started_at, branch, run).exec();
+    // A commit that is dated in the future must not become the latest run for good.
+    query(db, "UPDATE runs SET started_at = min(?, started_at), branch = ? WHERE id = ?", started_at, branch, run)
+        .exec();
   });
 }
 

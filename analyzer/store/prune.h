@@ -11,20 +11,15 @@ struct PruneRequest {
   bool dry_run = false;
 };
 
-struct Pruned {
-  std::vector<std::int64_t> dropped_runs;
-  std::int64_t kept_runs = 0;
-  std::int64_t bytes_before = 0;
-  std::int64_t bytes_after = 0;
-};
-
 /// Drops runs, oldest first, and the artifacts and cache entries that only they used. The newest run and every
 /// labelled one stay, even if the store is then over the size.
 Pruned pruneStore(Store& store, const PruneRequest& request);
 
+[[nodiscard]] inline fs::path pruningLockFile(Store& store) { return store.database().file().string() + "-lock"; }
+
 /// Whoever relies on a cache entry or an artifact between transactions shares this lock.
 [[nodiscard]] inline FileLock lockAgainstPruning(Store& store, FileLock::Kind kind = FileLock::Kind::shared) {
-  return {store.database().file().string() + "-lock", kind};
+  return {pruningLockFile(store), kind};
 }
 
 } // namespace culens

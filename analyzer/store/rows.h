@@ -47,30 +47,35 @@ public:
     if constexpr (Record<T>) {
       forEachField(value, [&](const char*, auto& member) { get(member); });
     } else if constexpr (is_optional<T>) {
-      if (statement_.isColumnNull(index_))
-        ++index_;
-      else
-        get(value.emplace());
-    } else if constexpr (is_vector<T>) {
-      const std::string list = next().getString();
+      if (const SQLite::Column column = next(); !column.isNull())
+        read(column, value.emplace());
+    } else {
+      read(next(), value);
+    }
+  }
+
+private:
+  template <class T>
+  static void read(const SQLite::Column& column, T& value) {
+    if constexpr (is_vector<T>) {
+      const std::string list = column.getString();
       for (std::string_view rest = list; const auto number = consumeInteger(rest);)
         value.push_back(static_cast<int>(*number));
     } else if constexpr (NamedEnum<T>) {
-      const std::string name = next().getString();
+      const std::string name = column.getString();
       const auto known = enumNamed<T>(name);
       if (!known)
         throw Error("the database holds the unknown value '{}'; it is damaged or from a newer culens", name);
       value = *known;
     } else if constexpr (std::is_integral_v<T>) {
-      value = static_cast<T>(next().getInt64());
+      value = static_cast<T>(column.getInt64());
     } else if constexpr (std::is_floating_point_v<T>) {
-      value = next().getDouble();
+      value = column.getDouble();
     } else {
-      value = next().getString();
+      value = column.getString();
     }
   }
 
-private:
   SQLite::Column next() { return statement_.getColumn(index_++); }
 
   SQLite::Statement& statement_;
@@ -140,8 +145,8 @@ void selectRows(SQLite::Database& db, const char* table, Owner owner, std::vecto
   SQLite::Statement& select = preparedOnce(
       db, fmt::format("SELECT {} FROM {} WHERE {} = ? ORDER BY position", columns, table, owner.column));
   bindValues(select, owner.id);
-  for (T record{}; nextRow(select, record); record = T{})
-    records.push_back(std::move(record));
+  while (select.executeStep())
+    RowReader(select).get(records.emplace_back());
 }
 
 } // namespace culens

@@ -9,8 +9,9 @@ namespace {
 using StillBuilt = std::function<bool(const std::string&, const std::string&)>;
 
 std::int64_t startBuild(SQLite::Database& db, const BuildStep& step, const StillBuilt& still_built) {
-  const std::string batch = "build of " + step.info.root;
-  const std::int64_t run = insertRun(db, step.info, step.settings);
+  const RunInfo info = step.describe_run();
+  const std::string batch = "build of " + info.root;
+  const std::int64_t run = insertRun(db, info, step.settings);
   auto earlier = query(
       db,
       "SELECT id, file, output FROM units WHERE run = (SELECT max(run) FROM origins WHERE batch = ?) ORDER BY id",
@@ -47,7 +48,7 @@ void replaceUnits(Store& store, std::int64_t run, const std::vector<const Unit*>
       std::int64_t slot = 0;
       auto select = query(db, "SELECT id FROM units WHERE run = ? AND file = ? AND variant IS ?", run, unit->name);
       nextRow(select, slot);
-      query(db, "UPDATE units SET result = ?, cached = ?, reason = ? WHERE id = ?", saveFacts(db, unit->facts),
+      query(db, "UPDATE units SET result = ?, cached = ?, reason = ? WHERE id = ?", saveFacts(db, *unit->facts),
             unit->cached, unit->reason, slot)
           .exec();
       saveSamples(db, slot, unit->samples);

@@ -13,8 +13,8 @@ void replaceUnits(Store& store, std::int64_t run, const std::vector<const Unit*>
 
 /// One compile of the user's own build.
 struct BuildStep {
-  std::string build; ///< The same for all compiles of one build.
-  RunInfo info;
+  std::string build;                     ///< The same for all compiles of one build.
+  std::function<RunInfo()> describe_run; ///< Asks git, so it is only called for the first compile.
   std::string settings;
   std::string file;
   std::string output; ///< Tells apart two compiles of one file.

@@ -2,6 +2,7 @@
 
 #include "analyzer/model/run.h"
 #include "analyzer/store/database.h"
+#include "analyzer/store/facts_cache.h"
 #include "analyzer/support/blob.h"
 
 #include <map>
@@ -46,6 +47,12 @@ struct PastCost {
 };
 using PastCosts = std::map<std::pair<Phase, OptionalText>, PastCost>;
 
+struct RunLoading {
+  /// A cached unit gets the samples of the latest earlier run that compiled it to the same facts.
+  bool earlier_costs = false;
+  FactsCache* cache = nullptr;
+};
+
 /// The history and the cache.
 class Store {
 public:
@@ -60,12 +67,10 @@ public:
 
   /// Newest first.
   [[nodiscard]] std::vector<RunSummary> listRuns();
-  [[nodiscard]] Run loadRun(std::int64_t run);
+  [[nodiscard]] Run loadRun(std::int64_t run, RunLoading loading = {});
   [[nodiscard]] std::string loadBlob(const Digest& digest);
   [[nodiscard]] std::string loadRecipe(std::int64_t run, const UnitName& unit);
   [[nodiscard]] PastCosts pastCosts(const std::string& file);
-  /// For a cached unit, the samples of the latest earlier run that compiled it to the same facts.
-  [[nodiscard]] UnitSamples earlierSamples(std::int64_t run, const UnitName& unit);
 
   [[nodiscard]] std::optional<CachedUnit> cachedUnit(const Digest& key);
   /// The unit's newest entry under any key, to explain a miss by.

@@ -36,7 +36,7 @@ void Store::recordUnit(const UnitRecord& record) {
     if (!record.unit)
       return;
     const Unit& unit = *record.unit;
-    const std::int64_t result = record.cached_result ? *record.cached_result : saveFacts(db, unit.facts);
+    const std::int64_t result = record.cached_result ? *record.cached_result : saveFacts(db, *unit.facts);
     query(db, "UPDATE units SET result = ?, cached = ?, reason = ?, recipe = ? WHERE id = ?", result, unit.cached,
           unit.reason, record.recipe, record.slot)
         .exec();

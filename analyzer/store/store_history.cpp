@@ -4,6 +4,24 @@
 
 namespace culens {
 
+namespace {
+
+UnitSamples earlierSamples(SQLite::Database& db, std::int64_t run, std::int64_t result) {
+  SQLite::Statement& select =
+      preparedOnce(db, R"(SELECT id, run FROM units WHERE result = ? AND +run < ? AND NOT cached
+    ORDER BY (SELECT count(*) FROM samples WHERE unit = units.id) DESC, id DESC LIMIT 1)");
+  bindValues(select, result, run);
+  std::int64_t slot = 0;
+  std::int64_t earlier_run = 0;
+  if (!nextRow(select, slot, earlier_run))
+    return {};
+  UnitSamples earlier = loadSamples(db, slot);
+  earlier.earlier_run = earlier_run;
+  return earlier;
+}
+
+} // namespace
+
 std::int64_t insertRun(SQLite::Database& db, const RunInfo& info, const std::string& settings) {
   auto insert = query(db,
                       fmt::format("INSERT INTO runs ({}, settings) VALUES ({}, ?)", columnsOf<RunInfo>(),
@@ -59,27 +77,33 @@ std::vector<RunSummary> Store::listRuns() {
   return runs;
 }
 
-Run Store::loadRun(std::int64_t id) {
+Run Store::loadRun(std::int64_t id, RunLoading loading) {
   Run run;
   database_.read([&](SQLite::Database& db) {
     auto header = query(db, fmt::format("SELECT {}, settings FROM runs WHERE id = ?", columnsOf<RunInfo>()), id);
     if (!nextRow(header, run.info, run.settings))
       throw Error("there is no run {}; `culens runs` lists them", id);
-    auto units =
-        query(db, "SELECT id, result, file, variant, cached, reason FROM units WHERE run = ? ORDER BY id", id);
+    auto units = query(db,
+                       "SELECT u.id, result, digest, file, variant, cached, reason FROM units u "
+                       "LEFT JOIN results r ON r.id = result WHERE run = ? ORDER BY u.id",
+                       id);
     while (true) {
       std::int64_t slot = 0;
       Figure result;
+      Digest digest;
       Unit unit;
-      if (!nextRow(units, slot, result, unit.name, unit.cached, unit.reason))
+      if (!nextRow(units, slot, result, digest, unit.name, unit.cached, unit.reason))
         break;
       if (!result) {
         run.unfinished.push_back(unit.name);
         continue;
       }
-      unit.facts = loadFacts(db, *result);
+      const auto load = [&] { return loadFacts(db, *result); };
+      unit.facts = loading.cache != nullptr ? HeldFacts(loading.cache->get(digest, load)) : load();
       if (!unit.cached)
         unit.samples = loadSamples(db, slot);
+      else if (loading.earlier_costs)
+        unit.samples = earlierSamples(db, id, *result);
       run.units.push_back(std::move(unit));
     }
   });
@@ -113,23 +137,6 @@ PastCosts Store::pastCosts(const std::string& file) {
     }
   });
   return costs;
-}
-
-UnitSamples Store::earlierSamples(std::int64_t run, const UnitName& unit) {
-  UnitSamples earlier;
-  database_.read([&](SQLite::Database& db) {
-    auto select = query(db, R"(
-      SELECT before.id, before.run FROM units now JOIN units before ON before.result = now.result
-      WHERE now.run = ? AND now.file = ? AND now.variant IS ? AND before.run < now.run AND NOT before.cached
-      ORDER BY (SELECT count(*) FROM samples WHERE unit = before.id) DESC, before.id DESC LIMIT 1)",
-                        run, unit);
-    std::int64_t slot = 0;
-    if (std::int64_t earlier_run = 0; nextRow(select, slot, earlier_run)) {
-      earlier = loadSamples(db, slot);
-      earlier.earlier_run = earlier_run;
-    }
-  });
-  return earlier;
 }
 
 } // namespace culens

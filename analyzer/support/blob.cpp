@@ -6,6 +6,8 @@
 #include <llvm/Support/Compression.h>
 #include <llvm/Support/Error.h>
 
+#include <algorithm>
+
 namespace culens {
 
 Blob packBlob(std::string_view bytes) {
@@ -16,7 +18,10 @@ Blob packBlob(std::string_view bytes) {
 }
 
 std::string unpackBlob(const Blob& blob) {
-  auto size = static_cast<std::size_t>(blob.size);
+  // A damaged size must not be allocated. zstd packs at most 128 KiB into 4 bytes.
+  constexpr std::int64_t best_ratio = 32 << 10;
+  auto size =
+      static_cast<std::size_t>(std::clamp<std::int64_t>(blob.size, 0, std::ssize(blob.compressed) * best_ratio));
   std::string bytes(size, '\0');
   llvm::Error failure = llvm::compression::zstd::decompress(llvm::arrayRefFromStringRef(blob.compressed),
                                                             reinterpret_cast<std::uint8_t*>(bytes.data()), size);

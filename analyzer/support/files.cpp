@@ -8,9 +8,35 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <fstream>
+#include <mutex>
+
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace culens {
+namespace {
+
+constexpr std::string_view scratch_prefix = "culens-scratch-";
+constexpr std::string_view scratch_lock = ".lock";
+
+void removeAbandonedFolders(const fs::path& parent) {
+  // A new folder may not be locked yet, and another machine's lock may not be seen from here.
+  constexpr std::time_t least_age_seconds = 24 * 3600;
+  std::error_code error;
+  for (fs::directory_iterator entry(parent, error), end; entry != end; entry.increment(error)) {
+    const fs::path& folder = entry->path();
+    struct stat status{};
+    if (folder.filename().string().starts_with(scratch_prefix) && lstat(folder.c_str(), &status) == 0 &&
+        S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+        std::time(nullptr) - status.st_mtime > least_age_seconds &&
+        FileLock(folder / scratch_lock, FileLock::Kind::exclusive).held())
+      fs::remove_all(folder, error);
+  }
+}
+
+} // namespace
 
 std::string readFile(const fs::path& file, std::int64_t limit) {
   std::error_code error;
@@ -19,7 +45,9 @@ std::string readFile(const fs::path& file, std::int64_t limit) {
     throw Error("cannot read {}: {}", file.string(), error.message());
   if (size > limit)
     throw Error("{} is {}, over the limit of {}", file.string(), formatBytes(size), formatBytes(limit));
-  std::string bytes(static_cast<std::size_t>(size), '\0');
+  // With room for the padding that the JSON reader needs, which would otherwise copy a large report.
+  constexpr std::size_t padding = 64;
+  std::string bytes(static_cast<std::size_t>(size) + padding, '\0');
   std::ifstream stream(file, std::ios::binary);
   if (!stream || stream.read(bytes.data(), size).bad())
     throw Error("cannot read {}: {}", file.string(), std::strerror(errno));
@@ -77,16 +105,30 @@ TemporaryFolder::TemporaryFolder() {
   const fs::path parent = fs::temp_directory_path(error);
   if (error)
     throw Error("cannot use the temporary folder: {}; check TMPDIR", error.message());
-  std::string pattern = resolvePath(parent, fs::current_path()) / "culens-XXXXXX";
+  std::string pattern = resolvePath(parent, fs::current_path()) / (std::string(scratch_prefix) + "XXXXXX");
   if (mkdtemp(pattern.data()) == nullptr)
     throw Error("cannot make a folder in {}: {}; set TMPDIR to a writable one", parent.string(),
                 std::strerror(errno));
   path_ = pattern;
+  in_use_.emplace(path_ / scratch_lock, FileLock::Kind::shared);
+  static std::once_flag swept;
+  std::call_once(swept, removeAbandonedFolders, path_.parent_path());
 }
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+std::string stampOf(const fs::path& file) {
+  struct stat status{};
+  if (stat(file.c_str(), &status) != 0)
+    return "";
+  return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+std::string nameUnder(const fs::path& root, const fs::path& file) {
+  return isWithin(file, root) ? file.lexically_relative(root) : file;
 }
 
 } // namespace culens

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "analyzer/support/file_lock.h"
+
 #include <cstdint>
 #include <filesystem>
 #include <limits>
@@ -21,6 +23,10 @@ void writeFile(const fs::path& file, std::string_view bytes);
 [[nodiscard]] bool isFile(const fs::path& path);
 [[nodiscard]] bool isFolder(const fs::path& path);
 [[nodiscard]] bool isWithin(const fs::path& path, const fs::path& folder);
+/// A file's name in results: relative to the root if it lies under it.
+[[nodiscard]] std::string nameUnder(const fs::path& root, const fs::path& file);
+/// Changes when the file does; empty if there is none.
+[[nodiscard]] std::string stampOf(const fs::path& file);
 /// An absolute path free of symbolic links and dots, whether or not it exists.
 [[nodiscard]] fs::path resolvePath(const fs::path& path, const fs::path& base);
 
@@ -30,7 +36,8 @@ void writeFile(const fs::path& file, std::string_view bytes);
 [[nodiscard]] std::optional<fs::path> findProgram(const std::string& name, std::string_view search_path,
                                                   const fs::path& base);
 
-/// A private folder that goes, with all in it, when this object does.
+/// A private folder that goes, with all in it, when this object does. The first one of a process also removes
+/// those that killed processes left.
 class TemporaryFolder {
 public:
   TemporaryFolder();
@@ -42,6 +49,7 @@ public:
 
 private:
   fs::path path_;
+  std::optional<FileLock> in_use_;
 };
 
 } // namespace culens

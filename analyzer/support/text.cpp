@@ -35,22 +35,18 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return llvm::join(parts, separator);
 }
 
-std::string replaceAll(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); !from.empty() && at != std::string::npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-  return text;
+std::string replaceAll(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (auto at = text.find(from); !from.empty() && at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
 }
 
 std::string_view withoutByteOrderMark(std::string_view text) {
   consumePrefix(text, "\xEF\xBB\xBF");
   return text;
-}
-
-bool consumePrefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix))
-    return false;
-  text.remove_prefix(prefix.size());
-  return true;
 }
 
 std::optional<std::int64_t> consumeInteger(std::string_view& text) {
@@ -129,6 +125,23 @@ std::string quoteCommand(const std::vector<std::string>& words) {
     quoted.push_back(plain ? word : "'" + replaceAll(word, "'", "'\\''") + "'");
   }
   return join(quoted, " ");
+}
+
+std::string percentEncoded(std::string_view text) {
+  std::string encoded;
+  for (const char byte : text)
+    if (llvm::isAlnum(byte) || contains("/-._~", {&byte, 1}))
+      encoded += byte;
+    else
+      encoded += "%" + llvm::toHex(llvm::StringRef(&byte, 1));
+  return encoded;
+}
+
+std::string fenceAround(std::string_view text, std::size_t least) {
+  std::string fence(least, '`');
+  while (contains(text, fence))
+    fence += '`';
+  return fence;
 }
 
 bool matchesWildcard(std::string_view pattern, std::string_view text) {

@@ -18,11 +18,15 @@ namespace culens {
 /// Lines without their LF or CRLF.
 [[nodiscard]] std::vector<std::string_view> splitLines(std::string_view text);
 [[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
-[[nodiscard]] std::string replaceAll(std::string text, std::string_view from, std::string_view to);
+[[nodiscard]] std::string replaceAll(std::string_view text, std::string_view from, std::string_view to);
 [[nodiscard]] std::string_view withoutByteOrderMark(std::string_view text);
 
 /// Removes `prefix` from `text` if it is there.
-bool consumePrefix(std::string_view& text, std::string_view prefix);
+inline bool consumePrefix(std::string_view& text, std::string_view prefix) {
+  const bool found = text.starts_with(prefix);
+  text.remove_prefix(found ? prefix.size() : 0);
+  return found;
+}
 /// Removes leading blanks and a decimal number from `text`, and returns the number.
 std::optional<std::int64_t> consumeInteger(std::string_view& text);
 /// The value of `text` if all of it is a decimal number.
@@ -37,6 +41,10 @@ std::optional<std::string> consumeQuoted(std::string_view& text);
 [[nodiscard]] std::size_t displayWidth(std::string_view text);
 /// The words as a POSIX shell would need them. For display: nothing here runs a shell.
 [[nodiscard]] std::string quoteCommand(const std::vector<std::string>& words);
+/// For a URI's path or a query's value. Slashes stay.
+[[nodiscard]] std::string percentEncoded(std::string_view text);
+/// At least so many backquotes, and more than any run of them in the text: Markdown's quotes for code.
+[[nodiscard]] std::string fenceAround(std::string_view text, std::size_t least);
 /// `*` stands for any text. Every other character is itself, since kernel names are full of brackets.
 [[nodiscard]] bool matchesWildcard(std::string_view pattern, std::string_view text);
 

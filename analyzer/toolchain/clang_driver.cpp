@@ -32,7 +32,7 @@ bool isTarget(std::string_view word) {
 bool isAboutOutput(std::string_view word) {
   return word == "-c" || word == "-S" || word == "-emit-llvm" || word == "-MD" || word == "-MMD" ||
          word == "-MP" || word.ends_with("-device-only") || word.starts_with("-save-temps") ||
-         word.starts_with("-ftime-trace");
+         word.starts_with("-ftime-trace") || word.starts_with("-Wp,-M");
 }
 
 bool has(const PlannedStep& step, std::string_view word) { return std::ranges::count(step.arguments, word) > 0; }
@@ -88,7 +88,7 @@ void addTargets(Plan& plan) {
         throw Error("Clang's ptxas step does not read what its back end writes");
       plan.targets.push_back({.arch = step.arch.value_or(""),
                               .virtual_arch = replaceAll(step.arch.value_or(""), "sm_", "compute_"),
-                              .cicc = step.after.front(),
+                              .ptx_step = step.after.front(),
                               .ptxas = index,
                               .relocatable = has(step, "-c"),
                               .ir = back_end.inputs.at(0)});
@@ -99,8 +99,8 @@ void addTargets(Plan& plan) {
 
 } // namespace
 
-NvccInvocation makeClangInvocation(const CompileCommand& command, const InvocationChanges& changes) {
-  NvccInvocation invocation{command.compiler, command.directory, command.file, {}, {}, Driver::clang};
+Invocation makeClangInvocation(const CompileCommand& command, const InvocationChanges& changes) {
+  Invocation invocation{command.compiler, command.directory, command.file, {}, Driver::clang};
   const std::vector<std::string> given = withResponseFiles(command);
   std::vector<std::string> words{"-Wno-unknown-cuda-version"};
   // Clang would hash the output's path into the names of static symbols, and that path is new each time.
@@ -112,13 +112,16 @@ NvccInvocation makeClangInvocation(const CompileCommand& command, const Invocati
     const std::string& word = given[index];
     if (word == "-o" || word == "-MF" || word == "-MT" || word == "-MQ" || word == "-MJ" || word == "-x")
       ++index;
+    else if ((word == "-include" || word == "-D") && index + 1 < given.size())
+      words.insert(words.end(), {word, given[++index]});
     else if (!word.starts_with('-') && resolvePath(word, command.directory) == command.file)
       invocation.source = word;
-    else if (!isAboutOutput(word) && !hasCudaExtension(word) && (!isTarget(word) || changes.archs.empty()))
+    else if (!isAboutOutput(word) && (word.starts_with('-') || !hasCudaExtension(word)) &&
+             (!isTarget(word) || changes.archs.empty()))
       words.push_back(word);
   }
   for (const Arch& arch : changes.archs)
-    words.push_back("--offload-arch=" + Arch{arch.number, arch.suffix}.name());
+    words.push_back("--offload-arch=" + arch.realName());
   // Clang's own default is a GPU that CUDA 13 no longer has. A real build's command keeps it.
   if (std::ranges::none_of(words, isTarget) && std::ranges::count(given, "-c") == 0)
     words.push_back("--offload-arch=" + std::string(default_arch));

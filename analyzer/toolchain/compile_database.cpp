@@ -9,6 +9,8 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace culens {
 namespace {
@@ -21,20 +23,26 @@ constexpr std::string_view database_name = "compile_commands.json";
 
 /// The entries with only the keys that Clang's loader knows: it rejects a whole database for one that it does not.
 std::string standardEntries(const fs::path& path) {
-  const auto keep = [&](int depth, Json::parse_event_t event, const Json& value) {
+  Json entries = Json::array();
+  const auto keep = [&](int depth, Json::parse_event_t event, Json& value) {
     if (depth > max_nesting)
       throw Error("{} nests more than {} deep; it is no compile database", path.string(), max_nesting);
+    // Taken out at once: after each object, the parser reads through the whole list that holds it.
+    if (depth == 1 && event == Json::parse_event_t::object_end) {
+      entries.push_back(std::exchange(value, Json::object()));
+      return false;
+    }
     return event != Json::parse_event_t::key || value == "directory" || value == "file" || value == "command" ||
            value == "arguments";
   };
-  Json entries;
+  Json rest;
   try {
-    entries = Json::parse(readFile(path, max_database_bytes), keep);
+    rest = Json::parse(readFile(path, max_database_bytes), keep);
   } catch (const Json::exception& failure) {
     const std::string_view reason = failure.what();
     throw Error("{} is not valid JSON in UTF-8:{}", path.string(), reason.substr(reason.find(']') + 1));
   }
-  if (!entries.is_array())
+  if (!rest.is_array() || !rest.empty())
     throw Error("{} is no compile database: it should hold a list of commands", path.string());
   for (std::size_t index = 0; index < entries.size(); ++index) {
     Json& entry = entries[index];
@@ -122,9 +130,10 @@ CompileDatabase readCompileDatabase(const fs::path& path) {
       database.commands.push_back(std::move(command));
   }
   // Bear also records the host compiler runs that nvcc starts.
-  std::erase_if(database.other_compilers, [&](const fs::path& file) {
-    return std::ranges::count(database.commands, file, &CompileCommand::file) > 0;
-  });
+  std::set<fs::path> compiled;
+  for (const CompileCommand& command : database.commands)
+    compiled.insert(command.file);
+  std::erase_if(database.other_compilers, [&](const fs::path& file) { return compiled.contains(file); });
   return database;
 }
 

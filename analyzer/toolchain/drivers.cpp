@@ -35,10 +35,7 @@ std::pair<std::string, std::string> shortFormOf(const NvccOption& option) {
                                                                            {"--ftz", "-ftz"}};
   if (const auto known = short_names.find(option.name); known != short_names.end())
     return {known->second, option.value};
-  const std::string& word = option.words.front();
-  if (word.starts_with("-I") || word.starts_with("-D") || word.starts_with("-U"))
-    return {word.substr(0, 2), word.substr(2)};
-  return {option.name.empty() ? word : option.name, option.value};
+  return {option.name.empty() ? option.words.front() : option.name, option.value};
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 
 // The compilers beside nvcc. Each turns the user's command into an invocation, and that into a plan like nvcc's.
 
-#include "analyzer/toolchain/nvcc_invocation.h"
+#include "analyzer/toolchain/invocation.h"
 #include "analyzer/toolchain/nvcc_plan.h"
 
 namespace culens {
@@ -14,7 +14,7 @@ namespace culens {
 /// What an nvcc command means for device code, in Clang's or NVRTC's words.
 [[nodiscard]] std::vector<std::string> translateNvccFlags(const CompileCommand& command, Driver to);
 
-[[nodiscard]] NvccInvocation makeClangInvocation(const CompileCommand& command, const InvocationChanges& changes);
+[[nodiscard]] Invocation makeClangInvocation(const CompileCommand& command, const InvocationChanges& changes);
 /// Reads what `clang -### -save-temps=obj -o JOB_FOLDER/...` prints. Throws if it is no CUDA compile.
 [[nodiscard]] Plan parseClangPlan(std::string_view dry_run, const fs::path& job_folder, bool device_only);
 
@@ -25,10 +25,10 @@ namespace culens {
 
 /// culens's own flag among NVRTC's, followed by a template kernel to instantiate.
 inline constexpr std::string_view name_expression_flag = "--instantiate=";
-[[nodiscard]] NvccInvocation makeNvrtcInvocation(const CompileCommand& command, const InvocationChanges& changes);
-[[nodiscard]] Plan planNvrtc(const NvccInvocation& invocation, const fs::path& job_folder);
+[[nodiscard]] Invocation makeNvrtcInvocation(const CompileCommand& command, const InvocationChanges& changes);
+[[nodiscard]] Plan planNvrtc(const Invocation& invocation, const fs::path& job_folder);
 
-[[nodiscard]] NvccInvocation makePtxInvocation(const CompileCommand& command, const InvocationChanges& changes);
-[[nodiscard]] Plan planPtx(const NvccInvocation& invocation, const fs::path& job_folder);
+[[nodiscard]] Invocation makePtxInvocation(const CompileCommand& command, const InvocationChanges& changes);
+[[nodiscard]] Plan planPtx(const Invocation& invocation, const fs::path& job_folder);
 
 } // namespace culens

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int max_options_file_depth = 16;
 constexpr std::size_t max_options_files = 256;
-constexpr std::int64_t max_options_file_bytes = std::int64_t{16} << 20;
+constexpr std::int64_t max_options_file_bytes = std::int64_t{4} << 20; // For all of a command's together.
 
 struct OptionRow {
   std::string_view long_name;
@@ -104,7 +104,8 @@ std::vector<Word> splitOptionsText(std::string_view text) {
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (!quoted && trim(text.substr(at, 1)).empty()) {
-      words.emplace_back();
+      if (!words.back().file_text.empty())
+        words.emplace_back();
       continue;
     }
     Word& word = words.back();
@@ -139,8 +140,10 @@ std::pair<const OptionRow*, std::optional<std::string>> lookUp(const std::string
     if (row.takes_value)
       return {&row, word.substr(name.size() + 1)};
   }
-  if (word.starts_with("-t") && parseInteger(word.substr(2)))
-    return {lookUp("-t").first, word.substr(2)};
+  const std::string letter = word.substr(0, 2);
+  if (word.size() > 2 &&
+      (letter == "-I" || letter == "-D" || letter == "-U" || (letter == "-t" && parseInteger(word.substr(2)))))
+    return {lookUp(letter).first, word.substr(2)};
   return {nullptr, std::nullopt};
 }
 
@@ -186,16 +189,22 @@ private:
   void readOptionsFiles(std::string_view list, int depth) {
     for (const std::string_view name : split(list, ',')) {
       const fs::path file = directory_ / name;
-      if (depth > max_options_file_depth || result_.files_read.size() == max_options_files)
+      if (depth > max_options_file_depth || ++files_read_ > max_options_files)
         throw Error("options files nest more than {} deep or number more than {}, at {}; does one name itself?",
                     max_options_file_depth, max_options_files, file.string());
-      result_.files_read.push_back(file);
-      read(splitOptionsText(withoutByteOrderMark(readFile(file, max_options_file_bytes))), depth);
+      const std::string text = readFile(file, max_options_file_bytes);
+      bytes_read_ += std::ssize(text);
+      if (bytes_read_ > max_options_file_bytes)
+        throw Error("options files are together over the limit of {}, at {}", formatBytes(max_options_file_bytes),
+                    file.string());
+      read(splitOptionsText(withoutByteOrderMark(text)), depth);
     }
   }
 
   fs::path directory_;
   NvccOptions result_;
+  std::size_t files_read_ = 0;
+  std::int64_t bytes_read_ = 0;
 };
 
 } // namespace

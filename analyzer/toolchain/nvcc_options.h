@@ -33,7 +33,6 @@ struct NvccOption {
 
 struct NvccOptions {
   std::vector<NvccOption> options;
-  std::vector<fs::path> files_read;
 
   [[nodiscard]] bool has(OptionRole role) const;
   /// The last option in that role, or null.

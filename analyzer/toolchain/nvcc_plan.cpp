@@ -100,7 +100,7 @@ void addTargetsOf(int cicc_index, Plan& plan) {
   PlannedStep& cicc = plan.steps[static_cast<std::size_t>(cicc_index)];
   const PlannedTarget unassembled{.arch = archOf(cicc),
                                   .virtual_arch = archOf(cicc),
-                                  .cicc = cicc_index,
+                                  .ptx_step = cicc_index,
                                   .makes_ptx =
                                       !has(cicc.arguments, "-lto") && !has(cicc.arguments, "--emit-optix-ir"),
                                   .relocatable = has(cicc.arguments, "--device-c"),

@@ -20,7 +20,7 @@ struct PlannedStep {
 struct PlannedTarget {
   std::string arch;
   std::string virtual_arch;
-  int cicc = 0;             ///< The step that makes the PTX, whichever the compiler.
+  int ptx_step = 0;         ///< What makes the PTX, whichever the compiler.
   std::optional<int> ptxas; ///< Only a run that makes machine code.
   bool makes_ptx = true;
   bool relocatable = false;

@@ -63,7 +63,7 @@ void addTimedSteps(Plan& plan, const std::vector<TimedStep>& steps) {
     if (timed.phase == Phase::cicc) {
       plan.targets.push_back({arch, arch, index, std::nullopt, timed.output.extension() == ".ptx", relocatable});
     } else if (timed.phase == Phase::ptxas && isFile(timed.output) && !step.after.empty()) {
-      auto target = std::ranges::find(plan.targets, step.after.front(), &PlannedTarget::cicc);
+      auto target = std::ranges::find(plan.targets, step.after.front(), &PlannedTarget::ptx_step);
       if (target != plan.targets.end() && target->ptxas)
         target = plan.targets.insert(plan.targets.end(), PlannedTarget(*target));
       if (target != plan.targets.end()) {

@@ -8,8 +8,8 @@
 
 namespace culens {
 
-NvccInvocation makeNvrtcInvocation(const CompileCommand& command, const InvocationChanges& changes) {
-  NvccInvocation invocation{command.compiler, command.directory, command.file, {}, {}, Driver::nvrtc};
+Invocation makeNvrtcInvocation(const CompileCommand& command, const InvocationChanges& changes) {
+  Invocation invocation{command.compiler, command.directory, command.file, {}, Driver::nvrtc};
   std::vector<Arch> own_archs;
   bool has_lines = !changes.line_info;
   // NVRTC spells its options as nvcc does, but takes each as one word.
@@ -32,7 +32,7 @@ NvccInvocation makeNvrtcInvocation(const CompileCommand& command, const Invocati
   return invocation;
 }
 
-Plan planNvrtc(const NvccInvocation& invocation, const fs::path& job_folder) {
+Plan planNvrtc(const Invocation& invocation, const fs::path& job_folder) {
   const fs::path toolkit = toolkitOfLibrary(invocation.compiler);
   // NVRTC loads its built-ins by name. It would also answer from the driver's cache, with no figures.
   Plan plan{.environment = {{"TOP", toolkit},
@@ -63,7 +63,7 @@ Plan planNvrtc(const NvccInvocation& invocation, const fs::path& job_folder) {
     step.arguments.insert(step.arguments.end(), flags.begin(), flags.end());
     plan.targets.push_back({.arch = arch.name(),
                             .virtual_arch = arch.virtualName(),
-                            .cicc = index,
+                            .ptx_step = index,
                             .ptxas = arch.is_virtual ? std::nullopt : std::optional(index),
                             .relocatable = relocatable,
                             .ptx = ptx});

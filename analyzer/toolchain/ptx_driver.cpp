@@ -19,31 +19,33 @@ Arch ownTargetOf(const fs::path& file) {
 
 } // namespace
 
-NvccInvocation makePtxInvocation(const CompileCommand& command, const InvocationChanges& changes) {
-  NvccInvocation invocation{command.compiler, command.directory, command.file, {}, {}, Driver::ptxas};
+Invocation makePtxInvocation(const CompileCommand& command, const InvocationChanges& changes) {
+  Invocation invocation{command.compiler, command.directory, command.file, {}, Driver::ptxas};
   std::vector<Arch> archs = changes.archs;
   for (NvccOption& option : parseNvccOptions(command.arguments, command.directory).options)
     if (option.role != OptionRole::target)
       invocation.options.push_back({.words = std::move(option.words)});
-    else if (const auto arch = parseArch(option.value); arch && changes.archs.empty())
+    else if (const auto arch = parseArch(option.value); !arch)
+      throw Error("ptxas cannot take {}; name a PTX file's targets with --arch", quoteCommand(option.words));
+    else if (changes.archs.empty())
       archs.push_back(*arch);
   if (changes.line_info)
     invocation.options.push_back({.words = {"-lineinfo"}});
   if (archs.empty())
     archs.push_back(ownTargetOf(command.file));
   for (const Arch& arch : archs) {
-    const std::string name = Arch{arch.number, arch.suffix}.name();
+    const std::string name = arch.realName();
     invocation.options.push_back({.role = OptionRole::target, .value = name, .words = {"-arch=" + name}});
   }
   return invocation;
 }
 
-Plan planPtx(const NvccInvocation& invocation, const fs::path& job_folder) {
+Plan planPtx(const Invocation& invocation, const fs::path& job_folder) {
   Plan plan{.environment = {{"_HERE_", invocation.compiler.parent_path()}}};
   // ptxas refuses a byte order mark.
   const fs::path ptx = job_folder / "input.ptx";
   const std::string text = readFile(invocation.source);
-  writeFile(ptx, replaceAll(std::string(withoutByteOrderMark(text)), "\r\n", "\n"));
+  writeFile(ptx, replaceAll(withoutByteOrderMark(text), "\r\n", "\n"));
   std::vector<std::string> shared{invocation.compiler, "-v"};
   for (const NvccOption& option : invocation.options)
     if (option.role != OptionRole::target)
@@ -59,7 +61,7 @@ Plan planPtx(const NvccInvocation& invocation, const fs::path& job_folder) {
     plan.targets.push_back(
         {.arch = option.value,
          .virtual_arch = ownTargetOf(ptx).virtualName(),
-         .cicc = index,
+         .ptx_step = index,
          .ptxas = index,
          .relocatable = std::ranges::count(shared, "-c") + std::ranges::count(shared, "--compile-only") > 0,
          .ptx = ptx});

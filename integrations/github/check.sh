@@ -52,8 +52,11 @@ github_api() { GH_TOKEN=$token gh api "$@"; }
 post_comment() {
   local marker="<!-- culens ${name//[^[:alnum:]._]/_} -->" issues=repos/$GITHUB_REPOSITORY/issues found
   { echo "$marker" && cat "$reports/report.md"; } >"$reports/comment.md"
+  # Anyone can write the marker. A personal token has a login, and the workflow's own writes as a bot.
+  local author='.user.type == "Bot"' login
+  ! login=$(github_api user --jq .login 2>/dev/null) || author=".user.login == \"$login\""
   found=$(github_api --paginate "$issues/$CULENS_PULL_REQUEST/comments" \
-    --jq ".[] | select(.body | startswith(\"$marker\")) | .id") || return
+    --jq ".[] | select($author) | select(.body | startswith(\"$marker\")) | .id") || return
   if [[ -n $found ]]; then
     github_api --silent --method PATCH "$issues/comments/${found%%$'\n'*}" --field "body=@$reports/comment.md"
   elif [[ $comment == always || $verdict == fail ]] || grep -qx '### Warnings' "$reports/report.md"; then

@@ -49,10 +49,9 @@ def test_everything_that_changes_the_code_misses(project):
     assert changed(env={"NVCC_APPEND_FLAGS": "-DEXTRA=2"})[0] == 40
     project.write("first/size.h", "#define SIZE 16\n#define EXTRA 0\n")
     assert changed() == (64, "first/size.h is new")
-    wrapper = project.write("nvcc", '#!/bin/sh\nexec nvcc "$@"\n')
-    wrapper.chmod(0o755)
+    project.script("nvcc", 'exec nvcc "$@"')
     outcome(project, "--device-only", "--compiler", "./nvcc")
-    project.write("nvcc", '#!/bin/sh\nexec nvcc -DSOMETHING "$@"\n')
+    project.script("nvcc", 'exec nvcc -DSOMETHING "$@"')
     assert outcome(project, "--device-only", "--compiler", "./nvcc")[1].startswith("the compiler changed")
 
 
@@ -74,3 +73,9 @@ def test_cached_equals_uncached_over_random_edits(project):
         words = ("k.cu", "--arch", "90", "--device-only")
         fresh = project.json("analyze", *words, "--no-cache", "-j", "1", "--db", "fresh.db", *FLAGS)
         assert facts(project.json("analyze", *words, *FLAGS)) == facts(fresh)
+
+
+def test_a_full_analysis_follows_one_of_device_code_only(project):
+    outcome(project, "--device-only")
+    _, _, ran = outcome(project)
+    assert "host-compile" in ran and "ptxas" not in ran

@@ -148,12 +148,14 @@ def test_reports_are_compared_without_a_database(edited, project):
 @pytest.mark.parametrize(
     "text, cause",
     [
-        ("", "end of input"),
+        ("", "no JSON found"),
+        ('{"format_version": 1, "run": {"id": 1', "ended early"),
+        ('{"format_version": 1} {}', "more text after its end"),
         ("[]", "no JSON object"),
         ('{"format_version": 1}', 'no "run"'),
         ('{"format_version": 1, "kernels": [{"registers": "many"}]}', '"registers" holds a value'),
         ('{"format_version": 2, "kernels": 3}', "newer culens"),
-        ('{"x":' * 100, "nests more than"),
+        ('{"x":' * 100 + "1" + "}" * 100, "nests more than"),
         (
             '{"format_version": 1, "baseline": [{"file": "a.cu", "results": [{"arch": "sm_80"}]}]}',
             "none of the targets",

@@ -1,3 +1,4 @@
+import fcntl
 import os
 import resource
 import shutil
@@ -7,25 +8,17 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import CULENS, FILL
+from harness import SANITIZED, eventually, CULENS, FILL
 
 QUICK = ("--arch", "90", "--device-only", "--figures-only")
 
 
 def host_compiler(project, misdeed):
     """Flags for a host compiler that does this when it preprocesses bad.cu."""
-    script = project.write("g++", f'#!/bin/sh\ncase "$*" in *bad.cu*) {misdeed};; esac\nexec /usr/bin/g++ "$@"\n')
-    script.chmod(0o755)
+    script = project.script("g++", f'case "$*" in *bad.cu*) {misdeed};; esac\nexec /usr/bin/g++ "$@"')
     project.write("bad.cu", FILL)
     project.write("good.cu", FILL)
     return ("--", "-ccbin", script)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def is_gone(pid_file):
@@ -58,19 +51,21 @@ def test_an_interrupted_run_is_incomplete_and_its_work_reused(project, how):
     flags = host_compiler(project, "[ -e pid ] || { echo $$ > pid; exec sleep 600; }")
     words = ("analyze", "bad.cu", "good.cu", "-j", "2", *QUICK)
     with project.start(*words, *flags, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
-        wait_for(
+        eventually(
             lambda: (
                 '"good.cu","variant":null,"status"'
                 in project.culens("report", "--format", "json", code=None).stdout
             )
         )
-        wait_for((project.root / "pid").exists)
+        eventually((project.root / "pid").exists)
         assert "is writing" in project.refusal("prune")
         process.send_signal(how)
     assert process.returncode == -how
-    wait_for(lambda: is_gone(project.root / "pid"))
-    for leftover in project.temporary.iterdir() if how == signal.SIGKILL else []:
-        shutil.rmtree(leftover)
+    eventually(lambda: is_gone(project.root / "pid"))
+    leftovers = list(project.temporary.glob("culens-*"))
+    assert bool(leftovers) == (how == signal.SIGKILL)
+    for leftover in leftovers:
+        os.utime(leftover, (0, 0))  # The next analysis removes those that are old and not in use.
     assert not project.json("report")["run"]["complete"]
     assert [unit["cached"] for unit in project.json(*words, *flags)["units"]] == [False, True]
 
@@ -127,7 +122,27 @@ def test_oversized_input_is_refused_under_a_memory_cap(project):
         ("culens.toml", ()),
     ):
         os.truncate(project.write(name, ""), 8 << 30)
-        cap = resource.RLIM_INFINITY if "CULENS_SANITIZED" in os.environ else 300 << 20
+        cap = resource.RLIM_INFINITY if SANITIZED else 300 << 20
         code, message = limited(project, resource.RLIMIT_DATA, cap, "analyze", *words)
         assert code == 2 and name in message and "over the limit" in message
         (project.root / name).unlink()
+
+
+def test_only_abandoned_folders_of_its_own_are_removed(project):
+    kept = [project.temporary / name for name in ("culens-master", "culens-scratch-in-use", "culens-scratch-recent")]
+    for folder in kept:
+        folder.mkdir()
+        (folder / ".lock").touch()
+    with (kept[1] / ".lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        for folder in kept[:2]:
+            os.utime(folder, (0, 0))
+        project.culens("analyze", project.write("a.cu", FILL), *QUICK)
+    assert sorted(project.temporary.iterdir()) == kept
+    for folder in kept:
+        shutil.rmtree(folder)
+
+
+def test_options_files_are_limited_together(project):
+    project.write("flags", " " * (3 << 20) + "-optf flags")
+    assert "together over the limit" in project.refusal("analyze", project.write("a.cu", FILL), "--", "-optf", "flags")

@@ -189,3 +189,14 @@ def test_the_gitlab_job(repository, runner):
         assert ("<failure" in (runner.root / job["artifacts"]["reports"]["junit"]).read_text()) == (code == 1)
     runner.run("bash", "-ec", "\n".join(job["after_script"]))
     assert all((runner.root / path).exists() for path in job["cache"]["paths"] + job["artifacts"]["paths"])
+
+
+def test_a_commit_dated_in_the_future_does_not_stay_the_latest_run(project):
+    project.write("k.cu", FILL)
+    project.commit()
+    project.environment["GIT_COMMITTER_DATE"] = "2090-01-01T00:00:00Z"
+    project.commit()
+    quick = ("k.cu", "--arch", "90", "--device-only")
+    project.culens("history", "HEAD~1..HEAD", *quick)
+    project.culens("analyze", *quick, "--label", "head")
+    assert project.json("report")["run"]["label"] == "head"

@@ -7,7 +7,7 @@ import struct
 import subprocess
 
 import pytest
-from harness import CULENS, NVCC_12, TOOLS, hungry, kernel
+from harness import SANITIZED, CULENS, NVCC_12, TOOLS, hungry, kernel
 
 CUOBJDUMP = TOOLS / "test/bin/cuobjdump"
 KERNELS = """
@@ -238,10 +238,8 @@ def test_an_image_that_lies_about_its_size_is_refused_under_a_memory_cap(built, 
     for claim, cause in ((2**30 + 1, "limit of 1.0 GiB"), (2**64 - 1, "limit"), (size + 1, "does not decompress")):
         struct.pack_into("<Q", fatbin, 72, claim)
         path = project.write("liar.fatbin", bytes(fatbin))
-        # A sanitizer's shadow memory is over any cap.
-        capped = b"__asan_init" not in CULENS.read_bytes()
         result = subprocess.run(
-            [CULENS, "inspect", path], cwd=project.root, capture_output=True, preexec_fn=cap if capped else None
+            [CULENS, "inspect", path], cwd=project.root, capture_output=True, preexec_fn=None if SANITIZED else cap
         )
         assert result.returncode == 2 and cause in result.stderr.decode() and b"of fatbin 1" in result.stderr
 

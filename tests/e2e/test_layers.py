@@ -5,20 +5,9 @@ import re
 from harness import REPOSITORY
 
 LEVELS = {
-    "cli": 6,
-    "lsp": 5,
-    "web": 5,
-    "analyzer/engine": 4,
-    "analyzer/report": 4,
-    "analyzer/findings": 2,
-    "analyzer/compare": 3,
-    "analyzer/toolchain": 1,
-    "analyzer/source": 1,
-    "analyzer/formats": 1,
-    "analyzer/occupancy": 1,
-    "analyzer/store": 1,
-    "analyzer/model": 0,
-    "analyzer/support": 0,
+    folder.rstrip("/"): int(level)
+    for level, folders in re.findall(r"^\| (\d) \| (.*?) \|", (REPOSITORY / "docs/architecture.md").read_text(), re.M)
+    for folder in re.findall(r"`(.*?)`", folders)
 }
 PACKAGE_HOMES = {
     "CLI/": {"cli"},
@@ -27,6 +16,7 @@ PACKAGE_HOMES = {
     "clang/": {"analyzer/source", "analyzer/toolchain"},
     "SQLiteCpp/": {"analyzer/store"},
     "sqlite3.h": {"analyzer/store"},
+    "simdjson.h": {"analyzer/report"},
     "cuda_occupancy.h": {"analyzer/occupancy"},
     "spawn.h": {"analyzer/support"},
 }

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from harness import FILL, TOOLS, hungry, kernel, validate
 from plain_figures import figures_in_log, figures_in_report
 
@@ -97,3 +98,23 @@ def test_ptx_goes_through_ptxas_for_each_target(project):
     project.write("clean.ptx", PTX.replace("ret;", "leave;"))
     message = project.json("analyze", "clean.ptx", code=1)["units"][0]["diagnostics"][0]
     assert (message["file"], message["line"]) == ("clean.ptx", 8)
+
+
+@pytest.mark.parametrize("compiler", ["clang++-22", NVRTC])
+def test_doctor_tries_other_compilers_too(project, compiler):
+    checks = project.json("doctor", project.write("a.cu", FILL), "--compiler", compiler)["checks"]
+    assert {check["name"]: check["status"] for check in checks}["trial compile"] == "ok"
+
+
+def test_clang_keeps_flags_that_end_as_sources_do(project):
+    project.write("first.cu", FILL)
+    project.write("a.cu", "#define TEXT(x) #x\n#define NAME(x) TEXT(x)\n#include NAME(PART)\n")
+    project.write("part.cu", FILL.replace("fill", "part"))
+    flags = ("-include", "first.cu", "-DPART=part.cu", "-Wp,-MD,a.d")
+    report = project.json("analyze", "a.cu", "--compiler", "clang++-22", "--device-only", "--", *flags)
+    assert {result["family"] for result in report["kernels"]} == {"fill", "part"}
+    assert not (project.root / "a.d").exists()
+
+
+def test_a_target_that_ptxas_cannot_take_is_refused(project):
+    assert "--arch" in project.refusal("analyze", project.write("k.ptx", PTX), "--", "-arch=native")

@@ -47,6 +47,28 @@ def test_merged_shards_equal_one_run(project, files):
     assert "no database" in project.refusal(*merge, "4.db")
 
 
+@pytest.mark.parametrize("attempts", [("failed.db", "1.db"), ("1.db", "failed.db")])
+def test_a_shard_that_is_tried_again_mends_its_failures(project, files, attempts):
+    first, _ = analyze_shards(project, files, 2)
+    broken = project.root / first["units"][0]["file"]
+    broken.write_text(broken.read_text().replace("ret;", "rat;"))
+    project.culens("analyze", *files, *WORDS, "--shard", "1/2", "--db", "failed.db", code=1)
+    (run,) = project.json("merge", *attempts, "2.db")["runs"]
+    assert run["complete"] and run["failed_units"] == 0
+
+
+def test_shards_of_different_analyses_stay_apart(project, files):
+    analyze_shards(project, files, 2)
+    project.culens("analyze", *files, *WORDS, "--shard", "2/2", "--db", "other.db", "--figures-only")
+    assert [run["complete"] for run in project.json("merge", "1.db", "other.db")["runs"]] == [False, False]
+
+
+def test_a_revision_is_its_widest_run(project, files):
+    project.culens("analyze", *files, *WORDS)
+    project.culens("analyze", files[0], *WORDS)
+    assert project.json("report", "main")["run"]["id"] == 1
+
+
 def test_shards_follow_names_and_history_but_not_the_folder(project, files):
     def first_shard(*more, **options):
         return [

@@ -14,7 +14,7 @@ void culens::fuzz(std::string_view input) {
       ++index;
     }
     for (const PlannedTarget& target : plan.targets)
-      require(target.cicc >= 0 && target.cicc < target.ptxas.value_or(static_cast<int>(plan.steps.size())),
+      require(target.ptx_step >= 0 && target.ptx_step < target.ptxas.value_or(static_cast<int>(plan.steps.size())),
               "a target's PTX is made before its machine code");
   }
 }

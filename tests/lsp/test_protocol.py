@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from editing import descendants, read, start, write_commands
-from harness import FILL
+from harness import eventually, FILL
 from lsp_client import CAPABILITIES, ResponseError, framed
 
 
@@ -17,23 +17,10 @@ def error_code(call, *arguments):
     return failure.value.code
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def script(project, name, body):
-    path = project.write(name, f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return path
-
-
 def start_endless_compile(project, client):
     """Returns the source and the processes of its compile."""
     source = project.write("a.cu", FILL)
-    write_commands(project, {"a.cu": []}, compiler=script(project, "nvcc", "sleep 600"))
+    write_commands(project, {"a.cu": []}, compiler=project.script("nvcc", "sleep 600"))
     client.open(source)
     eventually(lambda: any(read(Path(f"/proc/{pid}/comm")) == "sleep\n" for pid in descendants(client.pid)))
     return source, descendants(client.pid)
@@ -143,7 +130,7 @@ class Witness:
     def __init__(self, project, through="commands"):
         self.mark = project.root / "ran"
         self.source = project.write("a.cu", FILL)
-        compiler = script(project, "nvcc", f"touch '{self.mark}'; exit 1")
+        compiler = project.script("nvcc", f"touch '{self.mark}'; exit 1")
         if through == "commands":
             write_commands(project, {"a.cu": []}, compiler=compiler)
         else:

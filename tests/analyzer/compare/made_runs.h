@@ -28,26 +28,26 @@ inline Run makeRun(const std::vector<Made>& kernels) {
     auto unit = std::ranges::find(run.units, UnitName{made.unit}, &Unit::name);
     if (unit == run.units.end())
       unit = run.units.insert(unit, Unit{{made.unit}});
-    std::vector<Target>& targets = unit->facts.targets;
+    std::vector<Target>& targets = unit->facts.edit().targets;
     auto target = std::ranges::find(targets, made.arch, &Target::arch);
     if (target == targets.end())
       target = targets.insert(
           target, {made.arch, "", made.registers ? TargetStatus::measured : TargetStatus::not_measured});
-    unit->facts.kernels.push_back({.id = made.unit + made.name,
-                                   .name = made.name,
-                                   .mangled = made.name,
-                                   .family = std::string(familyOfName(made.name)),
-                                   .file = made.unit,
-                                   .line = 1,
-                                   .arch = made.arch,
-                                   .target = static_cast<int>(target - targets.begin()),
-                                   .registers = made.registers,
-                                   .spill_stores = made.spills,
-                                   .spill_loads = 0,
-                                   .stack_bytes = 0,
-                                   .shared_bytes = 0,
-                                   .barriers = 0,
-                                   .code_bytes = made.code_bytes});
+    unit->facts.edit().kernels.push_back({.id = made.unit + made.name,
+                                          .name = made.name,
+                                          .mangled = made.name,
+                                          .family = std::string(familyOfName(made.name)),
+                                          .file = made.unit,
+                                          .line = 1,
+                                          .arch = made.arch,
+                                          .target = static_cast<int>(target - targets.begin()),
+                                          .registers = made.registers,
+                                          .spill_stores = made.spills,
+                                          .spill_loads = 0,
+                                          .stack_bytes = 0,
+                                          .shared_bytes = 0,
+                                          .barriers = 0,
+                                          .code_bytes = made.code_bytes});
   }
   return run;
 }

@@ -86,7 +86,7 @@ TEST(Pairing, SpillsThatPassOnlyByAGuessAreAWarning) {
 
 TEST(Pairing, AKernelOfAFailedUnitIsNeitherRemovedNorMoved) {
   culens::Run head = makeRun({{.name = "f()", .unit = "b.cu"}});
-  head.units.push_back({.name = {"a.cu"}, .facts = {.outcome = {Status::failed}}});
+  head.units.push_back({.name = {"a.cu"}, .facts = UnitFacts{.outcome = {Status::failed}}});
   const Comparison comparison = compared(makeRun({{"f()"}}), head);
   EXPECT_THAT(changesOf(comparison), ElementsAre("added f()", "unmeasured f()"));
   EXPECT_THAT(breachesOf(comparison), ElementsAre("compile-failed"));

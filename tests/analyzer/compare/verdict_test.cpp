@@ -17,7 +17,7 @@ Comparison between(const std::vector<Made>& base, const std::vector<Made>& head)
 Run launched(const Made& kernel, const std::vector<std::int64_t>& blocks) {
   Run run = makeRun({kernel});
   for (const std::int64_t block : blocks) {
-    std::vector<Launch>& launches = run.units.front().facts.launches;
+    std::vector<Launch>& launches = run.units.front().facts.edit().launches;
     launches.push_back({kernel.name, "a.cu", 10 + static_cast<int>(launches.size()), 1, block, 1, 1, 0});
   }
   return run;
@@ -25,7 +25,7 @@ Run launched(const Made& kernel, const std::vector<std::int64_t>& blocks) {
 
 Run timed(double ms, std::int64_t mebibytes = 500) {
   Run run = makeRun({{"f()"}});
-  run.units.front().facts.steps = {{Phase::ptxas, "sm_80"}};
+  run.units.front().facts.edit().steps = {{Phase::ptxas, "sm_80"}};
   run.units.front().samples.steps = {{0, static_cast<double>(mebibytes), ms, ms, mebibytes << 20}};
   return run;
 }
@@ -103,8 +103,44 @@ TEST(Verdict, AUnitThatIsLeftOutFailsUnlessItIsDeleted) {
 
 TEST(Verdict, FiguresThatAreNoLongerFinalAreNoMeasurement) {
   culens::Run head = makeRun({{"f()", 24}});
-  head.units.front().facts.kernels.front().provisional = true;
+  head.units.front().facts.edit().kernels.front().provisional = true;
   EXPECT_THAT(breachesOf(compared(makeRun({{"f()", 155}}), head)), ElementsAre("kernel-unmeasured"));
+}
+
+TEST(Verdict, WhatCannotBeComparedIsAWarning) {
+  culens::Run broken = makeRun({{"f()"}});
+  broken.units.push_back({{"b.cu"}});
+  broken.units.back().facts.edit().outcome.status = Status::failed;
+  EXPECT_THAT(breachesOf(compared(broken, makeRun({{"f()"}, {.name = "g()", .unit = "b.cu"}}))),
+              ElementsAre("warning incomplete-run"));
+  culens::Run unread = makeRun({{"f()"}});
+  unread.units.front().facts.edit().outcome.source_note = source_not_read;
+  EXPECT_THAT(breachesOf(compared(launched({"f()"}, {256}), unread)), ElementsAre("warning kernel-unmeasured"));
+  EXPECT_THAT(breachesOf(compared(unread, unread)), IsEmpty());
+}
+
+TEST(Verdict, ABudgetThatHoldsOnlyBeforeTheLinkWarns) {
+  culens::Run run = makeRun({{"f()", 24}});
+  run.units.front().facts.edit().kernels.front().provisional = true;
+  EXPECT_THAT(breachesOf(compared(run, run), "[[budget]]\nmax_registers = 64"),
+              ElementsAre("warning over-budget"));
+  EXPECT_THAT(breachesOf(compared(run, run), "[[budget]]\nmax_registers = 16"), ElementsAre("over-budget"));
+}
+
+TEST(Verdict, ASizeBudgetHoldsForAFileOfTablesAlone) {
+  culens::Run run = makeRun({{"f()"}});
+  run.units.push_back({{"tables.cu"}});
+  run.units.back().facts.edit().targets.push_back({.arch = "sm_80", .cubin_bytes = 2000});
+  const std::string budget = "[[budget]]\nfile = 'tables.cu'\nmax_total_code_bytes = ";
+  EXPECT_THAT(breachesOf(compared(run, run), budget + "1999"), ElementsAre("over-budget"));
+  EXPECT_THAT(breachesOf(compared(run, run), budget + "2000"), IsEmpty());
+}
+
+TEST(Verdict, WithoutABaselineOnlyTheChecksThatRanAreListed) {
+  CodeSource none;
+  const Verdict verdict = judge(between({{"f()"}}, {{"f()"}}), {}, none, false);
+  EXPECT_THAT(verdict.checks, testing::Contains("compile-failed"));
+  EXPECT_THAT(verdict.checks, testing::Not(testing::Contains("spills-grew")));
 }
 
 TEST(Verdict, AnEmptyOrIncompleteSideNeverPasses) {
@@ -159,9 +195,9 @@ TEST(Verdict, CodeGrowthWarnsAndFailsOnlyWhereAsked) {
 }
 
 TEST(Verdict, TimesAreHeldAgainstTheNoiseAndFailOnlyWhereAsked) {
-  const auto after = [](std::vector<double> history) {
+  const auto after = [](const std::vector<double>& history) {
     CompareOptions options;
-    options.history[{"a.cu"}][{Phase::ptxas, "sm_80"}] = std::move(history);
+    options.history = [&] { return CostHistory{{{"a.cu"}, {{{Phase::ptxas, "sm_80"}, history}}}}; };
     return compared(timed(10'000), timed(14'000), options);
   };
   const Comparison steady = after({10'000, 10'100, 30'000, 30'200, 30'100});

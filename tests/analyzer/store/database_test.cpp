@@ -24,7 +24,7 @@ protected:
     Store store(file, Database::Access::write);
     const OpenRun run = store.beginRun({}, "", {{"a.cu"}});
     store.recordUnit(
-        {.slot = run.slots[0], .unit = Unit{.name = {"a.cu"}, .facts = {.kernels = {{.registers = 0}}}}});
+        {.slot = run.slots[0], .unit = Unit{.name = {"a.cu"}, .facts = UnitFacts{.kernels = {{.registers = 0}}}}});
     store.finishRun(run.id, 1);
   }
 
@@ -45,7 +45,7 @@ protected:
 };
 
 TEST_F(StoreFile, KeepsAbsentApartFromZero) {
-  const Kernel kernel = Store(file, Database::Access::read).loadRun(1).units.at(0).facts.kernels.at(0);
+  const Kernel kernel = Store(file, Database::Access::read).loadRun(1).units.at(0).facts->kernels.at(0);
   EXPECT_EQ(kernel.registers, 0);
   EXPECT_EQ(kernel.spill_stores, std::nullopt);
 }
@@ -62,7 +62,7 @@ TEST_F(StoreFile, RefusesDamage) {
 
 TEST_F(StoreFile, UndoesAMigrationThatFails) {
   EXPECT_THROW(Database(file, Database::Access::write, withNext("DELETE FROM kernels; nonsense")), Error);
-  EXPECT_EQ(Store(file, Database::Access::read).loadRun(1).units.at(0).facts.kernels.size(), 1);
+  EXPECT_EQ(Store(file, Database::Access::read).loadRun(1).units.at(0).facts->kernels.size(), 1);
 }
 
 // The script is wrong if it is applied in part or twice.

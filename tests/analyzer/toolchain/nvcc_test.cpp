@@ -32,9 +32,9 @@ TEST_P(RecordedPlan, LinksStepsByTheirFiles) {
   const Plan plan = parsePlan(text("plan.txt"), "/job", false);
   ASSERT_THAT(archsOf(plan), ElementsAre("sm_80", "sm_90"));
   for (const PlannedTarget& target : plan.targets) {
-    EXPECT_THAT(plan.step(target.ptxas.value()).after, ElementsAre(target.cicc));
+    EXPECT_THAT(plan.step(target.ptxas.value()).after, ElementsAre(target.ptx_step));
     EXPECT_THAT(plan.firstStep(Phase::fatbinary)->after, Contains(target.ptxas));
-    EXPECT_TRUE(plan.step(target.cicc).arguments.front().starts_with("/cuda/"));
+    EXPECT_TRUE(plan.step(target.ptx_step).arguments.front().starts_with("/cuda/"));
   }
   EXPECT_EQ(plan.steps.back().phase, Phase::host_compile);
 }
@@ -58,7 +58,7 @@ TEST_P(RecordedPlan, IsNotThrownByANewFlagButByANewStep) {
             "it has an unknown step, tileiras");
 }
 
-TEST(NvccInvocation, WritesNothingIntoTheUsersTree) {
+TEST(Invocation, WritesNothingIntoTheUsersTree) {
   const CompileCommand command{"/p/a.cu",
                                "/p",
                                "nvcc",
@@ -78,6 +78,15 @@ TEST(NvccOptions, ReadsNestedFilesAndRefusesALoop) {
   EXPECT_THAT(parsed.options[2].words, ElementsAre("-Ia b"));
   writeFile(folder.path() / "inner", "-optf outer");
   EXPECT_THROW(std::ignore = parseNvccOptions({"-optf", "outer"}, folder.path()), Error);
+}
+
+TEST(NvccOptions, NamesOptionsThatAreJoinedToTheirValues) {
+  const NvccOptions parsed = parseNvccOptions({"-DTILE=16", "-Iinclude", "-UNDEBUG"}, "/");
+  std::vector<std::string> read;
+  read.reserve(parsed.options.size());
+  for (const NvccOption& option : parsed.options)
+    read.push_back(option.name + " " + option.value);
+  EXPECT_THAT(read, ElementsAre("--define-macro TILE=16", "--include-path include", "--undefine-macro NDEBUG"));
 }
 
 TEST(NvccOptions, TellsRelocatableCode) {

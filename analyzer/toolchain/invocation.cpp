@@ -1,4 +1,4 @@
-#include "analyzer/toolchain/nvcc_invocation.h"
+#include "analyzer/toolchain/invocation.h"
 
 #include "analyzer/support/text.h"
 #include "analyzer/toolchain/drivers.h"
@@ -54,7 +54,7 @@ private:
 
 } // namespace
 
-NvccInvocation makeInvocation(const CompileCommand& command, const InvocationChanges& changes) {
+Invocation makeInvocation(const CompileCommand& command, const InvocationChanges& changes) {
   switch (driverOf(command.compiler, command.file)) {
   case Driver::clang: return makeClangInvocation(command, changes);
   case Driver::nvrtc: return makeNvrtcInvocation(command, changes);
@@ -62,7 +62,7 @@ NvccInvocation makeInvocation(const CompileCommand& command, const InvocationCha
   case Driver::nvcc: break;
   }
   NvccOptions parsed = parseNvccOptionsWithEnvironment(command.arguments, command.directory);
-  NvccInvocation invocation{command.compiler, command.directory, command.file, {}, parsed.files_read};
+  Invocation invocation{command.compiler, command.directory, command.file};
   const bool replaces_targets = !changes.archs.empty();
   HostDependencyFilter host_dependencies;
   for (NvccOption option : parsed.options) {
@@ -90,7 +90,7 @@ NvccInvocation makeInvocation(const CompileCommand& command, const InvocationCha
   return invocation;
 }
 
-std::vector<std::string> NvccInvocation::flags() const {
+std::vector<std::string> Invocation::flags() const {
   std::vector<std::string> flags;
   flags.reserve(options.size());
   for (const NvccOption& option : options)
@@ -98,7 +98,7 @@ std::vector<std::string> NvccInvocation::flags() const {
   return flags;
 }
 
-Command NvccInvocation::commandIn(const fs::path& job_folder) const {
+Command Invocation::commandIn(const fs::path& job_folder) const {
   Command command{.arguments = {compiler},
                   .directory = directory,
                   .environment = {{"NVCC_PREPEND_FLAGS", std::nullopt}, // Already among the options.

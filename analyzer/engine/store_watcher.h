@@ -3,7 +3,7 @@
 #include "analyzer/engine/engine.h"
 #include "analyzer/engine/run_catalog.h"
 #include "analyzer/findings/run_totals.h"
-#include "analyzer/store/run_loader.h"
+#include "analyzer/store/facts_cache.h"
 #include "analyzer/support/memo.h"
 
 #include <condition_variable>
@@ -14,12 +14,12 @@ namespace culens {
 
 /// Reads a database for as long as a dashboard is open. It follows other processes' writes, edits of culens.toml,
 /// and the file's creation, removal or replacement. Several threads may use it at once.
-class LiveStore {
+class StoreWatcher {
 public:
-  LiveStore(fs::path folder, std::optional<fs::path> database);
-  ~LiveStore();
-  LiveStore(const LiveStore&) = delete;
-  LiveStore& operator=(const LiveStore&) = delete;
+  StoreWatcher(fs::path folder, std::optional<fs::path> database);
+  ~StoreWatcher();
+  StoreWatcher(const StoreWatcher&) = delete;
+  StoreWatcher& operator=(const StoreWatcher&) = delete;
 
   /// As of now. Empty while there is no database; throws if that or culens.toml cannot be read.
   [[nodiscard]] std::shared_ptr<const RunCatalog> catalog();
@@ -27,7 +27,7 @@ public:
   [[nodiscard]] std::shared_ptr<Engine> borrowEngine();
 
   [[nodiscard]] std::shared_ptr<const Assessment> assessment(const CatalogEntry& run);
-  /// See Engine::assessRunWithEarlierCosts.
+  /// See RunLoading.
   [[nodiscard]] std::shared_ptr<const Assessment> assessmentWithEarlierCosts(const CatalogEntry& run);
   /// The kernel alone, with its occupancy, in each run that has it. By run id.
   [[nodiscard]] std::map<std::int64_t, Assessment> kernelHistory(const std::string& kernel);
@@ -56,7 +56,7 @@ private:
   std::vector<std::unique_ptr<Engine>> idle_engines_;
   int edition_ = 0; ///< Counts the times that the database or culens.toml became another.
 
-  RunLoader loader_;
+  FactsCache facts_;
   Memo<Assessment> assessments_;
 
   std::mutex totals_mutex_;

@@ -1,4 +1,4 @@
-#include "analyzer/engine/live_store.h"
+#include "analyzer/engine/store_watcher.h"
 
 #include "analyzer/engine/settings_file.h"
 #include "analyzer/findings/assess.h"
@@ -16,34 +16,29 @@
 namespace culens {
 namespace {
 
-/// A kernel result takes a little over a kilobyte in memory.
-constexpr std::size_t kernel_results_kept = 100'000;
+/// In kernel results, each of which takes about a kilobyte as a fact, and half of that again in an assessment.
+constexpr std::size_t facts_kept = 150'000;
+constexpr std::size_t assessed_results_kept = 75'000;
 
 /// Which files the engine's database and settings are now. A database is told by its inode, since it changes all
 /// the time.
 std::string identityOfFiles(const Engine& engine) {
   struct stat database{};
-  struct stat settings{};
-  stat(engine.databaseFile().c_str(), &database);
-  stat((engine.project().root / settings_file_name).c_str(), &settings);
-  return fmt::format("{} {} {} {} {}", database.st_ino, settings.st_ino, settings.st_size, settings.st_mtim.tv_sec,
-                     settings.st_mtim.tv_nsec);
-}
 
-/// As the engine does: by today's culens.toml, or by that of the run where there is none.
-Assessment assessIn(const Project& project, const std::shared_ptr<const Run>& run) {
-  return assess(run, project.settings_text ? project.settings : parseSettings(run->settings, settings_file_name));
+  stat(engine.databaseFile().c_str(), &database);
+
+  return fmt::format("{} {}", database.st_ino, stampOf(engine.project().root / settings_file_name));
 }
 
 } // namespace
 
-LiveStore::LiveStore(fs::path folder, std::optional<fs::path> database)
+StoreWatcher::StoreWatcher(fs::path folder, std::optional<fs::path> database)
     : folder_(std::move(folder)), database_(std::move(database)),
-      watcher_(std::make_unique<Engine>(folder_, database_)),
-      assessments_(kernel_results_kept, [](const Assessment& run) { return run.kernels.size(); }),
+      watcher_(std::make_unique<Engine>(folder_, database_)), facts_(facts_kept),
+      assessments_(assessed_results_kept, [](const Assessment& run) { return run.kernels.size(); }),
       totals_thread_([this] { computeTotals(); }) {}
 
-LiveStore::~LiveStore() {
+StoreWatcher::~StoreWatcher() {
   {
     const std::scoped_lock lock(totals_mutex_);
     closing_ = true;
@@ -52,7 +47,7 @@ LiveStore::~LiveStore() {
   totals_thread_.join();
 }
 
-std::shared_ptr<const RunCatalog> LiveStore::catalog() {
+std::shared_ptr<const RunCatalog> StoreWatcher::catalog() {
   const std::scoped_lock lock(catalog_mutex_);
   if (std::string files = identityOfFiles(*watcher_); files != files_seen_) {
     watcher_ = std::make_unique<Engine>(folder_, database_);
@@ -70,7 +65,7 @@ std::shared_ptr<const RunCatalog> LiveStore::catalog() {
   return catalog_;
 }
 
-std::shared_ptr<const RunCatalog> LiveStore::readCatalog() {
+std::shared_ptr<const RunCatalog> StoreWatcher::readCatalog() {
   RunCatalog catalog{.root = watcher_->project().root, .database = watcher_->databaseFile()};
   KeyBuilder revision;
   if (isFile(catalog.database)) {
@@ -89,7 +84,7 @@ std::shared_ptr<const RunCatalog> LiveStore::readCatalog() {
   return std::make_shared<const RunCatalog>(std::move(catalog));
 }
 
-void LiveStore::addCommitNotes(RunCatalog& catalog) {
+void StoreWatcher::addCommitNotes(RunCatalog& catalog) {
   const auto look_up = [&](const fs::path& folder, const std::vector<std::string>& commits) {
     for (auto& [commit, note] : readCommitNotes(folder, commits))
       commit_notes_[commit] = std::move(note);
@@ -112,7 +107,7 @@ void LiveStore::addCommitNotes(RunCatalog& catalog) {
       run.commit = commit_notes_[*run.info().commit];
 }
 
-std::shared_ptr<Engine> LiveStore::borrowEngine() {
+std::shared_ptr<Engine> StoreWatcher::borrowEngine() {
   std::unique_lock lock(engines_mutex_);
   const int edition = edition_;
   std::unique_ptr<Engine> engine;
@@ -131,33 +126,32 @@ std::shared_ptr<Engine> LiveStore::borrowEngine() {
           }};
 }
 
-Assessment LiveStore::assessStored(std::int64_t run, bool earlier_costs) {
-  const std::shared_ptr<Engine> engine = borrowEngine();
-  return assessIn(engine->project(), loader_.load(engine->store(), run, earlier_costs));
+Assessment StoreWatcher::assessStored(std::int64_t run, bool earlier_costs) {
+  return borrowEngine()->assessRun(run, {earlier_costs, &facts_});
 }
 
-std::shared_ptr<const Assessment> LiveStore::assessment(const CatalogEntry& run) {
+std::shared_ptr<const Assessment> StoreWatcher::assessment(const CatalogEntry& run) {
   return assessments_.get(run.stamp, [&] { return assessStored(run.info().id, false); });
 }
 
-std::shared_ptr<const Assessment> LiveStore::assessmentWithEarlierCosts(const CatalogEntry& run) {
+std::shared_ptr<const Assessment> StoreWatcher::assessmentWithEarlierCosts(const CatalogEntry& run) {
   if (run.summary.counts.cached_units == 0)
     return assessment(run);
   return assessments_.get(run.stamp + " with earlier costs", [&] { return assessStored(run.info().id, true); });
 }
 
-std::map<std::int64_t, Assessment> LiveStore::kernelHistory(const std::string& kernel) {
+std::map<std::int64_t, Assessment> StoreWatcher::kernelHistory(const std::string& kernel) {
   const std::shared_ptr<Engine> engine = borrowEngine();
   std::map<std::int64_t, Assessment> history;
   if (isFile(engine->databaseFile()))
     for (Run& loaded : loadRunsOfKernel(engine->store(), kernel)) {
-      const auto run = std::make_shared<const Run>(std::move(loaded));
-      history.emplace(run->info.id, assessIn(engine->project(), run));
+      const std::int64_t id = loaded.info.id;
+      history.emplace(id, engine->assessLoaded(std::move(loaded)));
     }
   return history;
 }
 
-std::shared_ptr<const std::optional<RunTotals>> LiveStore::totalsIfReady(const CatalogEntry& run) {
+std::shared_ptr<const std::optional<RunTotals>> StoreWatcher::totalsIfReady(const CatalogEntry& run) {
   const std::scoped_lock lock(totals_mutex_);
   StampedTotals& known = totals_[run.info().id];
   if (known.stamp != run.stamp) {
@@ -168,7 +162,7 @@ std::shared_ptr<const std::optional<RunTotals>> LiveStore::totalsIfReady(const C
   return known.totals;
 }
 
-void LiveStore::computeTotals() {
+void StoreWatcher::computeTotals() {
   // The first page needs the two newest runs, and the browser takes a moment to ask.
   try {
     const std::shared_ptr<const RunCatalog> known = catalog();
@@ -180,7 +174,7 @@ void LiveStore::computeTotals() {
   constexpr int lower_priority = 10;
   setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), getpriority(PRIO_PROCESS, 0) + lower_priority);
   std::unique_lock lock(totals_mutex_);
-  Assessment last; // The next run finds most of its facts in it.
+
   while (true) {
     totals_wanted_.wait(lock, [&] { return closing_ || !totals_queue_.empty(); });
     if (closing_)
@@ -192,8 +186,7 @@ void LiveStore::computeTotals() {
     lock.unlock();
     std::optional<RunTotals> totals;
     try {
-      last = assessStored(run, true);
-      totals = totalsOf(last);
+      totals = totalsOf(assessStored(run, true));
     } catch (const std::exception&) {
       totals.reset(); // A gap in the trend. The run's own page names the cause.
     }

@@ -17,12 +17,11 @@ struct InvocationChanges {
   bool line_info = true;
 };
 
-struct NvccInvocation {
+struct Invocation {
   fs::path compiler;
   fs::path directory;
   std::string source; ///< As the command spells it, since that spelling ends up in `__FILE__` and in symbols.
   std::vector<NvccOption> options;
-  std::vector<fs::path> options_files;
   Driver driver = Driver::nvcc;
 
   /// All that decides the result, for a cache key.
@@ -31,7 +30,7 @@ struct NvccInvocation {
   [[nodiscard]] Command commandIn(const fs::path& job_folder) const;
 };
 
-[[nodiscard]] NvccInvocation makeInvocation(const CompileCommand& command, const InvocationChanges& changes);
+[[nodiscard]] Invocation makeInvocation(const CompileCommand& command, const InvocationChanges& changes);
 
 /// The variables through which the environment changes a compile, beside PATH and those that hold flags.
 [[nodiscard]] const std::vector<const char*>& compileEnvironmentNames();
