@@ -112,7 +112,7 @@ Assessment assess(std::shared_ptr<const Run> run, const Settings& settings) {
     observeCode(result, !only_stubs.contains(result.kernel->id), observations);
   }
   observeCompatibility(assessment, settings.gpus, observations);
-  assessment.findings = groupObservations(*assessment.run, std::move(observations), settings);
+  assessment.findings = groupObservations(*assessment.run, observations, settings);
   return assessment;
 }
 

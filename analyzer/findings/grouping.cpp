@@ -18,7 +18,8 @@ public:
 
   /// By a comment at the finding's line, or at the kernel's.
   [[nodiscard]] bool silences(const Observation& observation) const {
-    return covers(observation.rule, observation.site) || covers(observation.rule, siteOf(*observation.result));
+    return !by_file_.empty() &&
+           (covers(observation.rule, observation.site) || covers(observation.rule, siteOf(*observation.result)));
   }
 
 private:
@@ -65,28 +66,33 @@ Finding findingOf(const std::vector<const Observation*>& observations) {
 
 } // namespace
 
-std::vector<Finding> groupObservations(const Run& run, std::vector<Observation> observations,
+std::vector<Finding> groupObservations(const Run& run, const std::vector<Observation>& observations,
                                        const Settings& settings) {
   const Silencer silencer(run);
-  std::ranges::stable_sort(observations, {}, [](const Observation& observation) {
-    return std::tuple(observation.severity, observation.rule, -observation.weight);
-  });
+  std::vector<std::tuple<Severity, Rule, double, const Observation*>> order;
+  order.reserve(observations.size());
+  for (const Observation& observation : observations)
+    order.emplace_back(observation.severity, observation.rule, -observation.weight, &observation);
+  std::ranges::sort(order);
   std::vector<std::vector<const Observation*>> groups;
-  std::map<std::tuple<Rule, Severity, Site, std::string_view>, std::size_t> positions;
-  for (const Observation& observation : observations) {
+  std::map<std::tuple<Rule, Severity, Figure, std::string_view, std::string_view>, std::size_t> positions;
+  for (const auto& ranked : order) {
+    const Observation& observation = *std::get<const Observation*>(ranked);
     if (silencer.silences(observation))
       continue;
     // Without a line of their own, or on one line through a macro, kernels are told apart by name.
     const bool about_kernel = observation.subject == siteOf(*observation.result);
     const std::string_view family = about_kernel ? std::string_view(observation.result->kernel->family) : "";
     const auto [entry, is_new] = positions.try_emplace(
-        {observation.rule, observation.severity, observation.subject, family}, groups.size());
+        {observation.rule, observation.severity, observation.subject.line, family, observation.subject.file},
+        groups.size());
     if (is_new)
       groups.emplace_back();
     groups[entry->second].push_back(&observation);
   }
 
   std::vector<Finding> findings;
+  findings.reserve(groups.size());
   for (const auto& group : groups) {
     Finding finding = findingOf(group);
     const auto setting = settings.rules.find(finding.rule);
@@ -96,7 +102,8 @@ std::vector<Finding> groupObservations(const Run& run, std::vector<Observation> 
       findings.push_back(std::move(finding));
     }
   }
-  std::ranges::stable_sort(findings, {}, &Finding::severity);
+  if (!settings.rules.empty())
+    std::ranges::stable_sort(findings, {}, &Finding::severity);
   return findings;
 }
 

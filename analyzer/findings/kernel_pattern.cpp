@@ -3,6 +3,7 @@
 #include "analyzer/support/text.h"
 
 #include <algorithm>
+#include <cctype>
 #include <functional>
 
 namespace culens {
@@ -31,6 +32,10 @@ std::string_view withoutParameters(std::string_view name) {
 bool matchesKernel(std::string_view pattern, const Kernel& kernel) {
   if (pattern == kernel.id || pattern == kernel.mangled)
     return true;
+  // Each pattern of culens.toml meets every kernel, and its first word rules out most.
+  const auto is_letter = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
+  if (!contains(kernel.name, {pattern.begin(), std::ranges::find_if_not(pattern, is_letter)}))
+    return false;
   const std::string wanted = withoutBlanks(pattern);
   const auto last_scope = kernel.family.rfind("::");
   const std::size_t base = last_scope == std::string::npos ? 0 : last_scope + 2;

@@ -1,6 +1,7 @@
 #include "analyzer/occupancy/architectures.h"
 
 #include "analyzer/model/arch.h"
+#include "analyzer/support/text.h"
 
 #include <algorithm>
 #include <array>
@@ -33,6 +34,12 @@ constexpr std::array<ArchLimits, 16> architectures{{
 std::span<const ArchLimits> knownArchitectures() { return architectures; }
 
 const ArchLimits* limitsOf(std::string_view arch) {
+  // A stored kernel's target is written so, and is looked up several times for each.
+  if (std::string_view digits = arch; consumePrefix(digits, "sm_"))
+    if (const auto* plain =
+            std::ranges::find(architectures, parseInteger(digits).value_or(0), &ArchLimits::number);
+        plain != architectures.end())
+      return plain;
   const auto parsed = parseArch(arch);
   if (!parsed || parsed->is_virtual)
     return nullptr;

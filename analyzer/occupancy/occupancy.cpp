@@ -192,9 +192,14 @@ std::int64_t largestBlock(const ArchLimits& arch, std::int64_t registers) {
   const auto blocks_at = [&](std::int64_t threads) {
     return blocksPerSm(arch, {.threads = threads, .registers = registers});
   };
-  if (blocks_at(max_threads_per_block) > 0) // As for most kernels.
-    return max_threads_per_block;
-  return lastAmountWith(1, 1, max_threads_per_block, blocks_at).value_or(0);
+  if (registers < 0 || registers > max_registers_per_thread)
+    return 0;
+  // It is asked for every launch of every kernel.
+  thread_local std::map<int, std::array<Figure, max_registers_per_thread + 1>> known;
+  Figure& largest = known[arch.number].at(static_cast<std::size_t>(registers));
+  if (!largest)
+    largest = lastAmountWith(1, 1, max_threads_per_block, blocks_at).value_or(0);
+  return *largest;
 }
 
 } // namespace culens

@@ -103,7 +103,9 @@ def measure_routes(project: Path, database: Path, runs: int, samples: int) -> No
         show(
             "the first disassembly of a kernel", client.ask(f"runs/1/kernels/{kernels[0]}/code")[0], "ms", baseline
         )
-        # A run has long left memory by the time that it comes round again.
+        first_diff = client.ask(f"compare/code?head=2&head_kernel={kernels[0]}")[0]
+        show("the first diff of a kernel's SASS", first_diff, "ms", baseline)
+        # A run's assessment has long left memory by the time that it comes round again.
         visits = itertools.cycle(random.sample(range(2, runs + 1), runs - 1))
         print("95th percentile, for a run that has to be read first, and for the same request again:")
         for route in ROUTES:
