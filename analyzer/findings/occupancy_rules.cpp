@@ -27,6 +27,15 @@ bool isNear(const Cliff& cliff, const Occupancy& occupancy, const Kernel& kernel
          std::min(near_shared_bytes, (kernel.shared_bytes.value_or(0) + occupancy.dynamic_shared) / 16);
 }
 
+std::string registerRemedy(const KernelResult& result, const Cliff& cliff) {
+  const std::string bounds =
+      fmt::format("__launch_bounds__({}, {})", result.occupancy->block, cliff.blocks_per_sm);
+  // An inspected file has no command to compile it again with.
+  return result.target().packed_bytes ? fmt::format("In its source, {} may get there without spills.", bounds)
+                                      : fmt::format("`culens tune {}` shows whether {} gets there without spills.",
+                                                    result.kernel->id, bounds);
+}
+
 void observeCliff(const KernelResult& result, const Occupancy& occupancy, std::vector<Observation>& observations) {
   const Kernel& kernel = *result.kernel;
   // A cliff moves with the block and its shared memory, so one at a guess says nothing.
@@ -48,10 +57,8 @@ void observeCliff(const KernelResult& result, const Occupancy& occupancy, std::v
                                : fmt::format("{} less of shared memory", counted(-cliff.change, "byte")),
                      shortNameOf(kernel), counted(cliff.blocks_per_sm, "block"), occupancy.blocks_per_sm,
                      describeBlock(occupancy)),
-         registers
-             ? fmt::format("`culens tune {}` shows whether __launch_bounds__({}, {}) gets there without spills.",
-                           kernel.id, occupancy.block, cliff.blocks_per_sm)
-             : "Trim padding or a buffer, or reuse one buffer for two phases."});
+         registers ? registerRemedy(result, cliff)
+                   : "Trim padding or a buffer, or reuse one buffer for two phases."});
   }
 }
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CULENS = Path(os.environ.get("CULENS", Path(__file__).resolve().parents[2] / "build/bin/culens"))
+CUOBJDUMP = Path(__file__).resolve().parents[2] / ".tools/test/bin/cuobjdump"
 
 
 @dataclass

@@ -9,7 +9,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from common import CULENS, show, timed
+from common import CULENS, CUOBJDUMP, show, timed
 
 RESERVED_SHARED_BYTES = 1024
 Figures = tuple[str | int | None, ...]  # Symbol, architecture, registers, stack, shared and constant bytes.
@@ -59,7 +59,7 @@ def measure(words: list[object], folder: Path) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("libraries", type=Path, nargs="+")
-    parser.add_argument("--cuobjdump", type=Path, default=CULENS.parents[2] / ".tools/test/bin/cuobjdump")
+    parser.add_argument("--cuobjdump", type=Path, default=CUOBJDUMP)
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     equal = True

@@ -122,6 +122,7 @@ def test_build_cost_reconciles(analyzed):
     total = pytest.approx(sum(phase["wall_ms"] for phase in report["phases"]))
     assert all(sum(row["wall_ms"] for row in build[view]) == total for view in ("by_file", "by_phase"))
     assert build["critical_path"][-1]["phase"] == "host-compile" and build["safe_jobs"] > 1
+    assert "any -j is safe" in project.culens("report", "--build", "--memory", "400G").stdout
     assert any(cost["name"].endswith("cuda_runtime.h") for cost in build["front_end"])
     events = json.loads(project.culens("report", "--format", "trace").stdout)["traceEvents"]
     assert sum(event["ph"] == "X" for event in events) == len(report["phases"])

@@ -4,11 +4,10 @@ import resource
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
-from harness import SANITIZED, eventually, CULENS, FILL
+from harness import CULENS, FILL, SANITIZED, eventually
 
 QUICK = ("--arch", "90", "--device-only", "--figures-only")
 
@@ -129,7 +128,9 @@ def test_oversized_input_is_refused_under_a_memory_cap(project):
 
 
 def test_only_abandoned_folders_of_its_own_are_removed(project):
-    kept = [project.temporary / name for name in ("culens-master", "culens-scratch-in-use", "culens-scratch-recent")]
+    kept = [
+        project.temporary / name for name in ("culens-master", "culens-scratch-in-use", "culens-scratch-recent")
+    ]
     for folder in kept:
         folder.mkdir()
         (folder / ".lock").touch()
@@ -145,4 +146,6 @@ def test_only_abandoned_folders_of_its_own_are_removed(project):
 
 def test_options_files_are_limited_together(project):
     project.write("flags", " " * (3 << 20) + "-optf flags")
-    assert "together over the limit" in project.refusal("analyze", project.write("a.cu", FILL), "--", "-optf", "flags")
+    assert "together over the limit" in project.refusal(
+        "analyze", project.write("a.cu", FILL), "--", "-optf", "flags"
+    )

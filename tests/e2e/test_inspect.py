@@ -7,7 +7,7 @@ import struct
 import subprocess
 
 import pytest
-from harness import SANITIZED, CULENS, NVCC_12, TOOLS, hungry, kernel
+from harness import CULENS, NVCC_12, SANITIZED, TOOLS, hungry, kernel
 
 CUOBJDUMP = TOOLS / "test/bin/cuobjdump"
 KERNELS = """

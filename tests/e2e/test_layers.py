@@ -6,7 +6,9 @@ from harness import REPOSITORY
 
 LEVELS = {
     folder.rstrip("/"): int(level)
-    for level, folders in re.findall(r"^\| (\d) \| (.*?) \|", (REPOSITORY / "docs/architecture.md").read_text(), re.M)
+    for level, folders in re.findall(
+        r"^\| (\d) \| (.*?) \|", (REPOSITORY / "docs/architecture.md").read_text(), re.M
+    )
     for folder in re.findall(r"`(.*?)`", folders)
 }
 PACKAGE_HOMES = {

@@ -48,6 +48,9 @@ def test_what_cannot_be_linked_says_why_and_a_library_mends_it(project):
     assert kernel(report, "caller")["provisional"]
     assert "no analyzed unit defines heavy(float*, int)" in report["units"][0]["targets"][0]["note"]
     assert "Provisional" in project.culens("report").stdout
+    assert (
+        "is provisional: not linked" in project.culens("show", project.json("report")["kernels"][0]["id"]).stdout
+    )
     project.run("nvcc", "-arch=sm_90", "-rdc=true", "-lib", "heavy.cu", "-o", "libheavy.a")
     project.write("culens.toml", '[[link]]\nfiles = ["call*.cu"]\nlibraries = ["libheavy.a"]\n')
     assert kernel(project.json("analyze", "caller.cu", *RDC), "caller")["registers"] > 64

@@ -1,6 +1,8 @@
 """The installed program, away from its build folder."""
 
 from harness import CULENS, FILL, kernel
+from lsp_client import Client
+from web.serving import Server
 
 BUILD = CULENS.parent.parent
 
@@ -15,6 +17,15 @@ def test_the_package_works_where_it_is_unpacked(project):
     project.write("a.cu", FILL + "void host() { fill<<<1, 96>>>(nullptr, 0); }\n")
     assert "96" in project.run(prefix / "bin/culens", "analyze", "a.cu", "--device-only").stdout
     assert kernel(project.json("report"), "fill")["occupancy"]["block"] == 96
+    with Server(project, program=prefix / "bin/culens") as server:
+        assert b"<title>culens" in server.request("/").body
+        assert server.get("runs/latest/kernels")["items"][0]["family"] == "fill"
+    with Client([prefix / "bin/culens", "lsp"], project.root, environment=project.environment) as editor:
+        editor.open(project.root / "a.cu", FILL.replace("fill", "unsaved"))
+        editor.figures(
+            project.root / "a.cu", lambda figures: any("unsaved" in k["name"] for k in figures["kernels"])
+        )
+        assert editor.shut_down() == 0
     built = {path.name for path in (BUILD / "libexec/culens").iterdir() if not path.is_symlink()}
     assert {path.name for path in (prefix / "libexec/culens").iterdir()} == built
     assert (prefix / "share/man/man1/culens.1").read_text().count(".SS culens ") > 15

@@ -85,7 +85,11 @@ def test_a_fault_of_culens_does_not_fail_the_build(project):
 
 
 def test_targets_compiled_side_by_side_keep_their_figures(project):
-    project.write("a.cu", "#if __CUDA_ARCH__ == 800\n" + hungry(values=200) + "#else\n" + hungry(values=8) + "#endif\n")
+    project.write(
+        "a.cu", "#if __CUDA_ARCH__ == 800\n" + hungry(values=200) + "#else\n" + hungry(values=8) + "#endif\n"
+    )
     words = ("nvcc", "--threads=2", *(f"-gencode=arch=compute_{n},code=sm_{n}" for n in (80, 90)), "-c", "a.cu")
     project.culens("record", *words)
-    assert figures_in_report(project.json("report")["kernels"]) == figures_in_log(project.run(*words, "-Xptxas=-v").stderr)
+    assert figures_in_report(project.json("report")["kernels"]) == figures_in_log(
+        project.run(*words, "-Xptxas=-v").stderr
+    )

@@ -1,5 +1,8 @@
 """Finding a file's command, and following what changes on disk."""
 
+import http.client
+from urllib.parse import parse_qs, urlsplit
+
 from editing import compiled, start, write_commands
 from harness import FILL
 
@@ -88,3 +91,19 @@ def test_a_header_that_nothing_includes_is_compiled_alone(project):
         client.open(header)
         assert [kernel["family"] for kernel in compiled(client, header)["kernels"]] == ["fill"]
         assert client.diagnostics(header) == []
+
+
+def test_the_dashboard_that_an_editor_starts_keeps_the_users_token(project):
+    source = project.write("a.cu", FILL)
+    project.culens("analyze", source, "--device-only")
+    project.environment["CULENS_TOKEN"] = token = "a-token-of-enough-length"
+    with start(project) as client:
+        client.open(source)
+        client.settle()
+        client.command("culens.openDashboard", {"uri": source.as_uri(), "line": 0})
+        address = urlsplit(client.wait("window/showDocument")["uri"])
+        assert parse_qs(address.query)["token"] == [token]
+        connection = http.client.HTTPConnection(address.netloc)
+        connection.request("GET", "/api/v1/status")
+        assert connection.getresponse().status == 401
+        assert client.shut_down() == 0

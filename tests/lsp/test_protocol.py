@@ -2,12 +2,11 @@
 
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 from editing import descendants, read, start, write_commands
-from harness import eventually, FILL
+from harness import FILL, eventually
 from lsp_client import CAPABILITIES, ResponseError, framed
 
 

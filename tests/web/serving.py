@@ -10,9 +10,9 @@ from harness import CULENS
 
 
 class Server:
-    def __init__(self, project, *words, env=None):
+    def __init__(self, project, *words, env=None, program=CULENS):
         self.process = subprocess.Popen(
-            [CULENS, "serve", "--port", "0", *words],
+            [program, "serve", "--port", "0", *words],
             cwd=project.root,
             env={**project.environment, **(env or {})},
             stdout=subprocess.PIPE,
