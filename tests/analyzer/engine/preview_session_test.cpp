@@ -100,7 +100,7 @@ protected:
     return results;
   }
 
-  void SetUp() override { ASSERT_EQ(compiled().facts->outcome.status, Status::ok); }
+  void SetUp() override { ASSERT_EQ(compiled().facts.outcome.status, Status::ok); }
 
   void settle() {
     const auto load = [](const Digest& digest) { return compiled().engine.store().loadBlob(digest); };
@@ -119,7 +119,7 @@ TEST_F(Previews, AnEditCompilesTheKernelsThatItReachesWithTheFocusFirst) {
   EXPECT_EQ(preview(buffers({{"main.cu", source + "int host_only;\n"}})), Results());
   EXPECT_EQ(outcome.fallback, std::nullopt);
 
-  const auto larger = std::ranges::find(compiled().facts->kernels, "stage<128>(float*)", &Kernel::name);
+  const auto larger = std::ranges::find(compiled().facts.kernels, "stage<128>(float*)", &Kernel::name);
   EXPECT_EQ(preview(buffers({{"kérnels b.cuh", replaceAll(header, "tile[N];", "tile[2 * N];")}}),
                     {.kernel = larger->id, .arch = "sm_90"}),
             (Results{"stage<128>(float*) sm_90 1024", "stage<64>(float*) sm_90 512",
@@ -142,7 +142,7 @@ TEST_F(Previews, WhatOtherKernelsDoToTheFiguresIsNotLost) {
   EXPECT_EQ(preview(buffers({{"main.cu", same_code}})),
             (Results{"dense(float*) sm_80 0", "padded(char*) sm_80 32", "dense(float*) sm_90 0",
                      "padded(char*) sm_90 32"}));
-  for (std::size_t index = 0; const Kernel& whole : compiled().facts->kernels) {
+  for (std::size_t index = 0; const Kernel& whole : compiled().facts.kernels) {
     const Kernel& previewed = shown.kernels.at(index++);
     EXPECT_EQ(std::tie(previewed.registers, previewed.shared_bytes, previewed.code_bytes),
               std::tie(whole.registers, whole.shared_bytes, whole.code_bytes))
