@@ -1,5 +1,6 @@
 # Each NAME_fuzz.cpp is a libFuzzer program. As a test, it replays inputs/NAME.
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+# They have the address sanitizer, which cannot be linked with the thread sanitizer.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_FLAGS_RELEASE MATCHES "=thread")
   return()
 endif()
 
