@@ -103,7 +103,7 @@ class Unit:
 
     def close(self) -> None:
         for file in [self.file, *(file for file, _ in self.definitions())]:
-            if self.client.texts.pop(file, None) is not None:
+            if file in self.client.texts:
                 self.client.close(file)
 
     def is_own(self, figures: Json) -> bool:
