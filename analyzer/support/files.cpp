@@ -3,6 +3,7 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,9 +12,6 @@
 #include <ctime>
 #include <fstream>
 #include <mutex>
-
-#include <sys/stat.h>
-#include <unistd.h>
 
 namespace culens {
 namespace {
