@@ -5,6 +5,7 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace culens {
@@ -13,6 +14,11 @@ namespace {
 using simdjson::ondemand::json_type;
 
 constexpr int max_nesting = 32;
+
+std::string_view reasonOf(const simdjson::simdjson_error& failure) {
+  const std::string_view sentence = failure.what();
+  return sentence.substr(0, sentence.find_last_not_of('.') + 1);
+}
 
 JsonScalar scalarOf(simdjson::ondemand::value& value, json_type type) {
   if (type == json_type::string)
@@ -70,11 +76,19 @@ void readJsonInto(std::string text, JsonSlot slot) try {
   simdjson::ondemand::document document = parser.iterate(json, json.size() + simdjson::SIMDJSON_PADDING);
   if (document.type() != json_type::object)
     throw Error("it is no JSON object");
-  fillMembers(slot, document.get_object(), 0);
+  try {
+    fillMembers(slot, document.get_object(), 0);
+  } catch (const simdjson::simdjson_error& failure) {
+    const char* place = nullptr;
+    if (failure.error() == simdjson::INCOMPLETE_ARRAY_OR_OBJECT ||
+        document.current_location().get(place) != simdjson::SUCCESS)
+      throw;
+    throw Error("at line {}: {}", std::count(json.begin(), place, '\n') + 1, reasonOf(failure));
+  }
   if (document.current_location().error() == simdjson::SUCCESS)
     throw Error("there is more text after its end");
 } catch (const simdjson::simdjson_error& failure) {
-  throw Error("{}", failure.what());
+  throw Error("{}", reasonOf(failure));
 }
 
 } // namespace culens

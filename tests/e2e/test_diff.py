@@ -151,6 +151,7 @@ def test_reports_are_compared_without_a_database(edited, project):
         ("", "no JSON found"),
         ('{"format_version": 1, "run": {"id": 1', "ended early"),
         ('{"format_version": 1} {}', "more text after its end"),
+        ('{"format_version": 1,\n"units": [,\n]}', "at line 2"),
         ("[]", "no JSON object"),
         ('{"format_version": 1}', 'no "run"'),
         ('{"format_version": 1, "kernels": [{"registers": "many"}]}', '"registers" holds a value'),
