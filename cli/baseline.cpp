@@ -1,4 +1,4 @@
-#include "analyzer/report/baseline_file.h"
+#include "analyzer/report/json/baseline_file.h"
 #include "analyzer/support/error.h"
 #include "cli/output.h"
 #include "cli/shared_options.h"

@@ -1,4 +1,4 @@
-#include "analyzer/engine/comparing.h"
+#include "analyzer/stored/comparing.h"
 #include "analyzer/support/error.h"
 #include "cli/comparison_view.h"
 #include "cli/interrupt.h"

@@ -5,10 +5,10 @@
 #include <charconv>
 #include <map>
 
-#include "analyzer/engine/version.h"
 #include "analyzer/model/settings.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
+#include "analyzer/support/version.h"
 
 namespace culens {
 namespace {

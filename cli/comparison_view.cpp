@@ -1,9 +1,9 @@
 #include "cli/comparison_view.h"
 
-#include "analyzer/engine/comparing.h"
-#include "analyzer/findings/kernel_pattern.h"
-#include "analyzer/report/ci_formats.h"
-#include "analyzer/report/comparison_outline.h"
+#include "analyzer/query/kernel_pattern.h"
+#include "analyzer/report/ci/ci_formats.h"
+#include "analyzer/report/ci/comparison_outline.h"
+#include "analyzer/stored/comparing.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "cli/interrupt.h"

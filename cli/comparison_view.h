@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/report/comparison_json.h"
+#include "analyzer/report/json/comparison_json.h"
 #include "cli/output.h"
 #include "cli/shared_options.h"
 

@@ -1,6 +1,6 @@
 #include "analyzer/compare/compare.h"
-#include "analyzer/engine/comparing.h"
-#include "analyzer/findings/kernel_pattern.h"
+#include "analyzer/query/kernel_pattern.h"
+#include "analyzer/stored/comparing.h"
 #include "analyzer/support/error.h"
 #include "cli/comparison_view.h"
 #include "cli/interrupt.h"

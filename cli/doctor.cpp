@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analyzer/report/health_text.h"
-#include "analyzer/report/json_report.h"
+#include "analyzer/report/json/json_report.h"
+#include "analyzer/report/text/health_text.h"
 #include "cli/interrupt.h"
 #include "cli/output.h"
 #include "cli/shared_options.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "analyzer/engine/code_view.h"
-#include "analyzer/report/phrases.h"
+#include "analyzer/report/text/phrases.h"
+#include "analyzer/stored/code_view.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "cli/interrupt.h"

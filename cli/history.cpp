@@ -1,9 +1,9 @@
-#include "analyzer/engine/history.h"
+#include "analyzer/analysis/history.h"
 
 #include "analyzer/compare/compare.h"
-#include "analyzer/engine/comparing.h"
-#include "analyzer/findings/kernel_pattern.h"
-#include "analyzer/report/history_report.h"
+#include "analyzer/query/kernel_pattern.h"
+#include "analyzer/report/ci/history_report.h"
+#include "analyzer/stored/comparing.h"
 #include "analyzer/support/text.h"
 #include "cli/comparison_view.h"
 #include "cli/interrupt.h"

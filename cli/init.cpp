@@ -1,4 +1,4 @@
-#include "analyzer/engine/upkeep.h"
+#include "analyzer/analysis/upkeep.h"
 #include "cli/command_line.h"
 #include "cli/output.h"
 

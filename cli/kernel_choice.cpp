@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "analyzer/findings/kernel_pattern.h"
-#include "analyzer/report/page.h"
+#include "analyzer/query/kernel_pattern.h"
+#include "analyzer/report/text/page.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/findings/selection.h"
+#include "analyzer/query/selection.h"
 #include "cli/shared_options.h"
 
 namespace culens {

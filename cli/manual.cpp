@@ -1,5 +1,5 @@
-#include "analyzer/engine/version.h"
 #include "analyzer/support/text.h"
+#include "analyzer/support/version.h"
 #include "cli/command_line.h"
 #include "cli/output.h"
 

@@ -1,8 +1,8 @@
 #include "analyzer/occupancy/occupancy.h"
 
 #include "analyzer/engine/engine.h"
-#include "analyzer/report/json_report.h"
-#include "analyzer/report/kernel_text.h"
+#include "analyzer/report/json/json_report.h"
+#include "analyzer/report/text/kernel_text.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "cli/output.h"

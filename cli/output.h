@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "analyzer/report/page.h"
+#include "analyzer/report/text/page.h"
 #include "cli/command_line.h"
 
 namespace culens {

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "analyzer/engine/analysis.h"
+#include "analyzer/analysis/analysis.h"
 
 namespace culens {
 

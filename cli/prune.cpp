@@ -1,5 +1,5 @@
-#include "analyzer/engine/upkeep.h"
-#include "analyzer/report/json_report.h"
+#include "analyzer/analysis/upkeep.h"
+#include "analyzer/report/json/json_report.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "cli/command_line.h"

@@ -1,4 +1,4 @@
-#include "analyzer/engine/recorder.h"
+#include "analyzer/analysis/recorder.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/own_process.h"
 #include "cli/command_line.h"

@@ -4,9 +4,9 @@
 
 #include <cstdio>
 
-#include "analyzer/report/csv.h"
-#include "analyzer/report/json_report.h"
-#include "analyzer/report/run_text.h"
+#include "analyzer/report/interchange/csv.h"
+#include "analyzer/report/json/json_report.h"
+#include "analyzer/report/text/run_text.h"
 
 namespace culens {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/findings/selection.h"
+#include "analyzer/query/selection.h"
 #include "cli/output.h"
 
 namespace culens {

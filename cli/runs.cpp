@@ -1,5 +1,5 @@
-#include "analyzer/report/json_report.h"
-#include "analyzer/report/run_text.h"
+#include "analyzer/report/json/json_report.h"
+#include "analyzer/report/text/run_text.h"
 #include "cli/output.h"
 #include "cli/shared_options.h"
 

@@ -1,6 +1,6 @@
 #include "cli/shared_options.h"
 
-#include "analyzer/report/json_report.h"
+#include "analyzer/report/json/json_report.h"
 #include "analyzer/support/text.h"
 
 namespace culens {

@@ -2,8 +2,8 @@
 #include <cctype>
 
 #include "analyzer/occupancy/architectures.h"
-#include "analyzer/report/json_report.h"
-#include "analyzer/report/kernel_text.h"
+#include "analyzer/report/json/json_report.h"
+#include "analyzer/report/text/kernel_text.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "cli/interrupt.h"

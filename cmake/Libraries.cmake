@@ -1,9 +1,9 @@
 # culens_library(NAME [USES folder...] [PACKAGES target...])
 #
-# Makes the sources in the folder NAME one library. USES are culens's own folders; PACKAGES stay private.
+# Makes the sources in and under the folder NAME one library. USES are culens's own folders; PACKAGES stay private.
 function(culens_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PACKAGES")
-  file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${name}/*.cpp")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${name}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "_main\\.cpp$")
   list(TRANSFORM arg_USES PREPEND culens_)
   add_library(culens_${name} STATIC ${sources})

@@ -2,14 +2,16 @@
 
 #include "analyzer/findings/rules.h"
 #include "analyzer/occupancy/architectures.h"
-#include "analyzer/report/phrases.h"
+#include "analyzer/report/text/phrases.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
+#include "lsp/features/source_edits.h"
+#include "lsp/features/summaries.h"
+#include "lsp/rpc/uri.h"
 #include "lsp/session.h"
-#include "lsp/source_edits.h"
-#include "lsp/summaries.h"
-#include "lsp/uri.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "lsp/protocol.h"
 
-#include "analyzer/engine/engine.h"
+#include "analyzer/project/unit_selection.h"
 #include "analyzer/support/error.h"
 
 #include <algorithm>

@@ -2,9 +2,9 @@
 
 // The server's values as the protocol writes them.
 
-#include "lsp/diagnostics.h"
-#include "lsp/message.h"
-#include "lsp/workbench.h"
+#include "lsp/features/diagnostics.h"
+#include "lsp/rpc/message.h"
+#include "lsp/state/workbench.h"
 
 namespace culens::lsp {
 

@@ -2,8 +2,8 @@
 
 #include "lsp/server.h"
 
-#include "analyzer/engine/version.h"
-#include "lsp/framing.h"
+#include "analyzer/support/version.h"
+#include "lsp/rpc/framing.h"
 #include "lsp/session.h"
 
 #include <array>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/support/cancellation.h"
-#include "lsp/options.h"
+#include "lsp/state/options.h"
 
 namespace culens::lsp {
 

@@ -2,8 +2,8 @@
 
 // What the handlers of one client's messages work with.
 
-#include "lsp/connection.h"
 #include "lsp/protocol.h"
+#include "lsp/rpc/connection.h"
 
 namespace culens::lsp {
 

@@ -10,7 +10,7 @@ foreach(source IN LISTS unit_tests)
     add_executable(${folder}_test)
     target_compile_options(${folder}_test PRIVATE -O0)
     target_compile_definitions(${folder}_test PRIVATE CULENS_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-    target_link_libraries(${folder}_test PRIVATE culens_${folder} culens_engine culens_report
+    target_link_libraries(${folder}_test PRIVATE culens_${folder} culens_engine culens_live culens_report
                           nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
     add_test(NAME unit/${folder} COMMAND ${folder}_test)
   endif()

@@ -33,6 +33,6 @@ add_custom_command(
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(culens_web STATIC ${sources} assets.cpp)
 set_source_files_properties(assets.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(culens_web PUBLIC culens_engine culens_report
+target_link_libraries(culens_web PUBLIC culens_stored culens_report
                       PRIVATE Boost::headers nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
 target_link_libraries(culens PRIVATE culens_web)

@@ -1,5 +1,6 @@
-#include "analyzer/findings/kernel_pattern.h"
+#include "analyzer/model/arch.h"
 #include "analyzer/model/metrics.h"
+#include "analyzer/query/kernel_pattern.h"
 #include "analyzer/support/text.h"
 #include "web/api_call.h"
 
@@ -98,7 +99,7 @@ const CatalogEntry& Call::run(const std::string& name) const {
   const CatalogEntry* found = catalog->find(parseInteger(name).value_or(0));
   try {
     if (found == nullptr)
-      found = catalog->find(store.borrowEngine()->resolveRun(name));
+      found = catalog->find(store.borrowDatabase()->resolveRun(name));
   } catch (const Error& failure) {
     throw HttpError(HttpStatus::not_found, "{}", failure.what());
   }

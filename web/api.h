@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/engine/store_watcher.h"
+#include "analyzer/stored/store_watcher.h"
 #include "web/http.h"
 #include "web/url.h"
 

@@ -2,7 +2,7 @@
 
 // What the routes share. Slow to compile: for this folder's source files only.
 
-#include "analyzer/report/json_values.h"
+#include "analyzer/report/json/json_values.h"
 #include "web/api.h"
 
 namespace culens::web {

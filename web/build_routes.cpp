@@ -1,7 +1,7 @@
 // What compiling a run cost: its units, their steps, the timeline and the size of the code.
 
-#include "analyzer/findings/build_cost.h"
-#include "analyzer/findings/kernel_search.h"
+#include "analyzer/query/build_cost.h"
+#include "analyzer/query/kernel_search.h"
 #include "analyzer/support/machine.h"
 #include "web/api_call.h"
 

@@ -1,8 +1,8 @@
 // Two runs, or two architectures, down to the code.
 
-#include "analyzer/engine/comparing.h"
-#include "analyzer/findings/kernel_search.h"
-#include "analyzer/report/comparison_json.h"
+#include "analyzer/query/kernel_search.h"
+#include "analyzer/report/json/comparison_json.h"
+#include "analyzer/stored/comparing.h"
 #include "analyzer/support/text.h"
 #include "web/api_call.h"
 
@@ -84,16 +84,16 @@ Compared compareSides(StoreWatcher& store, const Sides& sides, bool thorough) {
       throw HttpError(HttpStatus::not_found, "run {} has no kernel for {}; it has {}", assessment->run->info.id,
                       *arch, join(archsOf(*assessment), ", "));
 
-  const std::shared_ptr<Engine> engine = store.borrowEngine();
+  const std::shared_ptr<ProjectDatabase> runs = store.borrowDatabase();
   Compared compared;
   std::optional<Verdict> verdict;
   if (!thorough) {
-    compared.comparison = compareQuickly(*engine, base, sides.base_arch, head, sides.head_arch);
+    compared.comparison = compareQuickly(*runs, base, sides.base_arch, head, sides.head_arch);
   } else if (sides.base_arch) {
-    compared.comparison = compareArchs(*engine, base, *sides.base_arch, head, *sides.head_arch);
+    compared.comparison = compareArchs(*runs, base, *sides.base_arch, head, *sides.head_arch);
   } else {
-    compared.comparison = compareRuns(*engine, base, head);
-    verdict = judgeByPolicy(*engine, compared.comparison);
+    compared.comparison = compareRuns(*runs, base, head);
+    verdict = judgeByPolicy(*runs, compared.comparison);
   }
   compared.summary = summaryJson(compared.comparison, std::move(verdict));
   return compared;
@@ -136,7 +136,7 @@ std::string routes::compareCode(const Call& call) {
   try {
     return *call.caches.documents.get(dumpJson(key), [&] {
       const CodeDiff diff =
-          diffKernelCode(*call.store.borrowEngine(), *base->run, before, *head->run, after, form);
+          diffKernelCode(*call.store.borrowDatabase(), *base->run, before, *head->run, after, form);
       return withMember(codeDiffJson(diff), "note", "null");
     });
   } catch (const Error& failure) {

@@ -1,7 +1,7 @@
 // The matrix of kernels by GPU.
 
 #include "analyzer/findings/compatibility.h"
-#include "analyzer/findings/kernel_search.h"
+#include "analyzer/query/kernel_search.h"
 #include "web/api_call.h"
 
 #include <unordered_map>
@@ -58,7 +58,7 @@ std::string routes::gpus(const Call& call) {
   const KernelSearch search = fromRequest([&] { return KernelSearch(call.url.text("search").value_or("")); });
   const auto assessment = call.store.assessment(run);
   const auto known = call.caches.gpu_rows.get(run.stamp, [&] {
-    return GpuRows{assessCompatibility(*assessment, call.store.borrowEngine()->project().settings.gpus)};
+    return GpuRows{assessCompatibility(*assessment, call.store.borrowDatabase()->project().settings.gpus)};
   });
   const Compatibility& matrix = known->matrix;
 

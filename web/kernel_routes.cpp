@@ -1,8 +1,8 @@
 // One kernel: its figures, source, code and history; and the occupancy calculator.
 
-#include "analyzer/engine/code_view.h"
 #include "analyzer/findings/launch_choice.h"
 #include "analyzer/occupancy/curves.h"
+#include "analyzer/stored/code_view.h"
 #include "analyzer/support/text.h"
 #include "web/api_call.h"
 
@@ -71,7 +71,7 @@ std::string routes::source(const Call& call) {
   const auto assessment = call.store.assessment(call.run());
   const KernelResult& result = resultOf(*assessment, call.path.at("kernel"), std::nullopt);
   const std::string file = call.url.text("file").value_or(siteOf(result).file);
-  const OptionalText text = sourceText(call.store.borrowEngine()->store(), *result.unit, file);
+  const OptionalText text = sourceText(call.store.borrowDatabase()->store(), *result.unit, file);
   if (!text)
     throw HttpError(HttpStatus::not_found, "no text of {} is stored for {}; only the project's own sources are",
                     file, result.unit->name.display());
@@ -85,7 +85,7 @@ std::string routes::code(const Call& call) {
   const auto list = [&] {
     Listing listing;
     try {
-      listing = listKernel(call.store.borrowEngine()->store(), *assessment->run, result);
+      listing = listKernel(call.store.borrowDatabase()->store(), *assessment->run, result);
     } catch (const Error& failure) {
       listing.sass_note = failure.what();
     }

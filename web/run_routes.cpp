@@ -1,7 +1,8 @@
 // The list of runs, one run's summary and findings, and the trends.
 
-#include "analyzer/engine/version.h"
+#include "analyzer/model/arch.h"
 #include "analyzer/model/metrics.h"
+#include "analyzer/support/version.h"
 #include "web/api_call.h"
 
 #include <set>

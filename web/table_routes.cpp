@@ -1,7 +1,7 @@
 // A run's kernels, searched and sorted: as plain results, and as the rows of a table that folds them.
 
-#include "analyzer/findings/kernel_search.h"
 #include "analyzer/model/metrics.h"
+#include "analyzer/query/kernel_search.h"
 #include "analyzer/support/text.h"
 #include "web/api_call.h"
 

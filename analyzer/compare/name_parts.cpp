@@ -1,6 +1,6 @@
 #include "analyzer/compare/name_parts.h"
 
-#include "analyzer/findings/kernel_pattern.h"
+#include "analyzer/query/kernel_pattern.h"
 
 #include <algorithm>
 #include <cctype>

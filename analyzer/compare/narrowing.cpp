@@ -1,5 +1,5 @@
 #include "analyzer/compare/compare.h"
-#include "analyzer/findings/kernel_pattern.h"
+#include "analyzer/query/kernel_pattern.h"
 
 #include <algorithm>
 #include <set>

@@ -2,9 +2,9 @@
 
 #include "analyzer/compare/code_diff.h"
 #include "analyzer/compare/name_parts.h"
-#include "analyzer/findings/kernel_pattern.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/model/metrics.h"
+#include "analyzer/query/kernel_pattern.h"
 
 #include <algorithm>
 #include <future>

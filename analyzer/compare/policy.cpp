@@ -1,6 +1,6 @@
 #include "analyzer/compare/policy.h"
 
-#include "analyzer/findings/kernel_pattern.h"
+#include "analyzer/query/kernel_pattern.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #include "analyzer/engine/doctor.h"
 
-#include "analyzer/engine/analysis.h"
-#include "analyzer/engine/version.h"
-#include "analyzer/source/source_index.h"
+#include "analyzer/analysis/analysis.h"
+#include "analyzer/launches/source_index.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
+#include "analyzer/support/version.h"
 #include "analyzer/toolchain/drivers.h"
 
 #include <algorithm>

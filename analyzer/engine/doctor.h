@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analyzer/engine/unit_selection.h"
 #include "analyzer/model/health.h"
+#include "analyzer/project/unit_selection.h"
 
 namespace culens {
 

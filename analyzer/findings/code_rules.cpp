@@ -1,6 +1,6 @@
-#include "analyzer/findings/kernel_pattern.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/model/metrics.h"
+#include "analyzer/query/kernel_pattern.h"
 #include "analyzer/support/text.h"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "analyzer/findings/launch_choice.h"
 
-#include "analyzer/findings/kernel_pattern.h"
+#include "analyzer/query/kernel_pattern.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "analyzer/findings/rules.h"
 
-#include "analyzer/findings/kernel_pattern.h"
+#include "analyzer/query/kernel_pattern.h"
 
 namespace culens {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/model/run.h"
 #include "analyzer/support/files.h"
 
 namespace culens {
@@ -31,5 +32,11 @@ struct CompileDatabase {
 [[nodiscard]] bool isCompilerLauncher(const std::string& word);
 /// Whether an nvcc command makes device code.
 [[nodiscard]] bool compilesCuda(const CompileCommand& command);
+
+/// One unit to analyze.
+struct UnitRequest {
+  UnitName name;
+  CompileCommand command; ///< With its compiler found.
+};
 
 } // namespace culens

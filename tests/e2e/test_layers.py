@@ -1,45 +1,65 @@
 """Holds the #include lines to the table in docs/architecture.md."""
 
 import re
+from collections import Counter
 
 from harness import REPOSITORY
 
 LEVELS = {
     folder.rstrip("/"): int(level)
     for level, folders in re.findall(
-        r"^\| (\d) \| (.*?) \|", (REPOSITORY / "docs/architecture.md").read_text(), re.M
+        r"^\| (\d+) \| (.*?) \|", (REPOSITORY / "docs/architecture.md").read_text(), re.M
     )
     for folder in re.findall(r"`(.*?)`", folders)
 }
 PACKAGE_HOMES = {
     "CLI/": {"cli"},
     "boost/beast": {"web"},
-    "toml++/": {"analyzer/engine"},
-    "clang/": {"analyzer/source", "analyzer/toolchain"},
+    "toml++/": {"analyzer/project"},
+    "clang/": {"analyzer/launches", "analyzer/slicer", "analyzer/toolchain"},
     "SQLiteCpp/": {"analyzer/store"},
     "sqlite3.h": {"analyzer/store"},
-    "simdjson.h": {"analyzer/report"},
+    "simdjson.h": {"analyzer/report/json"},
     "cuda_occupancy.h": {"analyzer/occupancy"},
     "spawn.h": {"analyzer/support"},
 }
-PURE = {f"analyzer/{name}" for name in ("model", "formats", "occupancy", "findings", "compare", "report")}
+PURE = tuple(
+    f"analyzer/{name}"
+    for name in ("model", "formats", "sass", "predict", "occupancy", "query", "findings", "compare", "report")
+)
 IMPURE_HEADERS = {"fstream", "filesystem", "chrono", "ctime", "unistd.h"} | {
     f"analyzer/support/{name}.h" for name in ("files", "machine", "process")
 }
 
 
 def folder_of(path):
-    return next((folder for folder in LEVELS if path.startswith(folder + "/")), None)
+    folder = path.rpartition("/")[0]
+    return folder if folder in LEVELS else None
 
 
-def includes():
+def sources():
     for top in ("analyzer", "cli", "lsp", "web"):
         for file in (REPOSITORY / top).rglob("*"):
             if file.suffix in (".h", ".cpp") and "node_modules" not in file.parts:
                 name = str(file.relative_to(REPOSITORY))
                 assert folder_of(name), f"{name} is in no folder of the table"
-                for header in re.findall(r'^#include [<"](.*)[>"]', file.read_text(), re.MULTILINE):
-                    yield name, folder_of(name), header
+                yield name, file.read_text()
+
+
+def includes():
+    for name, text in sources():
+        for header in re.findall(r'^#include [<"](.*)[>"]', text, re.MULTILINE):
+            yield name, folder_of(name), header
+
+
+def test_every_folder_is_small():
+    files, lines = Counter(), Counter()
+    for name, text in sources():
+        files[folder_of(name)] += 1
+        lines[folder_of(name)] += text.count("\n")
+    assert set(files) == set(LEVELS)
+    assert {folder: count for folder, count in files.items() if count > 40} == {}
+    assert {folder: count for folder, count in lines.items() if count > 3000} == {}
 
 
 def test_a_folder_uses_only_lower_ones():
@@ -60,5 +80,7 @@ def test_packages_stay_in_their_folders():
 
 def test_pure_folders_touch_no_file_clock_or_process():
     assert [
-        (name, header) for name, folder, header in includes() if folder in PURE and header in IMPURE_HEADERS
+        (name, header)
+        for name, folder, header in includes()
+        if folder.startswith(PURE) and header in IMPURE_HEADERS
     ] == []

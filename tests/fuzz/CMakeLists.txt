@@ -9,7 +9,7 @@ set(parsers formats/code_patterns formats/cubin formats/device_code formats/diag
             formats/link_symbols formats/listing formats/names formats/ptx formats/ptxas_log
             formats/sass support/text toolchain/clang_driver toolchain/nvcc_options toolchain/nvcc_plan)
 list(TRANSFORM parsers REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/analyzer/\\1.cpp")
-add_library(fuzzed_parsers STATIC ${parsers} "${PROJECT_SOURCE_DIR}/lsp/framing.cpp")
+add_library(fuzzed_parsers STATIC ${parsers} "${PROJECT_SOURCE_DIR}/lsp/rpc/framing.cpp")
 set(sanitizers -fno-sanitize=all -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzzed_parsers PUBLIC ${sanitizers} -O1 -gline-tables-only)
 target_compile_definitions(fuzzed_parsers PUBLIC _GLIBCXX_ASSERTIONS)

@@ -1,4 +1,4 @@
-#include "lsp/framing.h"
+#include "lsp/rpc/framing.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <vector>

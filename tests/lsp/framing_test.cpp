@@ -1,5 +1,5 @@
-#include "lsp/framing.h"
-#include "lsp/message.h"
+#include "lsp/rpc/framing.h"
+#include "lsp/rpc/message.h"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 #include "analyzer/support/text.h"
-#include "lsp/markup.h"
-#include "lsp/source_edits.h"
-#include "lsp/uri.h"
+#include "lsp/features/markup.h"
+#include "lsp/features/source_edits.h"
+#include "lsp/rpc/uri.h"
 
 #include <gmock/gmock.h>
 

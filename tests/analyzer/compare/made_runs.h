@@ -5,8 +5,8 @@
 #include "analyzer/compare/compare.h"
 #include "analyzer/compare/name_parts.h"
 #include "analyzer/compare/verdict.h"
-#include "analyzer/engine/settings_file.h"
 #include "analyzer/findings/assess.h"
+#include "analyzer/project/settings_file.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "analyzer/report/comparison_outline.h"
+#include "analyzer/report/ci/comparison_outline.h"
 #include "tests/analyzer/compare/made_runs.h"
 
 #include <gmock/gmock.h>

@@ -1,0 +1,59 @@
+#include "analyzer/compile/unit_files.h"
+
+#include <algorithm>
+
+namespace culens {
+
+const std::string& FileNamer::operator()(const std::string& spelled) {
+  const auto [entry, is_new] = names_.try_emplace(spelled);
+  if (is_new)
+    entry->second = nameUnder(root_, resolvePath(spelled, directory_));
+  return entry->second;
+}
+
+void FileNamer::rename(PtxModule& module) {
+  for (auto& [number, file] : module.files)
+    file = (*this)(file);
+}
+
+void FileNamer::rename(std::vector<Instruction>& instructions) {
+  for (Instruction& instruction : instructions)
+    for (SourceLine& link : instruction.origin)
+      link.file = (*this)(link.file);
+}
+
+ToolkitFolders::ToolkitFolders(const Plan& plan) {
+  if (const std::string top = plan.variable("TOP"); !top.empty())
+    folders_ = {resolvePath("include", top), resolvePath("targets", top)};
+}
+
+bool ToolkitFolders::hold(const fs::path& resolved) const {
+  return std::ranges::any_of(folders_, [&](const fs::path& folder) { return isWithin(resolved, folder); });
+}
+
+UnitFiles::UnitFiles(const Workspace& workspace) : name(workspace.context.root, workspace.invocation.directory) {
+  std::map<std::string, bool> included{{workspace.invocation.source, false}};
+  for (int index = 0; const PlannedStep& step : workspace.plan.steps)
+    if (workspace.result(index++).status == Status::ok && step.phase == Phase::preprocess &&
+        isFile(step.product.value_or("")))
+      for (const auto& [file, is_system] : includedFiles(readFile(step.product.value_or(""))))
+        included[file] |= is_system;
+
+  // NVRTC does not say what it reads, but its line information names the files that made code.
+  for (const PlannedTarget& target : workspace.plan.targets)
+    if (workspace.invocation.driver == Driver::nvrtc && isFile(target.ptx.value_or(""))) {
+      const std::string ptx = readFile(target.ptx.value_or(""));
+      const PtxModule module = parsePtxModule(ptx);
+      for (const auto& [number, file] : module.files)
+        included.emplace(file, false);
+    }
+  const ToolkitFolders toolkit(workspace.plan);
+  for (const auto& [file, is_system] : included) {
+    const bool is_users = !is_system && !toolkit.hold(workspace.context.root / name(file));
+    all[workspace.invocation.directory / file] = is_users;
+    if (is_users)
+      users.insert(name(file));
+  }
+}
+
+} // namespace culens

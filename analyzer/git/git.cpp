@@ -1,0 +1,65 @@
+#include "analyzer/git/git.h"
+
+#include "analyzer/support/error.h"
+#include "analyzer/support/process.h"
+#include "analyzer/support/text.h"
+
+namespace culens {
+namespace {
+
+ProcessResult startGit(const fs::path& folder, std::vector<std::string> words, const ProcessLimits& limits) {
+  // `git status` would otherwise refresh the index, which is a write into the user's tree.
+  words.insert(words.begin(), {"git", "--no-optional-locks"});
+  // A hook's variables would turn a command for one repository on another.
+  return runProcess({words, folder, {{"GIT_DIR", {}}, {"GIT_WORK_TREE", {}}, {"GIT_INDEX_FILE", {}}}}, limits);
+}
+
+OptionalText askGit(const fs::path& folder, const std::vector<std::string>& words) {
+  ProcessResult result = startGit(folder, words, {.timeout = std::chrono::seconds(30)});
+  return result.succeeded() ? OptionalText(std::move(result.output)) : std::nullopt;
+}
+
+} // namespace
+
+void describeCheckout(const fs::path& folder, RunInfo& info) {
+  const OptionalText status = askGit(folder, {"status", "--porcelain=v2", "--branch", "--untracked-files=no"});
+  if (!status)
+    return;
+  info.dirty = false;
+  for (std::string_view line : splitLines(*status)) {
+    if (!line.starts_with('#'))
+      info.dirty = true;
+    else if (consumePrefix(line, "# branch.oid ") && line != "(initial)")
+      info.commit = line;
+    else if (consumePrefix(line, "# branch.head ") && line != "(detached)")
+      info.branch = line;
+  }
+}
+
+OptionalText commitOf(const fs::path& folder, const std::string& revision) {
+  const OptionalText id =
+      askGit(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
+  return id ? OptionalText(trim(*id)) : std::nullopt;
+}
+
+std::optional<std::set<std::string>> filesOf(const fs::path& folder, const std::string& commit) {
+  const OptionalText listing = askGit(folder, {"ls-tree", "-r", "-z", "--name-only", "--end-of-options", commit});
+  if (!listing)
+    return std::nullopt;
+  const std::vector<std::string_view> names = split(*listing, '\0');
+  return std::set<std::string>(names.begin(), names.end());
+}
+
+bool isTracked(const fs::path& folder, const std::string& path) {
+  return askGit(folder, {"--literal-pathspecs", "ls-files", "--error-unmatch", "--", path}).has_value();
+}
+
+std::string runGit(const fs::path& folder, const std::vector<std::string>& words) {
+  ProcessResult result = startGit(folder, words, {});
+  if (!result.succeeded())
+    throw Error("git {} {}: {}", words.front(), result.describeEnding(),
+                trim(std::string_view(result.errors).substr(0, result.errors.find('\n'))));
+  return std::move(result.output);
+}
+
+} // namespace culens

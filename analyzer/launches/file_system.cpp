@@ -1,0 +1,62 @@
+#include "analyzer/launches/file_system.h"
+
+#include <llvm/Support/xxhash.h>
+
+namespace culens {
+namespace {
+
+/// LLVM's own overlays match a path by its spelling, and so miss a file that is reached through a link.
+class OverlaidFiles : public llvm::vfs::ProxyFileSystem {
+public:
+  OverlaidFiles(llvm::IntrusiveRefCntPtr<FileSystem> disk, fs::path directory,
+                std::shared_ptr<const Overlay> overlay)
+      : ProxyFileSystem(std::move(disk)), directory_(std::move(directory)), overlay_(std::move(overlay)) {
+    for (const auto& [file, text] : overlay_->texts())
+      texts_.addFile(file.string(), static_cast<time_t>(llvm::xxh3_64bits(*text) % INT32_MAX) + 1,
+                     llvm::MemoryBuffer::getMemBuffer(*text));
+  }
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
+    const auto* entry = overlay_->find(directory_ / path.str());
+    if (entry == nullptr)
+      return ProxyFileSystem::status(path);
+    const auto found = texts_.status(entry->first.string());
+    return found ? llvm::vfs::Status::copyWithNewName(*found, path) : found;
+  }
+
+  bool exists(const llvm::Twine& path) override { return static_cast<bool>(status(path)); }
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    const auto* entry = overlay_->find(directory_ / path.str());
+    return entry == nullptr ? ProxyFileSystem::openFileForRead(path)
+                            : llvm::vfs::File::getWithPath(texts_.openFileForRead(entry->first.string()), path);
+  }
+
+private:
+  fs::path directory_;
+  std::shared_ptr<const Overlay> overlay_;
+  llvm::vfs::InMemoryFileSystem texts_;
+};
+
+} // namespace
+
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystemAt(const fs::path& directory,
+                                                             std::shared_ptr<const Overlay> overlay) {
+  auto placeholders = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  placeholders->addFile(std::string(placeholder_folder) + "/curand_mtgp32_kernel.h", 0,
+                        llvm::MemoryBuffer::getMemBuffer(""));
+  // nvcc has these for the host too. As templates they yield to any that the user has.
+  placeholders->addFile(std::string(placeholder_folder) + "/host_math.h", 0, llvm::MemoryBuffer::getMemBuffer(R"(
+    template <class A, class B, class... None> constexpr auto min(A a, B b, None...) -> decltype(+a + +b) {
+      return b < a ? b : a; }
+    template <class A, class B, class... None> constexpr auto max(A a, B b, None...) -> decltype(+a + +b) {
+      return a < b ? b : a; })"));
+  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
+  files->pushOverlay(placeholders);
+  std::ignore = files->setCurrentWorkingDirectory(directory.string()); // If it is gone, the parse says so.
+  if (!overlay || overlay->texts().empty())
+    return files;
+  return llvm::makeIntrusiveRefCnt<OverlaidFiles>(files, directory, std::move(overlay));
+}
+
+} // namespace culens

@@ -1,0 +1,244 @@
+#include "analyzer/live/live_compile.h"
+
+#include "analyzer/compile/recipe.h"
+#include "analyzer/compile/step_runner.h"
+#include "analyzer/extract/harvest.h"
+#include "analyzer/extract/source_facts.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/machine.h"
+
+#include <algorithm>
+
+#include <malloc.h>
+
+namespace culens {
+namespace {
+
+constexpr std::uintmax_t max_scratch_bytes = 64 << 20;
+
+CompileOptions optionsFor(const LiveUnit& unit) {
+  return {
+      .archs = unit.archs, .device_only = true, .timeout_seconds = unit.project->project.settings.timeout_seconds};
+}
+
+int numberOf(const PlannedTarget& target) { return parseArch(target.arch).value_or(Arch()).number; }
+
+/// The steps that lead to the plan's targets, in order, with every ptxas run that reads their PTX.
+std::set<int> stepsToTargets(const Plan& plan) {
+  std::set<int> steps;
+  for (const PlannedTarget& target : plan.targets) {
+    steps.insert(target.ptx_step);
+    for (int index = 0; const PlannedStep& step : plan.steps) {
+      if (step.phase == Phase::ptxas && std::ranges::count(step.after, target.ptx_step) > 0)
+        steps.insert(index);
+      ++index;
+    }
+  }
+  // A step follows only earlier ones, so one pass from the back finds them all.
+  for (int index = static_cast<int>(plan.steps.size()); index-- > 0;)
+    if (steps.contains(index))
+      steps.insert(plan.step(index).after.begin(), plan.step(index).after.end());
+  return steps;
+}
+
+/// Each architecture has a workspace of its own with the whole command's plan, so that it can be harvested while
+/// the others still run, and sees the same `__CUDA_ARCH_LIST__` as in the real build.
+class LiveJob {
+public:
+  LiveJob(LiveCache& cache, const LiveUnit& unit, const LiveCompile& request, Cancellation& cancellation)
+      : unit_(unit), request_(request), store_(cache.scratch()),
+        context_(*store_, cache.files, unit.project->root, optionsFor(unit), cancellation),
+        invocation_(makeInvocation(unit.request.command, {unit.archs})), progress_{request.setting} {
+    context_.overlay = unsavedAmong(request.buffers);
+  }
+
+  std::shared_ptr<const LiveResult> run() {
+    Workspace first(context_, invocation_);
+    if (first.refused() || first.plan.not_understood)
+      compileWhole(first);
+    else
+      compileByArch(first);
+    return stopped() ? nullptr : combined();
+  }
+
+private:
+  [[nodiscard]] bool stopped() const { return context_.cancellation.requested(); }
+
+  void compileWhole(Workspace& workspace) {
+    // nvcc hands its steps to a shell, which would run what an odd file name holds.
+    if (!workspace.refused() && !unit_.trusted)
+      throw Error("nvcc has to run whole, since {}; that needs a trusted workspace",
+                  *workspace.plan.not_understood);
+    if (!workspace.refused())
+      runWhole(workspace);
+    collect(workspace, std::nullopt);
+  }
+
+  void compileByArch(Workspace& first) {
+    std::vector<int> numbers;
+    for (const PlannedTarget& target : first.plan.targets)
+      if (progress_.pending.insert(numberOf(target)).second)
+        numbers.insert(target.arch == request_.first_arch ? numbers.begin() : numbers.end(), numberOf(target));
+    steps_ = static_cast<int>(stepsToTargets(first.plan).size());
+
+    // Half of the processors are mostly second threads of the same cores, and would slow the first architecture.
+    const Figure jobs = unit_.project->project.settings.jobs.value_or(std::max(1, usableCores() / 2));
+    Scheduler scheduler(capacityFor(jobs, std::nullopt));
+    const auto add = [&](double urgency, std::function<void()> task) {
+      scheduler.add({.run = std::move(task), .urgency = {urgency, 0}});
+    };
+    narrow(first, numbers.front());
+    add(2, [&] { compileArch(first, numbers.front()); });
+    if (first.plan.firstStep(Phase::preprocess) != nullptr)
+      add(1, [&] { readSource(first); });
+    for (std::size_t index = 1; index < numbers.size(); ++index)
+      add(0, [this, number = numbers[index]] {
+        if (stopped())
+          return;
+        Workspace workspace(context_, invocation_);
+        narrow(workspace, number);
+        compileArch(workspace, number);
+      });
+    scheduler.run([&] { context_.cancellation.request(); });
+  }
+
+  static void narrow(Workspace& workspace, int number) {
+    std::erase_if(workspace.plan.targets, [&](const PlannedTarget& target) { return numberOf(target) != number; });
+  }
+
+  void compileArch(Workspace& workspace, int number) {
+    for (const int index : stepsToTargets(workspace.plan)) {
+      const PlannedStep& step = workspace.plan.step(index);
+      report(fmt::format("{} {}", nameOf(step.phase), step.arch.value_or("")));
+      runStep(workspace, index);
+    }
+    collect(workspace, number);
+  }
+
+  void report(std::string activity) {
+    const std::scoped_lock lock(mutex_);
+    request_.on_progress(
+        {.units = 1, .fraction = static_cast<double>(started_++) / steps_, .activity = std::move(activity)});
+  }
+
+  void readSource(const Workspace& workspace) {
+    // The harvest needs these answers, and should not have to wait for them.
+    if (invocation_.driver == Driver::nvcc)
+      std::ignore = context_.toolkitVersionOf(invocation_.compiler);
+    std::ignore = workspace.hostCompiler();
+    SourceIndex index = indexUnit(workspace);
+    const std::scoped_lock lock(mutex_);
+    index_ = std::move(index);
+    publish();
+  }
+
+  void collect(Workspace& workspace, std::optional<int> number) {
+    if (stopped())
+      return;
+    auto piece = std::make_shared<LivePiece>(LivePiece{.run = {.info = {.root = context_.root}}, .store = store_});
+    Unit& unit = piece->run.units.emplace_back(Unit{.name = unit_.request.name});
+    UnitFiles files(workspace);
+    harvest(workspace, files, unit);
+    UnitRecord record{.blobs = workspace.takeBlobs()};
+    for (const StepResult& result : workspace.results)
+      if (result.cache_entry)
+        record.steps.push_back(*result.cache_entry);
+    store_->recordUnit(record);
+    readSources(*piece);
+
+    const std::scoped_lock lock(mutex_);
+    if (files_)
+      files_->users.merge(files.users);
+    else
+      files_ = std::move(files);
+    progress_.pieces.push_back(std::move(piece));
+    progress_.pending.erase(number.value_or(0));
+    publish();
+  }
+
+  void readSources(LivePiece& piece) const {
+    for (const SourceFile& source : piece.facts().sources) {
+      if (piece.facts().outcome.status == Status::ok)
+        context_.overlay->requireOpened(context_.root / source.file);
+      piece.sources[source.file] = std::make_shared<std::string>(store_->loadBlob(source.text));
+    }
+    // Preprocessing that fails does not list the files that it read, but names the one at fault.
+    for (const Diagnostic& message : piece.facts().diagnostics)
+      if (message.phase == Phase::preprocess && message.file && !piece.sources.contains(*message.file) &&
+          fs::path(*message.file).is_relative() && context_.overlay->isFile(context_.root / *message.file))
+        piece.sources[*message.file] =
+            std::make_shared<std::string>(context_.overlay->read(context_.root / *message.file));
+  }
+
+  std::shared_ptr<const LiveResult> combined() {
+    if (index_ && files_)
+      progress_.add_source_facts = [this](UnitFacts& facts) { addSourceFacts(*index_, *files_, facts); };
+    return combine(progress_, request_.previous.get(), request_.previous_is_of_same_text);
+  }
+
+  /// The last result is not published but returned.
+  void publish() {
+    if (!stopped() && !progress_.pieces.empty() && !(progress_.pending.empty() && index_))
+      request_.on_partial_result(combined());
+  }
+
+  const LiveUnit& unit_;
+  const LiveCompile& request_;
+  std::shared_ptr<Store> store_;
+  CompileContext context_;
+  Invocation invocation_;
+  int steps_ = 1;
+
+  std::mutex mutex_;
+  int started_ = 0;
+  LiveProgress progress_;
+  std::optional<SourceIndex> index_;
+  std::optional<UnitFiles> files_;
+};
+
+} // namespace
+
+std::shared_ptr<Store> LiveCache::scratch() {
+  struct Scratch {
+    TemporaryFolder folder;
+    Store store{folder.path() / "scratch.db", Database::Access::write};
+  };
+  const std::scoped_lock lock(mutex_);
+  // A file that is gone, as after a clean-up of the temporary folder, has the largest size there is.
+  if (std::error_code gone; !scratch_ || fs::file_size(scratch_->database().file(), gone) > max_scratch_bytes) {
+    const auto made = std::make_shared<Scratch>();
+    scratch_ = {made, &made->store};
+  }
+  return scratch_;
+}
+
+std::shared_ptr<const Overlay> unsavedAmong(Overlay::Texts buffers) {
+  std::erase_if(buffers, [](const auto& buffer) { return holdsSource(buffer.first, *buffer.second); });
+  return std::make_shared<Overlay>(std::move(buffers));
+}
+
+std::shared_ptr<const LiveResult> compileLive(LiveCache& cache, const LiveUnit& unit, const LiveCompile& request,
+                                              Cancellation& cancellation) {
+  auto result = LiveJob(cache, unit, request, cancellation).run();
+  // Clang's parse leaves a hundred megabytes of free heap, in whichever thread's arena it happened to use.
+  malloc_trim(0);
+  return result;
+}
+
+Tuning tuneLive(LiveCache& cache, const LiveUnit& unit, const LiveResult& result, const KernelResult& kernel,
+                Cancellation& cancellation, const ProgressListener& on_progress) {
+  // The tuner takes its command from a run.
+  const std::shared_ptr<Store> store = cache.scratch();
+  Run run{.info = {.root = unit.project->root}};
+  const OpenRun open = store->beginRun(run.info, "", {unit.request.name});
+  run.info.id = open.id;
+  Blob recipe = packBlob(Recipe{unit.request.command, unit.archs}.serialize());
+  store->recordUnit(
+      {.slot = open.slots.front(), .unit = result.unit(), .recipe = recipe.digest, .blobs = {std::move(recipe)}});
+
+  CompileContext context(*store, cache.files, unit.project->root, optionsFor(unit), cancellation);
+  context.overlay = result.sourcesAsOverlay();
+  return tuneKernel(context, run, kernel, {.jobs = unit.project->project.settings.jobs}, on_progress);
+}
+
+} // namespace culens

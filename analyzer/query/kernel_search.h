@@ -1,0 +1,34 @@
+#pragma once
+
+// One search box for a run's kernels, and the rows of a table that folds templates.
+
+#include "analyzer/query/selection.h"
+
+namespace culens {
+
+/// Words that all have to hold. One that starts with a metric's key and a sign is a condition, such as
+/// `registers>64`; any other is part of the kernel's name, id, file or unit, in any letter case.
+class KernelSearch {
+public:
+  /// Throws, with the remedy, at a faulty condition.
+  explicit KernelSearch(std::string_view text);
+  [[nodiscard]] bool matches(const KernelResult& result) const;
+
+private:
+  std::vector<std::string> words_;
+  std::vector<Condition> conditions_;
+};
+
+/// The instantiations of one template, or one plain kernel.
+struct KernelFamily {
+  std::string key; ///< The same in every run.
+  std::vector<const KernelResult*> results;
+  std::size_t kernels = 0;
+};
+
+/// Families in the order of their first results, and each family's results in the order given.
+[[nodiscard]] std::vector<KernelFamily> foldFamilies(const std::vector<KernelResult>& results);
+/// The same for single kernels, keyed by id.
+[[nodiscard]] std::vector<KernelFamily> foldArchitectures(const std::vector<const KernelResult*>& results);
+
+} // namespace culens

@@ -1,0 +1,122 @@
+#include "analyzer/query/selection.h"
+
+#include "analyzer/query/kernel_pattern.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+namespace culens {
+namespace {
+
+const Metric& metricNamed(std::string_view key, std::string_view other_choices) {
+  if (const Metric* metric = findMetric(lowercase(key)))
+    return *metric;
+  std::vector<std::string> keys;
+  for (const Metric& metric : allMetrics())
+    keys.emplace_back(metric.key);
+  throw Error("'{}' is no figure of a kernel; use one of {}{}", key, other_choices, join(keys, ", "));
+}
+
+bool matchesFile(const std::string& pattern, const KernelResult& result) {
+  const std::string anywhere = "*" + pattern + "*";
+  return matchesWildcard(anywhere, result.unit->name.file) ||
+         matchesWildcard(anywhere, result.kernel->file.value_or(""));
+}
+
+auto badness(const KernelResult& result) {
+  const std::optional<Occupancy>& occupancy = result.occupancy;
+  return std::tuple(occupancy && occupancy->blocks_per_sm == 0, totalSpills(result), result.kernel->stack_bytes,
+                    occupancy ? -occupancy->fraction : -1, result.kernel->registers);
+}
+
+/// Works out each key once, and moves each result once.
+template <class Key>
+void sortDescending(std::vector<KernelResult>& kernels, const Key& key_of) {
+  std::vector<std::pair<decltype(key_of(kernels.front())), KernelResult*>> order;
+  order.reserve(kernels.size());
+  for (KernelResult& result : kernels)
+    order.emplace_back(key_of(result), &result);
+  std::ranges::stable_sort(order, [](const auto& left, const auto& right) { return left.first > right.first; });
+  std::vector<KernelResult> sorted;
+  sorted.reserve(kernels.size());
+  for (const auto& entry : order)
+    sorted.push_back(std::move(*entry.second));
+  kernels = std::move(sorted);
+}
+
+} // namespace
+
+Condition Condition::parse(std::string_view text) {
+  constexpr std::string_view signs = "<>=!";
+  const auto start = std::min(text.find_first_of(signs), text.size());
+  const auto end = std::min(text.find_first_not_of(signs, start), text.size());
+  Condition condition{.comparison = std::string(text.substr(start, end - start))};
+  const std::string_view number = trim(text.substr(end));
+  const auto [rest, error] = std::from_chars(number.begin(), number.end(), condition.value);
+  const std::string_view unit(rest, number.end());
+  if (error != std::errc() || (!unit.empty() && unit != "%") ||
+      !contains(" < <= > >= = == != ", " " + condition.comparison + " "))
+    throw Error("'{}' is no condition; write one such as 'registers>64' or 'occupancy<50%', in quotes", text);
+  condition.metric = &metricNamed(trim(text.substr(0, start)), "");
+  if (condition.metric->unit == Metric::Unit::fraction && (unit == "%" || condition.value > 1))
+    condition.value /= 100;
+  return condition;
+}
+
+bool Condition::holds(const KernelResult& result) const {
+  const std::optional<double> figure = metric->read(result);
+  if (!figure)
+    return false;
+  if (comparison == "!=")
+    return *figure != value;
+  return contains(comparison, *figure < value ? "<" : *figure > value ? ">" : "=");
+}
+
+void applyFilter(Assessment& assessment, const KernelFilter& filter) {
+  std::vector<KernelResult>& kernels = assessment.kernels;
+  const std::size_t before = kernels.size();
+  if (filter.name)
+    kernels = findKernels(kernels, *filter.name);
+  std::erase_if(kernels, [&](const KernelResult& result) {
+    return (filter.file && !matchesFile(*filter.file, result)) ||
+           (!filter.archs.empty() && std::ranges::count(filter.archs, result.kernel->arch) == 0) ||
+           !std::ranges::all_of(filter.conditions,
+                                [&](const Condition& condition) { return condition.holds(result); });
+  });
+  if (kernels.size() == before)
+    return;
+  assessment.filtered = true;
+  std::set<std::pair<std::string_view, std::string_view>> kept;
+  for (const KernelResult& result : kernels)
+    kept.emplace(result.kernel->id, result.kernel->arch);
+  std::erase_if(assessment.findings, [&](const Finding& finding) {
+    return std::ranges::none_of(finding.kernels, [&](const std::string& kernel) {
+      return std::ranges::any_of(finding.archs,
+                                 [&](const std::string& arch) { return kept.contains({kernel, arch}); });
+    });
+  });
+}
+
+void sortKernels(std::vector<KernelResult>& kernels, std::string_view order) {
+  if (order == "worst") {
+    sortDescending(kernels, badness);
+  } else if (order == "name") {
+    std::ranges::stable_sort(kernels, {},
+                             [](const KernelResult& result) { return std::string_view(result.kernel->name); });
+  } else if (order == "file") {
+    std::ranges::stable_sort(kernels, {}, [](const KernelResult& result) {
+      return std::tie(result.kernel->file, result.kernel->line);
+    });
+  } else {
+    const Metric& metric = metricNamed(order, "worst, name, file, ");
+    sortDescending(kernels, [&](const KernelResult& result) {
+      const std::optional<double> figure = metric.read(result);
+      return figure && metric.lower_is_worse ? std::optional(-*figure) : figure;
+    });
+  }
+}
+
+} // namespace culens

@@ -1,0 +1,236 @@
+#include "analyzer/report/ci/change_table.h"
+
+#include "analyzer/compare/compare.h"
+#include "analyzer/findings/rules.h"
+#include "analyzer/model/metrics.h"
+#include "analyzer/query/kernel_pattern.h"
+#include "analyzer/report/text/phrases.h"
+#include "analyzer/support/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace culens {
+namespace {
+
+constexpr std::size_t widest_name = 120;
+
+struct FigureColumn {
+  std::string_view metric;
+  const char* heading;
+  Tone worse; ///< Only what costs speed is loud.
+  int expendable;
+  bool always;
+};
+
+constexpr std::array<FigureColumn, 9> figure_columns{{{"registers", "Registers", Tone::warning, 0, true},
+                                                      {"spills", "Spills", Tone::error, 0, false},
+                                                      {"stack_bytes", "Stack", Tone::warning, 2, false},
+                                                      {"shared_bytes", "Shared", Tone::warning, 1, false},
+                                                      {"barriers", "Barriers", Tone::warning, 3, false},
+                                                      {"block", "Block", Tone::plain, 3, false},
+                                                      {"blocks_per_sm", "Blocks/SM", Tone::error, 4, false},
+                                                      {"occupancy", "Occupancy", Tone::error, 0, true},
+                                                      {"code_bytes", "Code bytes", Tone::plain, 5, false}}};
+
+using Values = std::pair<std::optional<double>, std::optional<double>>;
+
+Values valuesOf(const Metric& metric, const KernelChange& change) {
+  const auto read = [&](const KernelResult* result) -> std::optional<double> {
+    if (result != nullptr && metric.key == "stack_bytes")
+      return totalStack(*result);
+    return result != nullptr ? metric.read(*result) : std::nullopt;
+  };
+  return {read(change.base), read(change.head)};
+}
+
+std::string valueText(const Metric& metric, double value) {
+  return metric.unit == Metric::Unit::fraction ? percentText(value) : figureText(static_cast<std::int64_t>(value));
+}
+
+Phrase cellOf(const FigureColumn& column, const Metric& metric, const KernelChange& change) {
+  const auto [base, head] = valuesOf(metric, change);
+  const auto text = [&](std::optional<double> value) { return value ? valueText(metric, *value) : "-"; };
+  if (change.kind == ChangeKind::added || change.kind == ChangeKind::removed)
+    return {text(change.head != nullptr ? head : base),
+            column.metric == "spills" && head > 0 ? Tone::error : Tone::plain};
+  // Fewer blocks of a larger size are no loss.
+  const auto [before, after] =
+      column.metric == "blocks_per_sm" ? valuesOf(*findMetric("occupancy"), change) : Values(base, head);
+  if (!before || !after || before == after || column.worse == Tone::plain)
+    return {fromTo(text(base), text(head))};
+  return {fromTo(text(base), text(head)), (after < before) == metric.lower_is_worse ? column.worse : Tone::good};
+}
+
+bool isWorthShowing(const FigureColumn& column, const Metric& metric, const KernelChange& change) {
+  const auto [base, head] = valuesOf(metric, change);
+  if (change.kind == ChangeKind::added)
+    return (column.metric == "spills" || column.metric == "stack_bytes" || column.metric == "code_bytes") &&
+           head > 0;
+  return base && head && base != head;
+}
+
+std::string_view gapText(Gap gap) {
+  constexpr std::array texts{"its unit failed", "its unit did not finish", "its unit was not analyzed",
+                             "no such target", "no final figures"};
+  return texts.at(static_cast<std::size_t>(gap));
+}
+
+/// The part of the former name that tells it from the new one.
+std::string formerName(const Kernel& base, const Kernel& head) {
+  const std::string_view before = withoutParameters(base.name);
+  if (before == withoutParameters(head.name))
+    return base.name.substr(before.size());
+  return shortNameOf(base) != shortNameOf(head) ? shortNameOf(base) : "";
+}
+
+Sentence noteOf(const KernelChange& change) {
+  Sentence note;
+  const auto add = [&](std::string text, Tone tone = Tone::plain) {
+    if (!note.empty())
+      note.push_back({"; "});
+    note.push_back({std::move(text), tone});
+  };
+  if (change.kind == ChangeKind::unmeasured)
+    add("not measured", Tone::error);
+  else if (change.kind == ChangeKind::added || change.kind == ChangeKind::removed)
+    add(std::string(nameOf(change.kind)) + (change.on_other_archs ? " for this target" : ""));
+  if (change.gap && (change.kind == ChangeKind::unmeasured || change.gap != Gap::not_targeted))
+    add(fmt::format("{}{}", change.kind == ChangeKind::unmeasured ? "" : "in the base, ", gapText(*change.gap)));
+  if (change.pairing && !change.pairing->certain)
+    add("uncertain pairing", Tone::warning);
+  if (change.kind == ChangeKind::renamed && change.base->kernel->name != change.head->kernel->name) {
+    const std::string former = formerName(*change.base->kernel, *change.head->kernel);
+    add(former.empty() ? "other template arguments" : former.starts_with('(') ? "other parameters" : "was ");
+    if (note.back().text == "was ")
+      note.push_back({cutToWidth(former, widest_name), Tone::plain, true});
+  }
+  if (change.kind == ChangeKind::renamed && change.base->unit->name != change.head->unit->name) {
+    add("moved from ");
+    note.push_back({change.base->unit->name.display(), Tone::plain, true});
+  }
+  if (change.code && (change.kind != ChangeKind::renamed || change.code != CodeClass::changed))
+    add(std::string(codeClassText(*change.code)));
+  if (change.latest().kernel->provisional)
+    add("before the device link");
+  return note;
+}
+
+/// "22–32 → 21–28"; empty if the figure moved in none of them.
+std::string rangesText(const Metric& metric, const std::vector<const KernelChange*>& changes) {
+  std::array<std::vector<double>, 2> sides;
+  for (const KernelChange* change : changes)
+    if (const auto [base, head] = valuesOf(metric, *change); base && head) {
+      sides[0].push_back(*base);
+      sides[1].push_back(*head);
+    }
+  const auto range = [&](const std::vector<double>& values) {
+    const auto [least, most] = std::ranges::minmax(values);
+    return valueText(metric, least) + (least == most ? "" : "–" + valueText(metric, most));
+  };
+  return sides[0] == sides[1] ? "" : range(sides[0]) + " → " + range(sides[1]);
+}
+
+Sentence headlineOf(const std::vector<const KernelChange*>& changes) {
+  const KernelChange& first = *changes.front();
+  std::vector<std::string> figures;
+  for (const auto& [key, words] :
+       {std::pair("spills", "bytes of spills"), std::pair("occupancy", "occupancy"),
+        std::pair("registers", "registers"), std::pair("shared_bytes", "bytes of shared memory")})
+    if (const std::string ranges = rangesText(*findMetric(key), changes); !ranges.empty())
+      figures.push_back(fmt::format("{} {}", words, ranges));
+  const bool worse = first.effect == Effect::worse;
+  return {{worse ? "Worse:" : "Better:", worse ? Tone::error : Tone::strong},
+          {" "},
+          {first.head->kernel->family, Tone::plain, true},
+          {fmt::format(" on {}{}: {}.", first.head->kernel->arch,
+                       changes.size() > 1 ? fmt::format(", {} instantiations", changes.size()) : "",
+                       join(figures, ", "))}};
+}
+
+} // namespace
+
+bool hasConsequence(const KernelChange& change) {
+  if (change.kind == ChangeKind::unmeasured || change.base == nullptr || change.head == nullptr)
+    return change.effect == Effect::worse;
+  const auto fraction = [](const KernelResult& result) {
+    return result.occupancy ? result.occupancy->fraction : 0;
+  };
+  return change.effect != Effect::neutral && (totalSpills(*change.base) != totalSpills(*change.head) ||
+                                              fraction(*change.base) != fraction(*change.head));
+}
+
+std::vector<Sentence> headlinesOf(const std::vector<KernelChange>& changes) {
+  constexpr std::size_t most = 3;
+  std::vector<std::vector<const KernelChange*>> groups;
+  const auto key = [](const KernelChange* change) {
+    const Kernel& kernel = *change->head->kernel;
+    return std::tie(change->effect, kernel.arch, kernel.family, kernel.file);
+  };
+  for (const KernelChange& change : changes) {
+    if (change.base == nullptr || change.head == nullptr || change.gap || !hasConsequence(change))
+      continue;
+    const auto group =
+        std::ranges::find_if(groups, [&](const auto& members) { return key(members.front()) == key(&change); });
+    if (group != groups.end())
+      group->push_back(&change);
+    else if (groups.size() < most)
+      groups.push_back({&change});
+  }
+  std::vector<Sentence> headlines;
+  std::ranges::transform(groups, std::back_inserter(headlines), headlineOf);
+  return headlines;
+}
+
+std::string fromTo(const std::string& base, const std::string& head) {
+  return base == head ? base : base + " → " + head;
+}
+
+std::string_view codeClassText(CodeClass code) {
+  constexpr std::array texts{"same code", "other registers or offsets", "code reordered", "code changed"};
+  return texts.at(static_cast<std::size_t>(code));
+}
+
+void fillChangeTable(OutlineSection& section, const std::vector<const KernelChange*>& changes, bool merge) {
+  section.columns = {{"Kernel", Column::Kind::name}, {"Arch", Column::Kind::word}};
+  std::vector<std::pair<const FigureColumn*, const Metric*>> shown;
+  for (const FigureColumn& column : figure_columns)
+    if (const Metric* metric = findMetric(column.metric);
+        column.always || std::ranges::any_of(changes, [&](const KernelChange* change) {
+          return isWorthShowing(column, *metric, *change);
+        })) {
+      shown.emplace_back(&column, metric);
+      section.columns.push_back({column.heading, Column::Kind::number, column.expendable});
+    }
+  section.columns.push_back({"Change", Column::Kind::name});
+
+  std::unordered_map<std::string, std::size_t> positions;
+  std::vector<int> others;
+  for (const KernelChange* change : changes) {
+    const Kernel& kernel = *change->latest().kernel;
+    std::vector<Sentence> row{
+        {}, {{fromTo(change->base != nullptr ? change->base->kernel->arch : kernel.arch, kernel.arch)}}};
+    std::string key = fmt::format("{} {} {} {} {} {}", kernel.family, kernel.file.value_or(""), kernel.arch,
+                                  nameOf(change->kind), change->code ? nameOf(*change->code) : "",
+                                  change->pairing && change->pairing->certain);
+    for (const auto& [column, metric] : shown) {
+      row.push_back({cellOf(*column, *metric, *change)});
+      key.append("|").append(column->metric == "code_bytes" ? "" : row.back().front().text);
+    }
+    if (const auto [entry, is_new] = positions.try_emplace(std::move(key), others.size()); merge && !is_new) {
+      ++others[entry->second];
+      continue;
+    }
+    row.front() = {{cutToWidth(withoutParameters(kernel.name), widest_name), Tone::plain, true}};
+    row.push_back(noteOf(*change));
+    section.rows.push_back(std::move(row));
+    others.push_back(0);
+  }
+  for (std::size_t index = 0; index < others.size(); ++index)
+    if (Sentence& note = section.rows[index].back(); others[index] > 0)
+      note.insert(note.begin(), {fmt::format("and {} like it{}", others[index], note.empty() ? "" : "; ")});
+}
+
+} // namespace culens

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "analyzer/report/ci/outline.h"
+#include "analyzer/report/json/comparison_json.h"
+
+namespace culens {
+
+/// With `merge`, instantiations that changed alike share a row.
+[[nodiscard]] ReportOutline comparisonOutline(const Comparison& comparison, const Verdict& verdict,
+                                              const CodeDiffs& diffs, bool merge);
+
+/// "2 worse, 1 better, 40 unchanged".
+[[nodiscard]] std::string changeCountsText(const Comparison& comparison);
+/// "sm_80, sm_90; 3 kernels, the worst shown". Empty for a breach of the whole run.
+[[nodiscard]] std::string extentText(const Breach& breach);
+
+} // namespace culens

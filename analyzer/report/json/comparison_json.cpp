@@ -1,0 +1,225 @@
+#include "analyzer/report/json/comparison_json.h"
+
+#include "analyzer/compare/compare.h"
+#include "analyzer/report/json/json_text.h"
+
+namespace culens {
+namespace {
+
+std::string sideJson(const KernelResult* result) {
+  if (result == nullptr)
+    return "null";
+  const Kernel& kernel = *result->kernel;
+  JsonObject side;
+  side.add("id", kernel.id).add("name", kernel.name).add("unit", result->unit->name.file);
+  side.add("variant", result->unit->name.variant).add("file", kernel.file).add("line", kernel.line);
+  side.add("arch", kernel.arch).add("provisional", kernel.provisional).add("registers", kernel.registers);
+  side.add("spills", totalSpills(*result))
+      .add("spill_stores", kernel.spill_stores)
+      .add("spill_loads", kernel.spill_loads);
+  side.add("stack_bytes", totalStack(*result))
+      .add("shared_bytes", kernel.shared_bytes)
+      .add("barriers", kernel.barriers);
+  side.add("code_bytes", kernel.code_bytes).add("ptxas_ms", result->ptxas_ms);
+  const std::optional<Occupancy>& occupancy = result->occupancy;
+  return side
+      .addJson("occupancy", !occupancy ? "null"
+                                       : JsonObject()
+                                             .add("block", occupancy->block)
+                                             .add("block_source", occupancy->block_source)
+                                             .add("dynamic_shared", occupancy->dynamic_shared)
+                                             .add("blocks_per_sm", occupancy->blocks_per_sm)
+                                             .add("fraction", occupancy->fraction)
+                                             .add("limiters", occupancy->limiters)
+                                             .take())
+      .take();
+}
+
+std::string spillLineJson(const SpillLine& line) {
+  return JsonObject()
+      .add("file", line.file)
+      .add("line", line.line)
+      .add("base_instructions", line.base_instructions)
+      .add("head_instructions", line.head_instructions)
+      .add("loop_depth", line.loop_depth)
+      .take();
+}
+
+std::vector<std::string> causeNames(const Cause* cause) {
+  std::vector<std::string> names;
+  if (cause != nullptr)
+    for (const auto& [name, holds] : {std::pair("source", cause->sources && !cause->sources->empty()),
+                                      std::pair("flags", cause->flags && !cause->flags->empty()),
+                                      std::pair("toolkit", cause->toolkit.has_value()),
+                                      std::pair("host-compiler", cause->host_compiler.has_value())})
+      if (holds)
+        names.emplace_back(name);
+  return names;
+}
+
+std::string runJson(const RunInfo& run, const OptionalText& arch) {
+  return JsonObject()
+      .add("id", run.id)
+      .add("label", run.label)
+      .add("commit", run.commit)
+      .add("branch", run.branch)
+      .add("dirty", run.dirty)
+      .add("complete", run.complete)
+      .add("started_at", run.started_at)
+      .add("processor", run.processor)
+      .add("jobs", run.jobs)
+      .add("arch", arch)
+      .take();
+}
+
+std::string relatedJson(const RelatedLocation& related) {
+  return JsonObject().add("file", related.file).add("line", related.line).add("message", related.message).take();
+}
+
+std::string breachJson(const Breach& breach) {
+  return JsonObject()
+      .add("check", breach.check)
+      .add("severity", breach.severity)
+      .add("fails", breach.fails())
+      .add("waiver", breach.waiver)
+      .add("message", breach.message)
+      .add("remedy", breach.remedy)
+      .add("file", breach.file)
+      .add("line", breach.line)
+      .add("archs", breach.archs())
+      .add("kernels", breach.kernelIds())
+      .addJson("related", jsonList(breach.related, relatedJson))
+      .take();
+}
+
+std::string findingJson(const FindingChange& change) {
+  const Finding& finding = *change.finding;
+  const Breach of = breachOf(change);
+  return JsonObject()
+      .add("rule", finding.rule)
+      .add("severity", finding.severity)
+      .add("message", finding.message)
+      .add("remedy", finding.remedy)
+      .add("file", finding.file)
+      .add("line", finding.line)
+      .add("archs", of.archs())
+      .add("kernels", of.kernelIds())
+      .take();
+}
+
+std::string targetJson(const TargetChange& target) {
+  return JsonObject()
+      .add("arch", target.arch)
+      .add("kind", target.lost ? "lost" : "gained")
+      .addJson("units", jsonList(target.units, [](const Unit* unit) { return jsonText(unit->name.display()); }))
+      .take();
+}
+
+std::string sizeJson(const SizeChange& size) {
+  return JsonObject()
+      .add("name", size.name)
+      .add("base_bytes", size.base_bytes)
+      .add("head_bytes", size.head_bytes)
+      .take();
+}
+
+std::string costJson(const CostChange& cost) {
+  return JsonObject()
+      .add("unit", cost.unit->name.display())
+      .add("base_ms", cost.base_ms)
+      .add("head_ms", cost.head_ms)
+      .add("noise", cost.noise)
+      .add("time_stands_out", cost.time_stands_out)
+      .add("base_peak_rss_bytes", cost.base_peak_bytes)
+      .add("head_peak_rss_bytes", cost.head_peak_bytes)
+      .add("memory_stands_out", cost.memory_stands_out)
+      .add("slowest_kernel", cost.slowest != nullptr ? OptionalText(cost.slowest->kernel->id) : std::nullopt)
+      .take();
+}
+
+std::string countsJson(const Comparison& comparison) {
+  std::array<std::int64_t, namesOf(ChangeKind{}).size()> counts{};
+  for (const KernelChange& change : comparison.changes)
+    ++counts.at(static_cast<std::size_t>(change.kind));
+  JsonObject json;
+  for (std::size_t kind = 0; kind < counts.size(); ++kind)
+    json.add(namesOf(ChangeKind{}).at(kind), counts.at(kind));
+  return json.add("unchanged", comparison.unchanged).take();
+}
+
+} // namespace
+
+std::string codeDiffJson(const CodeDiff& diff) {
+  const auto line_json = [](const DiffLine& line) {
+    return JsonObject()
+        .add("edit", line.edit)
+        .add("text", line.text)
+        .add("base", line.base)
+        .add("head", line.head)
+        .add("file", line.file)
+        .add("line", line.line)
+        .take();
+  };
+  return JsonObject()
+      .add("form", diff.form)
+      .add("code", diff.code)
+      .add("removed", diff.removed)
+      .add("added", diff.added)
+      .addJson("lines", jsonList(diff.lines, line_json))
+      .take();
+}
+
+std::string changeJson(const KernelChange& change, const CodeDiff* diff) {
+  const std::optional<Pairing>& pairing = change.pairing;
+  JsonObject json;
+  json.add("name", change.latest().kernel->name)
+      .add("arch", change.latest().kernel->arch)
+      .add("kind", change.kind);
+  json.add("effect", change.effect).add("code", change.code).add("gap", change.gap);
+  json.addJson("pairing", !pairing ? "null"
+                                   : JsonObject()
+                                         .add("by", pairing->by)
+                                         .add("certain", pairing->certain)
+                                         .add("similarity", pairing->similarity)
+                                         .take());
+  json.add("causes", causeNames(change.cause.get()));
+  json.addJson("base", sideJson(change.base)).addJson("head", sideJson(change.head));
+  json.addJson("spill_lines", jsonList(change.spill_lines, spillLineJson));
+  if (diff != nullptr)
+    json.addJson("diff", codeDiffJson(*diff));
+  return json.take();
+}
+
+std::string comparisonJson(const Comparison& comparison, const Verdict& verdict, const CodeDiffs& diffs) {
+  const auto change_json = [&](const KernelChange& change) {
+    const auto diff = diffs.find(&change);
+    return changeJson(change, diff != diffs.end() ? &diff->second : nullptr);
+  };
+  const Cause& cause = comparison.cause;
+  JsonObject json(Layout::lines);
+  json.add("format_version", comparison_format_version).add("verdict", verdict.passes() ? "pass" : "fail");
+  json.addJson("base", verdict.has_baseline ? runJson(comparison.base->run->info, comparison.base_arch) : "null");
+  json.addJson("head", runJson(comparison.head->run->info, comparison.head_arch));
+  json.addJson("counts", countsJson(comparison));
+  json.addJson("cause", JsonObject()
+                            .add("sources", cause.sources)
+                            .add("flags", cause.flags)
+                            .add("toolkit", cause.toolkit)
+                            .add("host_compiler", cause.host_compiler)
+                            .take());
+  json.addJson("breaches", jsonList(verdict.breaches, breachJson, Layout::lines));
+  json.addJson("changes", jsonList(comparison.changes, change_json, Layout::lines));
+  json.addJson("new_findings", jsonList(comparison.new_findings, findingJson, Layout::lines));
+  json.addJson("resolved_findings", jsonList(comparison.resolved_findings, findingJson, Layout::lines));
+  json.addJson("targets", jsonList(comparison.targets, targetJson, Layout::lines));
+  json.addJson("size", JsonObject()
+                           .add("base_bytes", comparison.size.base_bytes)
+                           .add("head_bytes", comparison.size.head_bytes)
+                           .addJson("by_arch", jsonList(comparison.size_by_arch, sizeJson))
+                           .addJson("by_unit", jsonList(comparison.size_by_unit, sizeJson, Layout::lines))
+                           .take());
+  json.addJson("costs", jsonList(comparison.costs, costJson, Layout::lines));
+  return json.take().append("\n");
+}
+
+} // namespace culens

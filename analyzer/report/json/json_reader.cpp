@@ -1,0 +1,197 @@
+#include "analyzer/findings/assess.h"
+#include "analyzer/report/json/baseline_file.h"
+#include "analyzer/report/json/json_report.h"
+#include "analyzer/report/json/json_stream.h"
+#include "analyzer/report/json/json_values.h"
+
+#include <algorithm>
+#include <deque>
+
+namespace culens {
+
+BOOST_DESCRIBE_STRUCT(BaselineResult, (),
+                      (name, arch, file, library, provisional, registers, spills, spill_loads, stack_bytes,
+                       shared_bytes, barriers, code_bytes, block, block_source, dynamic_shared,
+                       dynamic_shared_source, blocks_per_sm, findings))
+BOOST_DESCRIBE_STRUCT(BaselineUnit, (), (file, variant, toolkit_version, targets, results))
+
+namespace {
+
+/// Looks a key up among members that are given one after the other.
+class MemberSearch {
+public:
+  explicit MemberSearch(std::string_view key) : key_(key) {}
+
+  template <class T>
+  MemberSearch& operator()(std::string_view name, T& value) {
+    if (!found_ && name == key_)
+      found_ = slotOf(value);
+    return *this;
+  }
+  template <Record T>
+  MemberSearch& operator()(T& record) {
+    if (!found_)
+      found_ = memberOf(record, key_);
+    return *this;
+  }
+  [[nodiscard]] JsonSlot found() const { return found_; }
+
+private:
+  std::string_view key_;
+  JsonSlot found_;
+};
+
+struct RunEntry {
+  RunInfo info;
+  std::vector<UnitName> unfinished;
+  bool filtered = false;
+
+  JsonSlot member(std::string_view key) {
+    return MemberSearch(key)(info)("unfinished", unfinished)("filtered", filtered).found();
+  }
+};
+
+struct UnitEntry {
+  Unit unit;
+  std::optional<Status> status;
+
+  JsonSlot member(std::string_view key) {
+    MemberSearch search(key);
+    UnitFacts& facts = unit.facts.edit();
+    search("status", status)(unit.name)(facts.outcome)("cached", unit.cached)("reason", unit.reason);
+    search("targets", facts.targets)("steps", facts.steps)("diagnostics", facts.diagnostics);
+    search("functions", facts.functions)("launches", facts.launches)("opt_ins", facts.opt_ins);
+    return search("sources", facts.sources)("front_end", unit.samples.front_end).found();
+  }
+};
+
+struct KernelEntry {
+  Kernel kernel;
+  UnitName unit;
+  std::vector<Evidence> evidence;
+  std::optional<Occupancy> occupancy;
+  std::optional<double> ptxas_ms;
+
+  JsonSlot member(std::string_view key) {
+    MemberSearch search(key);
+    search(kernel)("unit", unit.file)("variant", unit.variant)("evidence", evidence);
+    return search("occupancy", occupancy)("ptxas_ms", ptxas_ms).found();
+  }
+};
+
+struct PhaseEntry {
+  Sample sample;
+  UnitName unit;
+
+  JsonSlot member(std::string_view key) {
+    return MemberSearch(key)(sample)("unit", unit.file)("variant", unit.variant).found();
+  }
+};
+
+/// A report, or a baseline file.
+struct Document {
+  Figure format_version;
+  std::optional<RunEntry> run;
+  std::optional<std::vector<UnitEntry>> units;
+  std::optional<std::deque<KernelEntry>> kernels;
+  std::optional<std::vector<PhaseEntry>> phases;
+  std::optional<std::vector<Finding>> findings;
+  std::optional<std::vector<BaselineUnit>> baseline;
+
+  JsonSlot member(std::string_view key) {
+    MemberSearch search(key);
+    search("format_version", format_version)("run", run)("units", units)("kernels", kernels);
+    return search("phases", phases)("findings", findings)("baseline", baseline).found();
+  }
+};
+
+template <class T>
+T& required(std::optional<T>& value, std::string_view key) {
+  if (!value)
+    throw Error("it has no \"{}\"", key);
+  return *value;
+}
+
+bool isIndex(int index, std::size_t size) { return index >= 0 && static_cast<std::size_t>(index) < size; }
+
+class ReportReader {
+public:
+  Assessment read(Document& report) {
+    RunEntry& header = required(report.run, "run");
+    run_->info = std::move(header.info);
+    run_->unfinished = std::move(header.unfinished);
+    for (UnitEntry& unit : required(report.units, "units"))
+      addUnit(unit);
+    occupancies_.resize(run_->units.size());
+    for (auto& kernels = required(report.kernels, "kernels"); !kernels.empty(); kernels.pop_front())
+      addKernel(kernels.front());
+    for (const PhaseEntry& phase : required(report.phases, "phases")) {
+      Unit& unit = run_->units[positionOf(phase.unit)];
+      if (!isIndex(phase.sample.step, unit.facts->steps.size()))
+        throw Error("a phase of {} is of none of its steps", unit.name.display());
+      unit.samples.steps.push_back(phase.sample);
+    }
+
+    Assessment assessment = collectKernels(run_);
+    auto result = assessment.kernels.begin();
+    for (auto& of_unit : occupancies_)
+      for (std::optional<Occupancy>& occupancy : of_unit)
+        (result++)->occupancy = std::move(occupancy);
+    assessment.findings = std::move(required(report.findings, "findings"));
+    assessment.filtered = header.filtered;
+    return assessment;
+  }
+
+private:
+  [[nodiscard]] std::size_t positionOf(const UnitName& name) const {
+    const auto found = positions_.find(name);
+    if (found == positions_.end())
+      throw Error("'{}' is not among its units", name.display());
+    return found->second;
+  }
+
+  void addUnit(UnitEntry& entry) {
+    Unit& unit = run_->units.emplace_back(std::move(entry.unit));
+    unit.facts.edit().outcome.status = required(entry.status, "status");
+    for (std::size_t position = 0; const Step& step : unit.facts->steps) {
+      if (!std::ranges::all_of(step.after, [&](int earlier) { return isIndex(earlier, position); }))
+        throw Error("a step of {} follows one that is not before it", unit.name.display());
+      ++position;
+    }
+    positions_[unit.name] = run_->units.size() - 1;
+  }
+
+  void addKernel(KernelEntry& entry) {
+    const std::size_t position = positionOf(entry.unit);
+    Unit& unit = run_->units[position];
+    const Kernel& kernel = unit.facts.edit().kernels.emplace_back(std::move(entry.kernel));
+    if (!isIndex(kernel.target, unit.facts->targets.size()))
+      throw Error("{} is of none of the targets of {}", kernel.name, unit.name.display());
+    std::ranges::move(entry.evidence, std::back_inserter(unit.facts.edit().evidence));
+    occupancies_[position].push_back(std::move(entry.occupancy));
+    if (entry.ptxas_ms)
+      unit.samples.kernels.push_back({kernel.id, kernel.target, *entry.ptxas_ms});
+  }
+
+  std::shared_ptr<Run> run_ = std::make_shared<Run>();
+  std::map<UnitName, std::size_t> positions_;
+  std::vector<std::vector<std::optional<Occupancy>>> occupancies_; ///< By unit, then as its kernels.
+};
+
+} // namespace
+
+Assessment readReportJson(std::string text, const std::string& file) {
+  Document document;
+  try {
+    readJsonInto(std::move(text), slotOf(document));
+    if (required(document.format_version, "format_version") <= report_format_version)
+      return document.baseline ? assessBaseline(*document.baseline, file) : ReportReader().read(document);
+  } catch (const Error& failure) {
+    if (document.format_version <= report_format_version)
+      throw Error("{} is no report of culens: {}; `culens report --format json` writes one", file, failure.what());
+  }
+  throw Error("{} was written by a newer culens (format {}; this one knows up to {}); upgrade culens", file,
+              *document.format_version, report_format_version);
+}
+
+} // namespace culens

@@ -1,0 +1,137 @@
+#include "analyzer/stored/comparing.h"
+
+#include "analyzer/compare/compare.h"
+#include "analyzer/git/git.h"
+#include "analyzer/project/settings_file.h"
+#include "analyzer/store/past_runs.h"
+#include "analyzer/stored/stored_code.h"
+#include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
+
+#include <algorithm>
+#include <future>
+
+namespace culens {
+namespace {
+
+constexpr int runs_for_noise = 20;
+
+/// Two report files are compared without a database.
+Store* storeIfAny(ProjectDatabase& runs) { return isFile(runs.databaseFile()) ? &runs.store() : nullptr; }
+
+/// Tells whether the sources of a run lack a file: by its commit where git has that, else by its checkout.
+class Deletions {
+public:
+  Deletions(const Run& head, fs::path project_root) : head_(head), project_root_(std::move(project_root)) {}
+
+  bool operator()(const std::string& file) {
+    if (!std::exchange(looked_, true))
+      look();
+    const bool on_disk = !root_ || isFile(*root_ / file);
+    if (!tracked_)
+      return !on_disk;
+    // A file that is generated, or in a submodule, is not in the commit either.
+    return !tracked_->contains(file) && (!on_disk || !root_ || isTracked(*root_, file));
+  }
+
+private:
+  void look() {
+    for (const fs::path& root : {fs::path(head_.info.root), project_root_}) {
+      if (!root.is_absolute() || !isFolder(root))
+        continue;
+      if (!root_ &&
+          std::ranges::any_of(head_.units, [&](const Unit& unit) { return isFile(root / unit.name.file); }))
+        root_ = root;
+      if (!tracked_ && head_.info.commit && head_.info.dirty == false)
+        tracked_ = filesOf(root, *head_.info.commit);
+    }
+  }
+
+  const Run& head_;
+  fs::path project_root_;
+  bool looked_ = false;
+  std::optional<fs::path> root_;
+  std::optional<std::set<std::string>> tracked_;
+};
+
+class CodeWithoutSass : public StoredCode {
+public:
+  using StoredCode::StoredCode;
+  std::vector<Code> sass(const std::vector<const KernelResult*>& results) override {
+    return std::vector<Code>(results.size());
+  }
+};
+
+template <class Source = StoredCode>
+Comparison compareWith(ProjectDatabase& runs, std::shared_ptr<const Assessment> base,
+                       std::shared_ptr<const Assessment> head, CompareOptions options) {
+  options.is_deleted = Deletions(*head->run, runs.project().root);
+  Source base_code(storeIfAny(runs), *base->run);
+  Source head_code(storeIfAny(runs), *head->run);
+  return compare(std::move(base), std::move(head), options, base_code, head_code);
+}
+
+void requireArch(const Assessment& assessment, const std::string& arch) {
+  std::set<std::string> archs;
+  for (const KernelResult& result : assessment.kernels)
+    archs.insert(result.kernel->arch);
+  if (!archs.contains(arch))
+    throw Error("run {} has no kernel for {}; it has {}", assessment.run->info.id, arch,
+                archs.empty() ? "none at all" : join({archs.begin(), archs.end()}, ", "));
+}
+
+} // namespace
+
+Comparison compareRuns(ProjectDatabase& runs, std::shared_ptr<const Assessment> base,
+                       std::shared_ptr<const Assessment> head) {
+  auto reading = std::async(std::launch::async, [&, before = base->run, after = head->run] {
+    CostHistory history;
+    if (!isFile(runs.databaseFile()))
+      return history;
+    Store own_connection(runs.databaseFile(), Database::Access::read);
+    for (const StepTime& time : stepTimesUpTo(own_connection, before->info, after->info, runs_for_noise))
+      history[time.unit][{time.phase, time.arch}].push_back(time.ms);
+    return history;
+  });
+  return compareWith(runs, std::move(base), std::move(head), {.history = [&] { return reading.get(); }});
+}
+
+Comparison compareArchs(ProjectDatabase& runs, std::shared_ptr<const Assessment> base,
+                        const std::string& base_arch, std::shared_ptr<const Assessment> head,
+                        const std::string& head_arch) {
+  requireArch(*base, base_arch);
+  requireArch(*head, head_arch);
+  return compareWith(runs, std::move(base), std::move(head), {base_arch, head_arch});
+}
+
+Comparison compareQuickly(ProjectDatabase& runs, std::shared_ptr<const Assessment> base,
+                          const OptionalText& base_arch, std::shared_ptr<const Assessment> head,
+                          const OptionalText& head_arch) {
+  return compareWith<CodeWithoutSass>(runs, std::move(base), std::move(head), {base_arch, head_arch});
+}
+
+CodeDiff diffKernelCode(ProjectDatabase& runs, const Run& base_run, const KernelResult& base, const Run& head_run,
+                        const KernelResult& head, CodeForm form) {
+  const auto code_of = [&](const Run& run, const KernelResult& result) {
+    StoredCode source(storeIfAny(runs), run);
+    Code code = form == CodeForm::ptx ? source.ptx(result) : std::move(source.sass({&result}).front());
+    if (code.empty())
+      throw Error("there is no {} of {} for {} in run {}: {}", form == CodeForm::ptx ? "PTX" : "SASS",
+                  result.kernel->family, result.kernel->arch, run.info.id, source.lastFailure());
+    return code;
+  };
+  auto before = std::async(std::launch::async, [&] { return code_of(base_run, base); });
+  const Code after = code_of(head_run, head);
+  return diffCode(before.get(), after, form);
+}
+
+Policy policyOf(const Project& project) {
+  return parsePolicy(project.settings_text.value_or(""), settings_file_name);
+}
+
+Verdict judgeByPolicy(ProjectDatabase& runs, const Comparison& comparison, bool has_baseline) {
+  StoredCode code(storeIfAny(runs), *comparison.head->run);
+  return judge(comparison, policyOf(runs.project()), code, has_baseline);
+}
+
+} // namespace culens
