@@ -10,12 +10,17 @@ foreach(source IN LISTS unit_tests)
     add_executable(${folder}_test)
     target_compile_options(${folder}_test PRIVATE -O0)
     target_compile_definitions(${folder}_test PRIVATE CULENS_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-    target_link_libraries(${folder}_test PRIVATE culens_${folder} culens_engine culens_live culens_report
-                          nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+    target_link_libraries(${folder}_test PRIVATE culens_${folder} nlohmann_json::nlohmann_json GTest::gmock
+                          GTest::gtest_main)
     add_test(NAME unit/${folder} COMMAND ${folder}_test)
   endif()
   target_sources(${folder}_test PRIVATE "${source}")
 endforeach()
+
+# A test program has only its own folder and those below it, so that it is quick to build. These need more.
+target_link_libraries(compare_test PRIVATE culens_project culens_report)
+target_link_libraries(compile_test PRIVATE culens_analysis)
+target_link_libraries(live_test PRIVATE culens_engine)
 
 # Each test_*.py drives the real program.
 file(GLOB_RECURSE program_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
