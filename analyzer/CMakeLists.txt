@@ -1,7 +1,7 @@
 set(json nlohmann_json::nlohmann_json)
 
 culens_library(model)
-culens_library(support PACKAGES deps::llvm)
+culens_library(support PACKAGES deps::llvm Boost::headers)
 culens_library(formats USES model support PACKAGES deps::llvm deps::lz4 ${json})
 culens_library(occupancy USES model support)
 culens_library(git USES model support)
@@ -25,6 +25,7 @@ culens_library(report USES compare PACKAGES ${json} simdjson::simdjson Boost::he
 target_include_directories(culens_occupancy SYSTEM PRIVATE "${CUDA_OCCUPANCY_DIR}")
 target_compile_definitions(culens_launches PRIVATE CULENS_CLANG_RESOURCE_DIR="${CLANG_RESOURCE_DIR}")
 set_source_files_properties(support/version.cpp PROPERTIES COMPILE_DEFINITIONS CULENS_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(support/uri.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 culens_embed_migrations(culens_store)
 
 culens_helper(culens-meter analyzer/support/meter_main.cpp)

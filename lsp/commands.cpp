@@ -6,6 +6,7 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
+#include "analyzer/support/uri.h"
 #include "lsp/features/source_edits.h"
 #include "lsp/features/summaries.h"
 #include "lsp/rpc/uri.h"

@@ -1,49 +1,23 @@
 #include "web/url.h"
 
 #include "analyzer/support/text.h"
+#include "analyzer/support/uri.h"
 #include "web/http.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace culens::web {
-namespace {
-
-std::string decode(std::string_view text) {
-  std::string decoded;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    auto byte = static_cast<unsigned char>(text[at]);
-    if (byte == '%') {
-      const std::string_view digits = text.substr(at + 1, 2);
-      if (digits.size() < 2 || std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.end() ||
-          byte == 0)
-        throw HttpError(HttpStatus::bad_request,
-                        "'%{}' in the address is no escape of a character; write % as %25", digits);
-      at += 2;
-    }
-    decoded += static_cast<char>(byte);
-  }
-  return decoded;
-}
-
-} // namespace
 
 Url::Url(std::string_view target) {
   if (!target.starts_with('/'))
     throw HttpError(HttpStatus::bad_request, "the request's target has to be a path that starts with /");
-  const std::size_t mark = std::min(target.find('?'), target.size());
-  for (const std::string_view segment : split(target.substr(0, mark), '/'))
-    if (!segment.empty())
-      segments.push_back(decode(segment));
-  const std::string query = replaceAll(std::string(target.substr(std::min(mark + 1, target.size()))), "+", " ");
-  for (const std::string_view pair : split(query, '&')) {
-    if (pair.empty())
-      continue;
-    const std::size_t sign = std::min(pair.find('='), pair.size());
-    const std::string name = decode(pair.substr(0, sign));
-    if (!parameters.emplace(name, decode(pair.substr(std::min(sign + 1, pair.size())))).second)
+  std::optional<Uri> uri = parseUri(target);
+  if (!uri)
+    throw HttpError(HttpStatus::bad_request, "a % in the address is no escape of a character; write % as %25");
+  segments = std::move(uri->segments);
+  for (auto& [name, value] : uri->parameters)
+    if (!parameters.emplace(name, std::move(value)).second)
       throw HttpError(HttpStatus::bad_request, "the parameter '{}' is given twice; divide a list by commas", name);
-  }
 }
 
 OptionalText Url::text(std::string_view name) const {

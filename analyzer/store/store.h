@@ -2,8 +2,9 @@
 
 #include "analyzer/model/run.h"
 #include "analyzer/store/database.h"
-#include "analyzer/store/facts_cache.h"
 #include "analyzer/support/blob.h"
+#include "analyzer/support/digest.h"
+#include "analyzer/support/memo.h"
 
 #include <map>
 
@@ -50,7 +51,8 @@ using PastCosts = std::map<std::pair<Phase, OptionalText>, PastCost>;
 struct RunLoading {
   /// A cached unit gets the samples of the latest earlier run that compiled it to the same facts.
   bool earlier_costs = false;
-  FactsCache* cache = nullptr;
+  /// For whoever loads many runs: most of their units have the same facts.
+  Memo<UnitFacts>* cache = nullptr;
 };
 
 /// The history and the cache.

@@ -20,13 +20,14 @@ namespace {
 constexpr std::size_t facts_kept = 150'000;
 constexpr std::size_t assessed_results_kept = 75'000;
 
-/// Which files the runs's database and settings are now. A database is told by its inode, since it changes all
-/// the time.
+/// A step, with its command, takes about the room of a kernel result.
+std::size_t weightOfFacts(const UnitFacts& facts) { return facts.kernels.size() + facts.steps.size() + 1; }
+
+/// Changes when the database is replaced or culens.toml is edited. The database counts by its inode, since its
+/// content changes all the time.
 std::string identityOfFiles(const ProjectDatabase& runs) {
   struct stat database{};
-
   stat(runs.databaseFile().c_str(), &database);
-
   return fmt::format("{} {}", database.st_ino, stampOf(runs.project().root / settings_file_name));
 }
 
@@ -34,7 +35,8 @@ std::string identityOfFiles(const ProjectDatabase& runs) {
 
 StoreWatcher::StoreWatcher(fs::path folder, std::optional<fs::path> database)
     : folder_(std::move(folder)), database_(std::move(database)),
-      watcher_(std::make_unique<ProjectDatabase>(folder_, database_)), facts_(facts_kept),
+      watcher_(std::make_unique<ProjectDatabase>(folder_, database_)),
+      facts_(facts_kept, weightOfFacts, facts_kept),
       assessments_(assessed_results_kept, [](const Assessment& run) { return run.kernels.size(); }),
       totals_thread_([this] { computeTotals(); }) {}
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "analyzer/query/run_totals.h"
-#include "analyzer/store/facts_cache.h"
 #include "analyzer/stored/project_database.h"
 #include "analyzer/stored/run_catalog.h"
 #include "analyzer/support/memo.h"
@@ -56,7 +55,7 @@ private:
   std::vector<std::unique_ptr<ProjectDatabase>> idle_connections_;
   int edition_ = 0; ///< Counts the times that the database or culens.toml became another.
 
-  FactsCache facts_;
+  Memo<UnitFacts> facts_;
   Memo<Assessment> assessments_;
 
   std::mutex totals_mutex_;

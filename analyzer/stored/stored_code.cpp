@@ -39,13 +39,14 @@ std::vector<std::string_view> sectionsOf(const KernelResult& result,
 
 /// A PTX file or a cubin.
 struct StoredCode::Artifact {
-  OptionalText digest;
-  std::string bytes;
+  std::unique_ptr<const std::string> bytes; ///< The other members point into it.
   PtxModule module;
   std::map<std::string_view, std::string_view> sections;
 };
 
-StoredCode::StoredCode(Store* store, const Run& run) : store_(store), root_(run.info.root) {}
+StoredCode::StoredCode(Store* store, const Run& run)
+    : store_(store), root_(run.info.root),
+      recent_(artifacts_kept, [](const Artifact&) { return std::size_t{1}; }) {}
 StoredCode::~StoredCode() = default;
 
 OptionalText StoredCode::load(const OptionalText& digest) {
@@ -62,21 +63,17 @@ OptionalText StoredCode::load(const OptionalText& digest) {
   }
 }
 
-StoredCode::Artifact& StoredCode::artifact(const OptionalText& digest, bool is_ptx) {
-  if (const auto known = std::ranges::find(recent_, digest, &Artifact::digest); known != recent_.end()) {
-    recent_.splice(recent_.begin(), recent_, known);
-    return recent_.front();
-  }
-  if (recent_.size() == artifacts_kept)
-    recent_.pop_back();
-  Artifact& loaded = recent_.emplace_front(Artifact{digest, load(digest).value_or("")});
-  if (is_ptx) {
-    loaded.module = parsePtxModule(loaded.bytes);
-    FileNamer(root_, root_).rename(loaded.module);
-  } else {
-    loaded.sections = codeSectionsOf(loaded.bytes);
-  }
-  return loaded;
+const StoredCode::Artifact& StoredCode::artifact(const OptionalText& digest, bool is_ptx) {
+  return *recent_.get(digest.value_or(""), [&] {
+    Artifact loaded{std::make_unique<const std::string>(load(digest).value_or(""))};
+    if (is_ptx) {
+      loaded.module = parsePtxModule(*loaded.bytes);
+      FileNamer(root_, root_).rename(loaded.module);
+    } else {
+      loaded.sections = codeSectionsOf(*loaded.bytes);
+    }
+    return loaded;
+  });
 }
 
 OptionalText StoredCode::machineCodeDigest(const KernelResult& result) {
@@ -112,14 +109,14 @@ std::vector<Code> StoredCode::sass(const std::vector<const KernelResult*>& resul
     return code;
   }
   try {
-    const Cubin symbols = parseCubin(cubin.bytes);
+    const Cubin symbols = parseCubin(*cubin.bytes);
     std::set<std::int64_t> wanted;
     for (const KernelResult* result : results)
       for (const std::string_view name : sectionsOf(*result, cubin.sections))
         if (const auto function = symbols.functions.find(name); function != symbols.functions.end())
           wanted.insert(function->second.symbol_index);
     const TemporaryFolder folder;
-    writeFile(folder.path() / "kernels.cubin", cubin.bytes);
+    writeFile(folder.path() / "kernels.cubin", *cubin.bytes);
     const std::string listing =
         disassemble(*nvdisasm, folder.path() / "kernels.cubin", {wanted.begin(), wanted.end()}, SassDetail::lines);
     auto listed = splitSassSections(listing);

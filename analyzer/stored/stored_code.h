@@ -2,8 +2,7 @@
 
 #include "analyzer/compare/code_source.h"
 #include "analyzer/store/store.h"
-
-#include <list>
+#include "analyzer/support/memo.h"
 
 namespace culens {
 
@@ -30,11 +29,12 @@ private:
   struct Artifact;
 
   OptionalText load(const OptionalText& digest);
-  Artifact& artifact(const OptionalText& digest, bool is_ptx);
+  /// Lasts until the next call.
+  const Artifact& artifact(const OptionalText& digest, bool is_ptx);
 
   Store* store_;
   fs::path root_;
-  std::list<Artifact> recent_; ///< The last used first.
+  Memo<Artifact> recent_;
   std::string failure_;
 };
 

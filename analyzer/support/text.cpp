@@ -127,16 +127,6 @@ std::string quoteCommand(const std::vector<std::string>& words) {
   return join(quoted, " ");
 }
 
-std::string percentEncoded(std::string_view text) {
-  std::string encoded;
-  for (const char byte : text)
-    if (llvm::isAlnum(byte) || contains("/-._~", {&byte, 1}))
-      encoded += byte;
-    else
-      encoded += "%" + llvm::toHex(llvm::StringRef(&byte, 1));
-  return encoded;
-}
-
 std::string fenceAround(std::string_view text, std::size_t least) {
   std::string fence(least, '`');
   while (contains(text, fence))

@@ -41,8 +41,6 @@ std::optional<std::string> consumeQuoted(std::string_view& text);
 [[nodiscard]] std::size_t displayWidth(std::string_view text);
 /// The words as a POSIX shell would need them. For display: nothing here runs a shell.
 [[nodiscard]] std::string quoteCommand(const std::vector<std::string>& words);
-/// For a URI's path or a query's value. Slashes stay.
-[[nodiscard]] std::string percentEncoded(std::string_view text);
 /// At least so many backquotes, and more than any run of them in the text: Markdown's quotes for code.
 [[nodiscard]] std::string fenceAround(std::string_view text, std::size_t least);
 /// `*` stands for any text. Every other character is itself, since kernel names are full of brackets.

@@ -2,6 +2,7 @@
 #include "analyzer/report/ci/comparison_outline.h"
 #include "analyzer/report/json/json_text.h"
 #include "analyzer/support/text.h"
+#include "analyzer/support/uri.h"
 
 #include <algorithm>
 #include <cctype>

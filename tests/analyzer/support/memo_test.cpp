@@ -23,6 +23,14 @@ TEST(Memo, DropsTheLeastRecentlyUsedPastItsCapacity) {
   EXPECT_EQ(made, "abcdeb");
 }
 
+TEST(Memo, DropsTheLeastRecentlyUsedPastItsNumberOfEntries) {
+  Memo<std::string> memo(1000, lengthOf, 4);
+  std::string made;
+  for (const char key : std::string("abcdaeab"))
+    memo.get({key}, [&] { return made += key; });
+  EXPECT_EQ(made, "abcdeb");
+}
+
 TEST(Memo, KeepsAValueThatIsOverItsCapacity) {
   Memo<std::string> memo(1, lengthOf);
   const auto first = memo.get("key", [] { return "too long"; });

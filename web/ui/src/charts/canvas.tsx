@@ -1,5 +1,6 @@
 // The one module that loads ECharts.
 
+import type { EChartsOption } from "echarts";
 import { CustomChart, LineChart, TreemapChart } from "echarts/charts";
 import {
   DataZoomComponent,
@@ -11,8 +12,19 @@ import {
 import { type ECharts, init, use } from "echarts/core";
 import { CanvasRenderer } from "echarts/renderers";
 import { useContext, useEffect, useRef } from "preact/hooks";
+import type { Range } from "../api/types";
 import { color, ThemeContext } from "../theme";
-import type { ChartProps } from "./chart";
+
+export interface ChartProps {
+  /** Says in words what the picture shows. */
+  label: string;
+  options: () => EChartsOption;
+  /** The options are worked out again when one of these changes, or the theme. */
+  inputs: unknown[];
+  /** In percent of the x axis. */
+  zoom?: { range: Range; onChange: (range: Range) => void };
+  onPick?: (index: number, data: unknown) => void;
+}
 
 use([
   CanvasRenderer,

@@ -1,17 +1,6 @@
 import type { EChartsOption } from "echarts";
-import type { Range } from "../api/types";
 import { lazy } from "../parts/states";
-
-export interface ChartProps {
-  /** Says in words what the picture shows. */
-  label: string;
-  options: () => EChartsOption;
-  /** The options are worked out again when one of these changes, or the theme. */
-  inputs: unknown[];
-  /** In percent of the x axis. */
-  zoom?: { range: Range; onChange: (range: Range) => void };
-  onPick?: (index: number, data: unknown) => void;
-}
+import type { ChartProps } from "./canvas";
 
 const Canvas = lazy(async () => (await import("./canvas")).ChartCanvas);
 
