@@ -36,13 +36,12 @@ std::int64_t occupancyLost(const KernelResult& base, const KernelResult& head) {
 }
 
 bool figuresDiffer(const KernelResult& base, const KernelResult& head) {
-  for (const Figure Kernel::* figure :
-       {&Kernel::registers, &Kernel::shared_bytes, &Kernel::barriers, &Kernel::code_bytes})
-    if (growth(base.kernel->*figure, head.kernel->*figure) != 0)
-      return true;
-  return growth(totalSpills(base), totalSpills(head)) != 0 || growth(totalStack(base), totalStack(head)) != 0 ||
-         (base.occupancy && head.occupancy &&
-          (occupancyLost(base, head) != 0 || base.occupancy->blocks_per_sm != head.occupancy->blocks_per_sm));
+  constexpr double least_difference = 0.5e-4; // Occupancies closer than this are the same.
+  return std::ranges::any_of(allMetrics(), [&](const Metric& metric) {
+    const std::optional<double> before = metric.change.counts ? metric.readToCompare(base) : std::nullopt;
+    const std::optional<double> after = before ? metric.readToCompare(head) : std::nullopt;
+    return after && std::abs(*after - *before) >= least_difference;
+  });
 }
 
 /// How much worse, by each figure in the order of their weight.
@@ -320,10 +319,6 @@ private:
 };
 
 } // namespace
-
-Figure totalStack(const KernelResult& result) {
-  return std::max(result.kernel->stack_bytes, result.kernel->cumulative_stack_bytes);
-}
 
 bool lostBlocks(const KernelResult& base, const KernelResult& head) {
   if (!base.occupancy || !head.occupancy)

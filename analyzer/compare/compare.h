@@ -2,6 +2,7 @@
 
 #include "analyzer/compare/code_source.h"
 #include "analyzer/compare/comparison.h"
+#include "analyzer/model/metrics.h"
 
 #include <functional>
 #include <map>
@@ -30,8 +31,5 @@ void narrowToKernel(Comparison& comparison, const std::string& query);
 /// Whether the head holds fewer blocks and fewer warps on an SM through a change of its own, and not because
 /// another launch is assumed.
 [[nodiscard]] bool lostBlocks(const KernelResult& base, const KernelResult& head);
-
-/// The kernel's frame, or with its callees' where ptxas knows that.
-[[nodiscard]] Figure totalStack(const KernelResult& result);
 
 } // namespace culens

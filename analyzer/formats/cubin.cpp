@@ -204,7 +204,7 @@ private:
     switch (static_cast<InfoKind>(attribute.kind)) {
     case InfoKind::register_count: function->registers = value; break;
     case InfoKind::frame_size: function->frame_bytes = value; break;
-    case InfoKind::min_stack_size: function->stack_bytes = value != UINT32_MAX ? value : std::nullopt; break;
+    case InfoKind::min_stack_size: function->total_stack_bytes = value != UINT32_MAX ? value : std::nullopt; break;
     default: break;
     }
   }
@@ -246,12 +246,13 @@ Cubin parseCubin(std::string_view bytes) {
 
 void copyFigures(const CubinFunction& function, Kernel& kernel) {
   kernel.registers = function.registers;
-  kernel.stack_bytes = function.stack_bytes ? function.stack_bytes : function.frame_bytes;
-  kernel.cumulative_stack_bytes = function.stack_bytes;
+  kernel.stack_bytes = function.total_stack_bytes ? function.total_stack_bytes : function.frame_bytes;
+  kernel.cumulative_stack_bytes = function.total_stack_bytes;
   kernel.shared_bytes = function.shared_bytes;
   kernel.constant_bytes = function.constant_bytes;
   kernel.barriers = function.barriers;
   kernel.code_bytes = function.code_bytes;
+  kernel.figures = function.figures;
   kernel.max_threads = function.max_threads;
   kernel.required_threads = function.required_threads;
 }

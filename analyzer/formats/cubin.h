@@ -16,11 +16,13 @@ struct CubinFunction {
   bool is_kernel = false;
   Figure registers;
   Figure frame_bytes; ///< Its own stack frame.
-  Figure stack_bytes; ///< With all that it calls, as nvlink prints it. Absent before the link, and if unbounded.
+  /// With all that it calls, as nvlink prints it. Absent before the link, and if unbounded.
+  Figure total_stack_bytes;
   std::int64_t shared_bytes = 0; ///< Without the driver's reserve.
   std::int64_t barriers = 0;
   Figure max_threads;
   Figure required_threads;
+  KeyedFigures figures;
   std::optional<EvidenceKind> stub; ///< `trap_only` or `empty`. Only seen from sm_70 on.
 };
 

@@ -8,6 +8,9 @@
 
 namespace culens {
 
+struct Bound;
+struct Prediction;
+
 /// Where a launch parameter comes from.
 enum class LaunchSource : std::uint8_t { launch, config, launch_bounds, assumed };
 constexpr auto namesOf(LaunchSource /*tag*/) { return std::array{"launch", "config", "launch_bounds", "assumed"}; }
@@ -70,6 +73,8 @@ struct KernelResult {
   std::vector<const Launch*> launches;
   std::vector<const DeviceFunction*> callees;
   std::vector<const Evidence*> evidence;
+  const Prediction* prediction = nullptr; ///< Null if none was made for the kernel's launch.
+  std::shared_ptr<const Bound> bound;     ///< On a well-known GPU of its architecture. Needs a prediction.
 
   [[nodiscard]] const Target& target() const {
     return unit->facts->targets.at(static_cast<std::size_t>(kernel->target));

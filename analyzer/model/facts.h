@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,9 @@ namespace culens {
 /// A number that may not have been measured. Absent is never zero.
 using Figure = std::optional<std::int64_t>;
 using OptionalText = std::optional<std::string>;
+
+/// The figures that have no member of their own, by their keys in the table of metrics.
+using KeyedFigures = std::map<std::string, std::int64_t, std::less<>>;
 
 /// A sum stays absent until it gets a part that is not.
 template <class T>
@@ -109,8 +113,8 @@ struct Kernel {
   Figure registers;
   Figure spill_stores;
   Figure spill_loads;
-  Figure stack_bytes;
-  Figure cumulative_stack_bytes;
+  Figure stack_bytes;            ///< As the last tool prints it: ptxas the kernel's own frame, nvlink the total.
+  Figure cumulative_stack_bytes; ///< With the frames of all that it calls. See also `totalStack`.
   Figure shared_bytes;
   Figure constant_bytes;
   Figure barriers;
@@ -121,6 +125,7 @@ struct Kernel {
   Figure unlinked_registers; ///< What ptxas said before the device link.
   Figure unlinked_stack_bytes;
   Figure unlinked_shared_bytes;
+  KeyedFigures figures;
 };
 
 /// A device function that was not inlined. ptxas compiles it once for each kernel that calls it.

@@ -25,7 +25,7 @@ BOOST_DESCRIBE_STRUCT(Kernel, (),
                        arch, target, provisional, registers, spill_stores, spill_loads, stack_bytes,
                        cumulative_stack_bytes, shared_bytes, constant_bytes, barriers, code_bytes, max_threads,
                        min_blocks, required_threads, unlinked_registers, unlinked_stack_bytes,
-                       unlinked_shared_bytes))
+                       unlinked_shared_bytes, figures))
 BOOST_DESCRIBE_STRUCT(DeviceFunction, (),
                       (name, mangled, kernel, arch, target, file, line, spill_stores, spill_loads, stack_bytes,
                        code_bytes))

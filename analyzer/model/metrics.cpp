@@ -19,25 +19,110 @@ std::optional<double> ofOccupancy(const KernelResult& result) {
   return result.occupancy ? std::optional(static_cast<double>((*result.occupancy).*Member)) : std::nullopt;
 }
 
-using enum Metric::Unit;
+template <Figure (*Total)(const KernelResult&)>
+std::optional<double> ofTotal(const KernelResult& result) {
+  return asReal(Total(result));
+}
 
-constexpr std::array<Metric, 13> metrics{{
-    {"registers", "Regs", count, false, ofKernel<&Kernel::registers>},
-    {"spills", "Spills", bytes, false, [](const KernelResult& result) { return asReal(totalSpills(result)); }},
-    {"spill_stores", "Spill stores", bytes, false, ofKernel<&Kernel::spill_stores>},
-    {"spill_loads", "Spill loads", bytes, false, ofKernel<&Kernel::spill_loads>},
-    {"stack_bytes", "Stack", bytes, false, ofKernel<&Kernel::stack_bytes>},
-    {"shared_bytes", "Shared", bytes, false, ofKernel<&Kernel::shared_bytes>},
-    {"constant_bytes", "Constant", bytes, false, ofKernel<&Kernel::constant_bytes>},
-    {"barriers", "Barriers", count, false, ofKernel<&Kernel::barriers>},
-    {"code_bytes", "Code", bytes, false, ofKernel<&Kernel::code_bytes>},
-    {"block", "Block", count, false, ofOccupancy<&Occupancy::block>},
-    {"blocks_per_sm", "Blocks/SM", count, true, ofOccupancy<&Occupancy::blocks_per_sm>},
-    {"occupancy", "Occupancy", fraction, true, ofOccupancy<&Occupancy::fraction>},
-    {"ptxas_ms", "ptxas", milliseconds, false, [](const KernelResult& result) { return result.ptxas_ms; }},
-}};
+using enum Metric::Unit;
+using enum Metric::Alarm;
+using enum Metric::Shown;
+
+constexpr Metric::Change not_compared{.shown = never, .counts = false};
+
+// New rows go last, since the columns of CSV keep their places.
+constexpr auto metrics = std::to_array<Metric>({
+    {.key = "registers",
+     .heading = "Regs",
+     .budget_key = "max_registers",
+     .member = ofKernel<&Kernel::registers>,
+     .change = {.shown = always, .alarm = warning, .expendable = 0, .heading = "Registers"}},
+    {.key = "spills",
+     .heading = "Spills",
+     .unit = bytes,
+     .budget_key = "max_spill_bytes",
+     .member = ofTotal<totalSpills>,
+     .change = {.shown = if_changed, .alarm = error, .expendable = 0, .of_new_kernel = true}},
+    {.key = "spill_stores",
+     .heading = "Spill stores",
+     .unit = bytes,
+     .member = ofKernel<&Kernel::spill_stores>,
+     .change = not_compared},
+    {.key = "spill_loads",
+     .heading = "Spill loads",
+     .unit = bytes,
+     .member = ofKernel<&Kernel::spill_loads>,
+     .change = not_compared},
+    {.key = "stack_bytes",
+     .heading = "Stack",
+     .unit = bytes,
+     .budget_key = "max_stack_bytes",
+     .member = ofKernel<&Kernel::stack_bytes>,
+     .change = {.shown = if_changed,
+                .alarm = warning,
+                .expendable = 2,
+                .of_new_kernel = true,
+                .reader = ofTotal<totalStack>}},
+    {.key = "shared_bytes",
+     .heading = "Shared",
+     .unit = bytes,
+     .budget_key = "max_shared_bytes",
+     .member = ofKernel<&Kernel::shared_bytes>,
+     .change = {.shown = if_changed, .alarm = warning, .expendable = 1}},
+    {.key = "constant_bytes",
+     .heading = "Constant",
+     .unit = bytes,
+     .member = ofKernel<&Kernel::constant_bytes>,
+     .change = not_compared},
+    {.key = "barriers",
+     .heading = "Barriers",
+     .member = ofKernel<&Kernel::barriers>,
+     .change = {.shown = if_changed, .alarm = warning, .expendable = 3}},
+    {.key = "code_bytes",
+     .heading = "Code",
+     .unit = bytes,
+     .budget_key = "max_code_bytes",
+     .member = ofKernel<&Kernel::code_bytes>,
+     .change = {.expendable = 5, .heading = "Code bytes", .of_new_kernel = true}},
+    {.key = "block",
+     .heading = "Block",
+     .member = ofOccupancy<&Occupancy::block>,
+     .change = {.shown = if_changed, .expendable = 3, .counts = false}},
+    {.key = "blocks_per_sm",
+     .heading = "Blocks/SM",
+     .lower_is_worse = true,
+     .budget_key = "min_blocks_per_sm",
+     .member = ofOccupancy<&Occupancy::blocks_per_sm>,
+     .change = {.shown = if_changed, .alarm = error, .expendable = 4}},
+    {.key = "occupancy",
+     .heading = "Occupancy",
+     .unit = fraction,
+     .lower_is_worse = true,
+     .budget_key = "min_occupancy",
+     .member = ofOccupancy<&Occupancy::fraction>,
+     .change = {.shown = always, .alarm = error, .expendable = 0}},
+    {.key = "ptxas_ms",
+     .heading = "ptxas",
+     .unit = milliseconds,
+     .budget_key = "max_ptxas_seconds",
+     .member = [](const KernelResult& result) { return result.ptxas_ms; },
+     .change = not_compared},
+});
 
 } // namespace
+
+std::optional<double> Metric::read(const KernelResult& result) const {
+  if (member != nullptr)
+    return member(result);
+  if (const std::optional<double> value = derived != nullptr ? derived(result) : std::nullopt)
+    return value;
+  const auto found = result.kernel->figures.find(key);
+  return found != result.kernel->figures.end() ? asReal(found->second) : std::nullopt;
+}
+
+std::optional<double> Metric::readToCompare(const KernelResult& result) const {
+  return change.reader != nullptr ? change.reader(result) : read(result);
+}
 
 std::span<const Metric> allMetrics() { return metrics; }
 
@@ -54,6 +139,10 @@ Figure totalSpills(const KernelResult& result) {
   for (const DeviceFunction* callee : result.callees)
     total += callee->spill_stores.value_or(0) + callee->spill_loads.value_or(0);
   return total;
+}
+
+Figure totalStack(const KernelResult& result) {
+  return std::max(result.kernel->stack_bytes, result.kernel->cumulative_stack_bytes);
 }
 
 } // namespace culens

@@ -9,6 +9,8 @@
 
 namespace culens {
 
+struct KernelPrediction;
+
 /// What one step cost when it really ran. A step that came from the cache has none.
 struct Sample {
   int step = 0;
@@ -77,6 +79,8 @@ struct Unit {
   OptionalText reason; ///< Why it was compiled.
   HeldFacts facts;
   UnitSamples samples;
+  /// Those that were made for its code, for any launch. Assessing a run picks each kernel's own.
+  std::vector<std::shared_ptr<const KernelPrediction>> predictions;
 };
 
 struct RunInfo {

@@ -32,6 +32,7 @@ struct Settings {
   Figure jobs;
   std::optional<double> timeout_seconds;
   bool device_only = false;
+  bool predictions = true; ///< Whether an analysis predicts its kernels.
   std::vector<ConfiguredLink> links;
   std::vector<std::string> name_expressions; ///< The template kernels that NVRTC is to instantiate.
   std::vector<std::string> gpus;             ///< That every kernel has to run on.

@@ -36,19 +36,34 @@ std::optional<double> share(const SettingsTable& table, std::string_view key, do
   return percent ? std::optional(*percent / 100) : std::nullopt;
 }
 
+std::optional<double> readLimit(const SettingsTable& table, const Metric& metric) {
+  if (metric.unit == Metric::Unit::fraction) {
+    // No kernel runs at 1% or less, so such a value is a fraction, as in reports and in `--where`.
+    const std::optional<double> value = table.number(metric.budget_key, 0, 100);
+    return value > 1 ? *value / 100 : value;
+  }
+  if (metric.unit == Metric::Unit::milliseconds) {
+    const std::optional<double> seconds = table.number(metric.budget_key, 0, max_ptxas_seconds);
+    return seconds ? *seconds * 1000 : seconds;
+  }
+  const Figure value = table.integer(metric.budget_key, 0, metric.member != nullptr ? INT32_MAX : INT64_MAX);
+  return value ? std::optional(static_cast<double>(*value)) : std::nullopt;
+}
+
+std::vector<std::string_view> budgetKeys() {
+  std::vector<std::string_view> keys{"kernel", "file", "arch"};
+  for (const Metric& metric : allMetrics())
+    if (!metric.budget_key.empty())
+      keys.push_back(metric.budget_key);
+  keys.insert(keys.end(), {"max_total_code_bytes", "require_sass", "forbid_sass", "require_ptx", "forbid_ptx"});
+  return keys;
+}
+
 Budget readBudget(const SettingsTable& table) {
   Budget budget{readScope(table)};
-  for (const auto& [key, metric] :
-       {std::pair("max_registers", "registers"), std::pair("max_spill_bytes", "spills"),
-        std::pair("max_stack_bytes", "stack_bytes"), std::pair("max_shared_bytes", "shared_bytes"),
-        std::pair("max_code_bytes", "code_bytes"), std::pair("min_blocks_per_sm", "blocks_per_sm")})
-    if (const Figure value = table.integer(key, 0))
-      budget.limits.push_back({findMetric(metric), static_cast<double>(*value)});
-  // No kernel runs at 1% or less, so such a value is a fraction, as in reports and in `--where`.
-  if (const auto occupancy = table.number("min_occupancy", 0, 100))
-    budget.limits.push_back({findMetric("occupancy"), *occupancy <= 1 ? *occupancy : *occupancy / 100});
-  if (const auto seconds = table.number("max_ptxas_seconds", 0, max_ptxas_seconds))
-    budget.limits.push_back({findMetric("ptxas_ms"), *seconds * 1000});
+  for (const Metric& metric : allMetrics())
+    if (const auto limit = metric.budget_key.empty() ? std::nullopt : readLimit(table, metric))
+      budget.limits.push_back({&metric, *limit});
   for (const CodeForm form : {CodeForm::sass, CodeForm::ptx})
     for (const bool required : {true, false}) {
       const std::string key = fmt::format("{}_{}", required ? "require" : "forbid", nameOf(form));
@@ -84,11 +99,7 @@ Policy readPolicy(const SettingsTable& file) {
     policy.warn_on.insert(name);
   }
 
-  for (const SettingsTable& budget :
-       file.sections("budget", {"kernel", "file", "arch", "max_registers", "max_spill_bytes", "max_stack_bytes",
-                                "max_shared_bytes", "max_code_bytes", "max_total_code_bytes", "min_blocks_per_sm",
-                                "min_occupancy", "max_ptxas_seconds", "require_sass", "forbid_sass", "require_ptx",
-                                "forbid_ptx"}))
+  for (const SettingsTable& budget : file.sections("budget", budgetKeys()))
     policy.budgets.push_back(readBudget(budget));
 
   for (const SettingsTable& table : file.sections("waiver", {"check", "kernel", "file", "arch", "reason"})) {

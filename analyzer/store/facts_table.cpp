@@ -39,6 +39,8 @@ void addToKey(KeyBuilder& key, const T& value) {
     addToKey(key, value.size());
     for (const auto& element : value)
       addToKey(key, element);
+  } else if constexpr (std::is_same_v<T, KeyedFigures>) {
+    key.add("", figuresColumn(value));
   } else if constexpr (NamedEnum<T>) {
     key.add("", nameOf(value));
   } else if constexpr (std::is_integral_v<T>) {
@@ -49,6 +51,24 @@ void addToKey(KeyBuilder& key, const T& value) {
 }
 
 } // namespace
+
+std::string figuresColumn(const KeyedFigures& figures) {
+  std::string text;
+  for (const auto& [key, value] : figures)
+    text += fmt::format(R"({}"{}":{})", text.empty() ? "" : ",", key, value);
+  return "{" + text + "}";
+}
+
+KeyedFigures figuresFromColumn(std::string_view text) {
+  KeyedFigures figures;
+  while (consumePrefix(text, "{\"") || consumePrefix(text, ",\"")) {
+    const std::string_view key = text.substr(0, text.find('"'));
+    text.remove_prefix(key.size());
+    if (const Figure value = consumePrefix(text, "\":") ? consumeInteger(text) : std::nullopt)
+      figures.emplace(key, *value);
+  }
+  return figures;
+}
 
 std::int64_t saveFacts(SQLite::Database& db, const UnitFacts& facts) {
   KeyBuilder key;

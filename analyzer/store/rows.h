@@ -11,6 +11,10 @@
 
 namespace culens {
 
+/// As a JSON object, so that SQL can read it with `figures ->> 'KEY'`.
+[[nodiscard]] std::string figuresColumn(const KeyedFigures& figures);
+[[nodiscard]] KeyedFigures figuresFromColumn(std::string_view text);
+
 /// Binds values to a statement's parameters in order. A record takes one for each member.
 class Binder {
 public:
@@ -24,6 +28,8 @@ public:
       value ? put(*value) : statement_.bind(++index_);
     else if constexpr (is_vector<T>)
       put(fmt::format("{}", fmt::join(value, " ")));
+    else if constexpr (std::is_same_v<T, KeyedFigures>)
+      put(figuresColumn(value));
     else if constexpr (NamedEnum<T>)
       put(std::string(nameOf(value)));
     else if constexpr (std::is_integral_v<T>)
@@ -61,6 +67,8 @@ private:
       const std::string list = column.getString();
       for (std::string_view rest = list; const auto number = consumeInteger(rest);)
         value.push_back(static_cast<int>(*number));
+    } else if constexpr (std::is_same_v<T, KeyedFigures>) {
+      value = figuresFromColumn(column.getText());
     } else if constexpr (NamedEnum<T>) {
       const std::string name = column.getString();
       const auto known = enumNamed<T>(name);

@@ -17,31 +17,11 @@ namespace {
 
 constexpr std::size_t widest_name = 120;
 
-struct FigureColumn {
-  std::string_view metric;
-  const char* heading;
-  Tone worse; ///< Only what costs speed is loud.
-  int expendable;
-  bool always;
-};
-
-constexpr std::array<FigureColumn, 9> figure_columns{{{"registers", "Registers", Tone::warning, 0, true},
-                                                      {"spills", "Spills", Tone::error, 0, false},
-                                                      {"stack_bytes", "Stack", Tone::warning, 2, false},
-                                                      {"shared_bytes", "Shared", Tone::warning, 1, false},
-                                                      {"barriers", "Barriers", Tone::warning, 3, false},
-                                                      {"block", "Block", Tone::plain, 3, false},
-                                                      {"blocks_per_sm", "Blocks/SM", Tone::error, 4, false},
-                                                      {"occupancy", "Occupancy", Tone::error, 0, true},
-                                                      {"code_bytes", "Code bytes", Tone::plain, 5, false}}};
-
 using Values = std::pair<std::optional<double>, std::optional<double>>;
 
 Values valuesOf(const Metric& metric, const KernelChange& change) {
   const auto read = [&](const KernelResult* result) -> std::optional<double> {
-    if (result != nullptr && metric.key == "stack_bytes")
-      return totalStack(*result);
-    return result != nullptr ? metric.read(*result) : std::nullopt;
+    return result != nullptr ? metric.readToCompare(*result) : std::nullopt;
   };
   return {read(change.base), read(change.head)};
 }
@@ -50,26 +30,41 @@ std::string valueText(const Metric& metric, double value) {
   return metric.unit == Metric::Unit::fraction ? percentText(value) : figureText(static_cast<std::int64_t>(value));
 }
 
-Phrase cellOf(const FigureColumn& column, const Metric& metric, const KernelChange& change) {
+Phrase cellOf(const Metric& metric, const KernelChange& change) {
   const auto [base, head] = valuesOf(metric, change);
   const auto text = [&](std::optional<double> value) { return value ? valueText(metric, *value) : "-"; };
+  const bool is_loud = metric.change.alarm == Metric::Alarm::error;
   if (change.kind == ChangeKind::added || change.kind == ChangeKind::removed)
     return {text(change.head != nullptr ? head : base),
-            column.metric == "spills" && head > 0 ? Tone::error : Tone::plain};
+            is_loud && !metric.lower_is_worse && head > 0 ? Tone::error : Tone::plain};
   // Fewer blocks of a larger size are no loss.
   const auto [before, after] =
-      column.metric == "blocks_per_sm" ? valuesOf(*findMetric("occupancy"), change) : Values(base, head);
-  if (!before || !after || before == after || column.worse == Tone::plain)
+      metric.key == "blocks_per_sm" ? valuesOf(*findMetric("occupancy"), change) : Values(base, head);
+  if (!before || !after || before == after || metric.change.alarm == Metric::Alarm::none)
     return {fromTo(text(base), text(head))};
-  return {fromTo(text(base), text(head)), (after < before) == metric.lower_is_worse ? column.worse : Tone::good};
+  const Tone if_worse = is_loud ? Tone::error : Tone::warning;
+  return {fromTo(text(base), text(head)), (after < before) == metric.lower_is_worse ? if_worse : Tone::good};
 }
 
-bool isWorthShowing(const FigureColumn& column, const Metric& metric, const KernelChange& change) {
+bool isWorthShowing(const Metric& metric, const KernelChange& change) {
   const auto [base, head] = valuesOf(metric, change);
   if (change.kind == ChangeKind::added)
-    return (column.metric == "spills" || column.metric == "stack_bytes" || column.metric == "code_bytes") &&
-           head > 0;
+    return metric.change.of_new_kernel && head > 0;
   return base && head && base != head;
+}
+
+bool isDetail(const Metric* metric) { return metric->change.shown == Metric::Shown::detail; }
+
+std::vector<const Metric*> metricsToShow(const std::vector<const KernelChange*>& changes) {
+  std::vector<const Metric*> shown;
+  for (const Metric& metric : allMetrics())
+    if (metric.change.shown == Metric::Shown::always ||
+        (metric.change.shown != Metric::Shown::never &&
+         std::ranges::any_of(changes,
+                             [&](const KernelChange* change) { return isWorthShowing(metric, *change); })))
+      shown.push_back(&metric);
+  std::ranges::stable_sort(shown, {}, isDetail);
+  return shown;
 }
 
 std::string_view gapText(Gap gap) {
@@ -195,15 +190,11 @@ std::string_view codeClassText(CodeClass code) {
 
 void fillChangeTable(OutlineSection& section, const std::vector<const KernelChange*>& changes, bool merge) {
   section.columns = {{"Kernel", Column::Kind::name}, {"Arch", Column::Kind::word}};
-  std::vector<std::pair<const FigureColumn*, const Metric*>> shown;
-  for (const FigureColumn& column : figure_columns)
-    if (const Metric* metric = findMetric(column.metric);
-        column.always || std::ranges::any_of(changes, [&](const KernelChange* change) {
-          return isWorthShowing(column, *metric, *change);
-        })) {
-      shown.emplace_back(&column, metric);
-      section.columns.push_back({column.heading, Column::Kind::number, column.expendable});
-    }
+  const std::vector<const Metric*> shown = metricsToShow(changes);
+  for (const Metric* metric : shown)
+    section.columns.push_back(
+        {std::string(metric->change.heading.empty() ? metric->heading : metric->change.heading),
+         Column::Kind::number, metric->change.expendable});
   section.columns.push_back({"Change", Column::Kind::name});
 
   std::unordered_map<std::string, std::size_t> positions;
@@ -215,9 +206,9 @@ void fillChangeTable(OutlineSection& section, const std::vector<const KernelChan
     std::string key = fmt::format("{} {} {} {} {} {}", kernel.family, kernel.file.value_or(""), kernel.arch,
                                   nameOf(change->kind), change->code ? nameOf(*change->code) : "",
                                   change->pairing && change->pairing->certain);
-    for (const auto& [column, metric] : shown) {
-      row.push_back({cellOf(*column, *metric, *change)});
-      key.append("|").append(column->metric == "code_bytes" ? "" : row.back().front().text);
+    for (const Metric* metric : shown) {
+      row.push_back({cellOf(*metric, *change)});
+      key.append("|").append(isDetail(metric) ? "" : row.back().front().text);
     }
     if (const auto [entry, is_new] = positions.try_emplace(std::move(key), others.size()); merge && !is_new) {
       ++others[entry->second];

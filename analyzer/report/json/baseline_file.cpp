@@ -41,6 +41,7 @@ std::string resultJson(const KernelResult& result, const std::vector<const Findi
     add_unless("dynamic_shared_source", occupancy->dynamic_shared_source, LaunchSource::assumed);
   }
   add_unless("code_bytes", kernel.code_bytes, std::nullopt);
+  forEachKeyedFigure(result, [&](std::string_view key, Figure figure) { add_unless(key, figure, std::nullopt); });
   add_unless("provisional", kernel.provisional, false);
   add_unless("library", kernel.library, false);
   if (kernel.file && !kernel.file->starts_with('/') && !kernel.library)
@@ -73,10 +74,11 @@ Kernel kernelOf(const BaselineResult& line, const Unit& unit, int repeat) {
           .target = static_cast<int>(target - unit.facts->targets.begin()),
           .provisional = line.provisional,
           .registers = line.registers,
-          .stack_bytes = known(line.stack_bytes),
+          .stack_bytes = known(line.total_stack_bytes),
           .shared_bytes = known(line.shared_bytes),
           .barriers = known(line.barriers),
-          .code_bytes = line.code_bytes};
+          .code_bytes = line.code_bytes,
+          .figures = line.figures};
 }
 
 Unit unitOf(const BaselineUnit& stated) {

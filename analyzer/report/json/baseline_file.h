@@ -7,6 +7,8 @@
 
 namespace culens {
 
+struct JsonSlot;
+
 [[nodiscard]] std::string baselineJson(const Assessment& assessment);
 
 /// One line of the file. A figure that is left out is zero, but `registers` and `spills` are then unknown.
@@ -18,8 +20,8 @@ struct BaselineResult {
   bool provisional = false;
   Figure registers;
   Figure spills;
-  std::int64_t spill_loads = 0; ///< The part of them that the kernel itself loads.
-  std::int64_t stack_bytes = 0;
+  std::int64_t spill_loads = 0;       ///< The part of them that the kernel itself loads.
+  std::int64_t total_stack_bytes = 0; ///< Under the key `stack_bytes`.
   std::int64_t shared_bytes = 0;
   std::int64_t barriers = 0;
   Figure code_bytes;
@@ -29,6 +31,9 @@ struct BaselineResult {
   LaunchSource dynamic_shared_source = LaunchSource::assumed;
   std::int64_t blocks_per_sm = 0;
   std::vector<std::string> findings; ///< "warning register-spill".
+  KeyedFigures figures;
+
+  [[nodiscard]] JsonSlot member(std::string_view key);
 };
 
 struct BaselineUnit {

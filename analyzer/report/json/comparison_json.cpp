@@ -21,6 +21,7 @@ std::string sideJson(const KernelResult* result) {
       .add("shared_bytes", kernel.shared_bytes)
       .add("barriers", kernel.barriers);
   side.add("code_bytes", kernel.code_bytes).add("ptxas_ms", result->ptxas_ms);
+  forEachKeyedFigure(*result, [&](std::string_view key, Figure figure) { side.add(key, figure); });
   const std::optional<Occupancy>& occupancy = result->occupancy;
   return side
       .addJson("occupancy", !occupancy ? "null"

@@ -1,4 +1,5 @@
 #include "analyzer/findings/assess.h"
+#include "analyzer/model/metrics.h"
 #include "analyzer/report/json/baseline_file.h"
 #include "analyzer/report/json/json_report.h"
 #include "analyzer/report/json/json_stream.h"
@@ -9,10 +10,6 @@
 
 namespace culens {
 
-BOOST_DESCRIBE_STRUCT(BaselineResult, (),
-                      (name, arch, file, library, provisional, registers, spills, spill_loads, stack_bytes,
-                       shared_bytes, barriers, code_bytes, block, block_source, dynamic_shared,
-                       dynamic_shared_source, blocks_per_sm, findings))
 BOOST_DESCRIBE_STRUCT(BaselineUnit, (), (file, variant, toolkit_version, targets, results))
 
 namespace {
@@ -32,6 +29,21 @@ public:
   MemberSearch& operator()(T& record) {
     if (!found_)
       found_ = memberOf(record, key_);
+    return *this;
+  }
+  /// Each keyed metric is a member of its own.
+  MemberSearch& operator()(KeyedFigures& figures) {
+    static constexpr JsonSlot::Type optional_figure{.unwrap = [](void* to) {
+      auto& [of, key] = *static_cast<std::pair<KeyedFigures*, std::string_view>*>(to);
+      return slotOf((*of)[std::string(key)]);
+    }};
+    // The reader fills a slot before it asks for the next.
+    thread_local std::pair<KeyedFigures*, std::string_view> place;
+    if (const Metric* metric = found_ ? nullptr : findMetric(key_);
+        metric != nullptr && metric->member == nullptr) {
+      place = {&figures, metric->key};
+      found_ = {&place, &optional_figure};
+    }
     return *this;
   }
   [[nodiscard]] JsonSlot found() const { return found_; }
@@ -75,7 +87,7 @@ struct KernelEntry {
   JsonSlot member(std::string_view key) {
     MemberSearch search(key);
     search(kernel)("unit", unit.file)("variant", unit.variant)("evidence", evidence);
-    return search("occupancy", occupancy)("ptxas_ms", ptxas_ms).found();
+    return search("occupancy", occupancy)("ptxas_ms", ptxas_ms)(kernel.figures).found();
   }
 };
 
@@ -179,6 +191,16 @@ private:
 };
 
 } // namespace
+
+JsonSlot BaselineResult::member(std::string_view key) {
+  MemberSearch search(key);
+  search("name", name)("arch", arch)("file", file)("library", library)("provisional", provisional);
+  search("registers", registers)("spills", spills)("spill_loads", spill_loads)("stack_bytes", total_stack_bytes);
+  search("shared_bytes", shared_bytes)("barriers", barriers)("code_bytes", code_bytes);
+  search("block", block)("block_source", block_source)("blocks_per_sm", blocks_per_sm);
+  search("dynamic_shared", dynamic_shared)("dynamic_shared_source", dynamic_shared_source);
+  return search("findings", findings)(figures).found();
+}
 
 Assessment readReportJson(std::string text, const std::string& file) {
   Document document;

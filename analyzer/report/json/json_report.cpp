@@ -1,5 +1,6 @@
 #include "analyzer/report/json/json_report.h"
 
+#include "analyzer/model/metrics.h"
 #include "analyzer/report/json/json_values.h"
 
 #include <algorithm>
@@ -68,6 +69,8 @@ std::string dumpJson(const Json& json, int indent) {
 
 Json kernelJson(const KernelResult& result) {
   Json json = toJson(*result.kernel);
+  json.erase("figures");
+  forEachKeyedFigure(result, [&](std::string_view key, Figure figure) { json[key] = toJson(figure); });
   json["unit"] = result.unit->name.file;
   json["variant"] = toJson(result.unit->name.variant);
   json["ptxas_ms"] = toJson(result.ptxas_ms);

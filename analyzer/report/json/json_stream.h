@@ -67,6 +67,10 @@ JsonSlot slotOf(T& value) {
   static constexpr JsonSlot::Type type = []() -> JsonSlot::Type {
     if constexpr (is_optional<T>)
       return {.unwrap = [](void* to) { return slotOf(static_cast<T*>(to)->emplace()); }};
+    else if constexpr (std::is_same_v<T, KeyedFigures>)
+      return {.member = [](void* to, std::string_view key) {
+        return slotOf((*static_cast<T*>(to))[std::string(key)]);
+      }};
     else if constexpr (Record<T>)
       return {.member = [](void* to, std::string_view key) { return memberOf(*static_cast<T*>(to), key); }};
     else if constexpr (requires(T& of) { of.member(""); })
