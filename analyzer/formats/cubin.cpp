@@ -62,18 +62,31 @@ void forEachAttribute(std::string_view section, const Visitor& visit) {
   }
 }
 
-/// Whether every thread ends at once, or meets a trap. From sm_70 on an instruction is 16 bytes, and starts with
-/// 12 bits of opcode and 4 of predicate.
+// From sm_70 on an instruction is 16 bytes, and starts with 12 bits of opcode and 4 of predicate.
+constexpr std::size_t instruction_bytes = 16;
+constexpr unsigned branch_opcode = 0x947;
+
+/// Leaves out the padding that ends a code section: a branch to itself, then NOPs up to the alignment.
+std::int64_t countInstructions(std::string_view code) {
+  constexpr unsigned nop = 0x918;
+  std::size_t count = code.size() / instruction_bytes;
+  const auto ends_with = [&](unsigned opcode) {
+    return count > 0 && (read16le(code.data() + ((count - 1) * instruction_bytes)) & 0xfffU) == opcode;
+  };
+  while (ends_with(nop))
+    --count;
+  return static_cast<std::int64_t>(count - (ends_with(branch_opcode) ? 1 : 0));
+}
+
+/// Whether every thread ends at once, or meets a trap.
 std::optional<EvidenceKind> stubKind(std::string_view code) {
-  constexpr std::size_t instruction_bytes = 16;
   constexpr unsigned always = 7;
-  constexpr unsigned branch = 0x947;
   constexpr unsigned exit = 0x94d;
   constexpr unsigned trap = 0x95c;
   for (std::size_t index = 0; index < code.size() / instruction_bytes; ++index) {
     const unsigned head = read16le(code.data() + (index * instruction_bytes));
     const unsigned opcode = head & 0xfffU;
-    if (head >> 12U != always || opcode == branch)
+    if (head >> 12U != always || opcode == branch_opcode)
       break;
     if (opcode == trap)
       return EvidenceKind::trap_only;
@@ -191,8 +204,11 @@ private:
     function.barriers = std::max(function.barriers, static_cast<std::int64_t>((section.sh_flags >> 20U) & 0x1fU));
     if (const std::int64_t registers = section.sh_info >> 24U; registers > 0 && !function.registers)
       function.registers = registers;
-    if (function.is_kernel && cubin_.arch.number >= 70)
-      function.stub = stubKind(file_.contentsOf(section));
+    if (!function.is_kernel || cubin_.arch.number < 70)
+      return;
+    const std::string_view code = file_.contentsOf(section);
+    function.stub = stubKind(code);
+    function.figures["sass_instructions"] = countInstructions(code);
   }
 
   void readModuleInfo(const Attribute& attribute) {

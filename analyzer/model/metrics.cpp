@@ -107,6 +107,7 @@ constexpr auto metrics = std::to_array<Metric>({
      .budget_key = "max_ptxas_seconds",
      .member = [](const KernelResult& result) { return result.ptxas_ms; },
      .change = not_compared},
+    {.key = "sass_instructions", .heading = "Instructions", .budget_key = "max_sass_instructions"},
 });
 
 } // namespace
