@@ -1,6 +1,6 @@
 #include "analyzer/compare/code_diff.h"
 #include "analyzer/compare/pairs.h"
-#include "analyzer/compare/sequence_diff.h"
+#include "analyzer/support/sequence_diff.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>

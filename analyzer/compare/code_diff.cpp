@@ -1,6 +1,5 @@
 #include "analyzer/compare/code_diff.h"
 
-#include "analyzer/compare/sequence_diff.h"
 #include "analyzer/support/text.h"
 
 #include <llvm/ADT/STLExtras.h>

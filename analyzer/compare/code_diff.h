@@ -4,14 +4,12 @@
 
 #include "analyzer/compare/code_source.h"
 #include "analyzer/compare/comparison.h"
+#include "analyzer/support/sequence_diff.h"
 
 namespace culens {
 
 enum class CodeForm : std::uint8_t { sass, ptx };
 constexpr auto namesOf(CodeForm /*tag*/) { return std::array{"sass", "ptx"}; }
-
-enum class Edit : std::uint8_t { same, removed, added };
-constexpr auto namesOf(Edit /*tag*/) { return std::array{"same", "removed", "added"}; }
 
 struct DiffLine {
   Edit edit{};

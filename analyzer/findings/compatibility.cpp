@@ -53,8 +53,6 @@ std::string listOf(std::vector<Arch> archs) {
   return join(names, ", ");
 }
 
-int numberOf(const std::string& arch) { return parseArch(arch).value_or(Arch()).number; }
-
 /// One kernel, with its result on each target.
 struct KernelImages {
   const Images* images = nullptr;
@@ -69,7 +67,7 @@ struct KernelImages {
       if (result->kernel->arch == name)
         return result;
       if (result->target().virtual_arch == name ||
-          (twin == nullptr && image.is_virtual && numberOf(result->kernel->arch) == image.number))
+          (twin == nullptr && image.is_virtual && archNumber(result->kernel->arch) == image.number))
         twin = result;
     }
     return twin;
@@ -140,7 +138,7 @@ void judgeStub(const KernelImages& kernel, const Gpu& gpu, Verdict& verdict) {
   verdict.cell.support = Support::stub;
   verdict.cell.reason = fmt::format("its code for {} is {}", *verdict.cell.image, traps ? "only a trap" : "empty");
   verdict.cell.gap = traps || has_real_code;
-  verdict.wants_own_target = verdict.cell.gap && numberOf(result.target().virtual_arch) < gpu.number;
+  verdict.wants_own_target = verdict.cell.gap && archNumber(result.target().virtual_arch) < gpu.number;
 }
 
 Verdict judge(const KernelImages& kernel, const Gpu& gpu) {

@@ -12,8 +12,6 @@
 namespace culens {
 namespace {
 
-int numberOf(const std::string& arch) { return parseArch(arch).value_or(Arch()).number; }
-
 /// Moves lines from one state of the sources to another.
 class LineMover {
 public:
@@ -125,7 +123,7 @@ std::vector<Part> partsOf(const LiveProgress& progress, const LiveResult* previo
   const bool refused = parts.empty() && failed.empty();
   for (std::size_t index = 0; index < earlier.targets.size(); ++index)
     if (const std::string& arch = earlier.targets[index].arch;
-        refused || failed.contains(arch) || progress.pending.contains(numberOf(arch)))
+        refused || failed.contains(arch) || progress.pending.contains(archNumber(arch)))
       parts.push_back({&earlier, static_cast<int>(index), previous->pieces.at(index), true});
   std::ranges::stable_sort(parts, archBefore, [](const Part& part) { return part.described().arch; });
   return parts;
@@ -138,7 +136,7 @@ std::vector<LiveMessages> messagesOf(const LiveProgress& progress, const LiveRes
     messages.push_back({piece->facts().diagnostics, piece->sources});
   for (LiveMessages earlier : previous != nullptr ? previous->messages : std::vector<LiveMessages>()) {
     std::erase_if(earlier.diagnostics, [&](const Diagnostic& message) {
-      return !progress.pending.contains(numberOf(message.arch.value_or("")));
+      return !progress.pending.contains(archNumber(message.arch.value_or("")));
     });
     earlier.stale = true;
     if (!earlier.diagnostics.empty())
@@ -232,7 +230,7 @@ std::shared_ptr<const LiveResult> combine(const LiveProgress& progress, const Li
   for (const Part& part : parts)
     for (std::size_t index = 0; part.carried && index < earlier.kernels.size(); ++index)
       if (earlier.kernels[index].target == part.target)
-        result.freshness.push_back(same_text && progress.pending.contains(numberOf(part.described().arch))
+        result.freshness.push_back(same_text && progress.pending.contains(archNumber(part.described().arch))
                                        ? previous->freshness[index]
                                        : Freshness::stale);
   // A compile that stops at a missing header has not seen the other headers.

@@ -40,6 +40,8 @@ std::optional<Arch> parseArch(std::string_view text) {
   return rest.empty() ? std::optional(arch) : std::nullopt;
 }
 
+int archNumber(std::string_view name) { return parseArch(name).value_or(Arch()).number; }
+
 bool archBefore(std::string_view left, std::string_view right) {
   return left != right && std::pair(parseArch(left), left) < std::pair(parseArch(right), right);
 }

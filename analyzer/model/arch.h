@@ -23,6 +23,8 @@ private:
 
 /// Reads a target as people write it: `sm_90`, `SM90`, `90`, `9.0`, `90a`, `compute_90`, `90-real`, `90-virtual`.
 [[nodiscard]] std::optional<Arch> parseArch(std::string_view text);
+/// 90 for `sm_90a` or `compute_90`; 0 for what is no target.
+[[nodiscard]] int archNumber(std::string_view name);
 /// Orders by number, so that sm_100 follows sm_90.
 [[nodiscard]] bool archBefore(std::string_view left, std::string_view right);
 

@@ -1,16 +1,11 @@
 #include "analyzer/support/line_map.h"
 
+#include "analyzer/support/sequence_diff.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>
 
 namespace culens {
-namespace {
-
-/// The search takes the square of this in time and memory. Past it, the changed part is paired line by line.
-constexpr int max_changed_lines = 1000;
-
-} // namespace
 
 std::vector<std::string_view> sourceLines(std::string_view text) {
   std::vector<std::string_view> lines;
@@ -35,53 +30,27 @@ bool sameSource(std::string_view left, std::string_view right) {
   return left == right || lines_of(left) == lines_of(right);
 }
 
-/// Myers's difference algorithm: round `d` holds, for each diagonal, how far `d` insertions and deletions reach.
+/// The first stretch starts both texts and the last ends them, though either may be empty.
 std::vector<LineMap::Stretch> LineMap::equalStretches(const Lines& before, const Lines& after) {
-  int width = static_cast<int>(before.size());
-  int height = static_cast<int>(after.size());
-  const auto equal = [&](int x, int y) {
-    return before[static_cast<std::size_t>(x)] == after[static_cast<std::size_t>(y)];
-  };
-  Stretch head;
-  while (head.lines < std::min(width, height) && equal(head.lines, head.lines))
-    ++head.lines;
-  Stretch tail{width, height, 0};
-  while (std::min(tail.before, tail.after) > head.lines && equal(tail.before - 1, tail.after - 1))
-    tail = {tail.before - 1, tail.after - 1, tail.lines + 1};
-  width = tail.before;
-  height = tail.after;
+  const auto head = std::ranges::mismatch(before, after).in1 - before.begin();
+  const auto tail =
+      std::mismatch(before.rbegin(), before.rend() - head, after.rbegin(), after.rend() - head).first -
+      before.rbegin();
+  const auto middle = [&](const Lines& lines) { return std::span(lines.begin() + head, lines.end() - tail); };
 
-  std::vector<std::vector<int>> rounds;
-  const auto reach = [&](int d, int diagonal) {
-    return rounds[static_cast<std::size_t>(d)][static_cast<std::size_t>((diagonal + d) / 2)];
-  };
-  const auto inserts = [&](int d, int diagonal) {
-    return diagonal == -d || (diagonal != d && reach(d - 1, diagonal - 1) < reach(d - 1, diagonal + 1));
-  };
-  const auto start = [&](int d, int diagonal) {
-    return d == 0 ? 0 : inserts(d, diagonal) ? reach(d - 1, diagonal + 1) : reach(d - 1, diagonal - 1) + 1;
-  };
-  for (int d = 0; d <= max_changed_lines; ++d) {
-    rounds.emplace_back();
-    for (int diagonal = -d; diagonal <= d; diagonal += 2) {
-      int x = start(d, diagonal);
-      while (x < width && x - diagonal < height && equal(x, x - diagonal))
-        ++x;
-      rounds.back().push_back(x);
-      if (x < width || x - diagonal < height)
-        continue;
-      std::vector<Stretch> stretches{tail};
-      for (; d >= 0; --d) {
-        x = start(d, diagonal);
-        if (d == 0 || reach(d, diagonal) > x)
-          stretches.push_back({x, x - diagonal, reach(d, diagonal) - x});
-        diagonal += d > 0 && inserts(d, diagonal) ? 1 : -1;
-      }
-      std::ranges::reverse(stretches);
-      return stretches;
-    }
+  std::vector<Stretch> stretches{{0, 0, static_cast<int>(head)}};
+  Stretch next{static_cast<int>(head), static_cast<int>(head), 0};
+  Edit previous = Edit::same;
+  for (const Edit edit : diffSequences(middle(before), middle(after))) {
+    if (edit == Edit::same && previous != Edit::same)
+      stretches.push_back(next);
+    stretches.back().lines += edit == Edit::same ? 1 : 0;
+    next.before += edit != Edit::added ? 1 : 0;
+    next.after += edit != Edit::removed ? 1 : 0;
+    previous = edit;
   }
-  return {head, tail};
+  stretches.push_back({next.before, next.after, static_cast<int>(tail)});
+  return stretches;
 }
 
 LineMap::LineMap(std::string_view before, std::string_view after) {

@@ -1,7 +1,7 @@
 #include "analyzer/compare/code_diff.h"
-#include "analyzer/compare/sequence_diff.h"
 #include "analyzer/report/json/baseline_file.h"
 #include "analyzer/report/json/json_report.h"
+#include "analyzer/support/sequence_diff.h"
 #include "tests/analyzer/compare/made_runs.h"
 
 #include <gmock/gmock.h>

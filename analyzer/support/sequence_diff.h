@@ -1,10 +1,15 @@
 #pragma once
 
-#include "analyzer/compare/code_diff.h"
-
+#include <array>
+#include <cstdint>
 #include <span>
+#include <string_view>
+#include <vector>
 
 namespace culens {
+
+enum class Edit : std::uint8_t { same, removed, added };
+constexpr auto namesOf(Edit /*tag*/) { return std::array{"same", "removed", "added"}; }
 
 /// Edits that turn `base` into `head`. They are the fewest if there are at most `effort`; past that they are
 /// settled piece by piece, which keeps the time linear.

@@ -1,4 +1,4 @@
-#include "analyzer/compare/sequence_diff.h"
+#include "analyzer/support/sequence_diff.h"
 
 #include <algorithm>
 #include <unordered_map>
