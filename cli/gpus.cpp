@@ -48,8 +48,10 @@ struct Gpus {
     // By name a kernel is kept or dropped with all of its targets, which is what the matrix needs.
     if (filter)
       assessment.kernels = findKernels(assessment.kernels, *filter);
-    const Compatibility matrix = assessCompatibility(
-        assessment, gpus.empty() ? store.engine().project().settings.gpus : gpus, gpus.empty());
+    Settings settings = store.engine().project().settings;
+    if (!gpus.empty())
+      settings.gpus = gpus;
+    const Compatibility matrix = assessCompatibility(assessment, settings, gpus.empty());
 
     if (all || limit)
       text.limit = all ? SIZE_MAX : static_cast<std::size_t>(*limit);

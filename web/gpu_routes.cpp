@@ -58,7 +58,7 @@ std::string routes::gpus(const Call& call) {
   const KernelSearch search = fromRequest([&] { return KernelSearch(call.url.text("search").value_or("")); });
   const auto assessment = call.store.assessment(run);
   const auto known = call.caches.gpu_rows.get(run.stamp, [&] {
-    return GpuRows{assessCompatibility(*assessment, call.store.borrowDatabase()->project().settings.gpus)};
+    return GpuRows{assessCompatibility(*assessment, call.store.borrowDatabase()->project().settings)};
   });
   const Compatibility& matrix = known->matrix;
 

@@ -1,6 +1,5 @@
 #include "analyzer/findings/assess.h"
 
-#include "analyzer/findings/compatibility.h"
 #include "analyzer/findings/grouping.h"
 #include "analyzer/findings/launch_choice.h"
 
@@ -95,23 +94,15 @@ OptInLookup findOptIns(const Run& run) {
 Assessment assess(std::shared_ptr<const Run> run, const Settings& settings) {
   Assessment assessment = collectKernels(std::move(run));
   const OptInLookup opt_ins_of = findOptIns(*assessment.run);
-  std::unordered_set<std::string_view> only_stubs;
-  for (const KernelResult& result : assessment.kernels)
-    if (isStub(result))
-      only_stubs.insert(result.kernel->id);
-  for (const KernelResult& result : assessment.kernels)
-    if (!only_stubs.empty() && !isStub(result))
-      only_stubs.erase(result.kernel->id);
+  for (KernelResult& result : assessment.kernels)
+    result.occupancy = chooseOccupancy(result, opt_ins_of(result), settings);
 
   std::vector<Observation> observations;
-  for (KernelResult& result : assessment.kernels) {
-    const OptIns opt_ins = opt_ins_of(result);
-    result.occupancy = chooseOccupancy(result, opt_ins, settings);
-    observeLaunches(result, opt_ins, observations);
-    observeOccupancy(result, observations);
-    observeCode(result, !only_stubs.contains(result.kernel->id), observations);
+  for (std::size_t row = 0; row < namesOf(Rule{}).size(); ++row) {
+    const auto rule = static_cast<Rule>(row);
+    RuleContext context(rule, assessment, settings, opt_ins_of, observations);
+    infoOf(rule).check(context);
   }
-  observeCompatibility(assessment, settings.gpus, observations);
   assessment.findings = groupObservations(*assessment.run, observations, settings);
   return assessment;
 }

@@ -1,6 +1,6 @@
 #include "analyzer/findings/compatibility.h"
 
-#include "analyzer/findings/launch_choice.h"
+#include "analyzer/findings/launch_faults.h"
 #include "analyzer/occupancy/gpus.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
@@ -89,37 +89,22 @@ std::vector<KernelImages> kernelsOf(const Assessment& assessment, ImagesByFatbin
 
 /// The worst that goes wrong with the kernel's launches by this GPU's limits, which need not be its target's.
 std::optional<Observation> launchFailure(const KernelResult& result, const OptIns& opt_ins, const Gpu& gpu,
-                                         bool compiled_there) {
-  const std::optional<Occupancy>& stated = result.occupancy;
-  const bool configured = stated && (stated->block_source == LaunchSource::config ||
-                                     stated->dynamic_shared_source == LaunchSource::config);
-  if (result.launches.empty() && !configured)
+                                         bool compiled_there, const Settings& settings) {
+  if (result.launches.empty() && settings.launches.empty())
     return std::nullopt;
-
   Kernel kernel = *result.kernel;
   kernel.arch = Arch{gpu.number}.name();
   kernel.shared_bytes = kernel.shared_bytes.value_or(0);
   if (compiled_there)
     kernel.registers.reset();
-  std::vector<Observation> observations;
-  observeLaunches({.unit = result.unit, .kernel = &kernel, .launches = result.launches}, opt_ins, observations);
-  std::erase_if(observations, [](const Observation& seen) { return seen.rule != Rule::launch_will_fail; });
-
-  if (const ArchLimits* limits = limitsOf(kernel.arch); limits != nullptr && configured) {
-    BlockDemand demand = demandOf(kernel);
-    demand.threads = stated->block;
-    demand.dynamic_shared = stated->dynamic_shared;
-    if (blocksPerSm(*limits, demand) == 0)
-      observations.push_back({.severity = Severity::error,
-                              .site = siteOf(result),
-                              .message = fmt::format("its launch in culens.toml, with {} threads and {} bytes of "
-                                                     "dynamic shared memory, does not fit an SM",
-                                                     demand.threads, demand.dynamic_shared),
-                              .remedy = "Use a smaller block or less shared memory on this GPU."});
-  }
-  if (observations.empty())
+  KernelResult there = result;
+  there.kernel = &kernel;
+  const std::vector<Observation> failures = launchFailures(there, opt_ins, settings, gpu.most_sms);
+  if (failures.empty())
     return std::nullopt;
-  return std::ranges::min(observations, {}, &Observation::severity);
+  Observation worst = std::ranges::min(failures, {}, &Observation::severity);
+  worst.result = &result;
+  return worst;
 }
 
 /// A cell, with what a finding needs to know of it.
@@ -141,7 +126,7 @@ void judgeStub(const KernelImages& kernel, const Gpu& gpu, Verdict& verdict) {
   verdict.wants_own_target = verdict.cell.gap && archNumber(result.target().virtual_arch) < gpu.number;
 }
 
-Verdict judge(const KernelImages& kernel, const Gpu& gpu) {
+Verdict judge(const KernelImages& kernel, const Gpu& gpu, const Settings& settings) {
   Verdict verdict{.cell = {.support = Support::no_image, .gap = true}, .result = kernel.results.front()};
   SupportCell& cell = verdict.cell;
   const Arch* image = imageFor(gpu, kernel.images->archs);
@@ -168,7 +153,7 @@ Verdict judge(const KernelImages& kernel, const Gpu& gpu) {
     judgeStub(kernel, gpu, verdict);
     return verdict;
   }
-  verdict.launch = launchFailure(*result, kernel.opt_ins, gpu, image->is_virtual);
+  verdict.launch = launchFailure(*result, kernel.opt_ins, gpu, image->is_virtual, settings);
   if (verdict.launch)
     cell.reason = verdict.launch->message;
   cell.gap = verdict.launch && verdict.launch->severity == Severity::error;
@@ -234,9 +219,9 @@ Observation observationOf(const Verdict& verdict, const Gpu& gpu) {
   const KernelResult& result = *verdict.result;
   const std::string sm = Arch{gpu.number}.name();
   const std::string gpu_name = gpu.name == sm ? sm : fmt::format("{} ({})", gpu.name, sm);
-  const std::string name = shortNameOf(*result.kernel);
+  const std::string name = shortNameOf(result);
   const Site site = verdict.launch ? verdict.launch->site : siteOf(result);
-  Observation observation{Rule::unsupported_gpu, Severity::error, &result, site, site};
+  Observation observation{&result, site};
   if (verdict.launch) {
     observation.message = fmt::format("{} cannot launch on {}: {}", name, gpu_name, verdict.launch->message);
     observation.remedy = verdict.launch->remedy;
@@ -246,7 +231,7 @@ Observation observationOf(const Verdict& verdict, const Gpu& gpu) {
                          "launches it there, say so with a `culens: ignore unsupported-gpu` comment.";
   } else {
     // The build's targets are at fault, and not each kernel.
-    observation.subject = {gpu.name};
+    observation.subject = Site{gpu.name};
     observation.message = fmt::format("{} cannot load {}: {}", gpu_name, name, *verdict.cell.reason);
   }
   return observation;
@@ -254,11 +239,10 @@ Observation observationOf(const Verdict& verdict, const Gpu& gpu) {
 
 } // namespace
 
-Compatibility assessCompatibility(const Assessment& assessment, const std::vector<std::string>& required,
-                                  bool with_familiar) {
+Compatibility assessCompatibility(const Assessment& assessment, const Settings& settings, bool with_familiar) {
   if (assessment.filtered)
     throw Error("a filtered report does not say where its kernels run; use one of the whole run");
-  const std::vector<Gpu> wanted = gpusNamed(required);
+  const std::vector<Gpu> wanted = gpusNamed(settings.gpus);
   std::vector<Gpu> gpus = wanted;
   for (const Gpu& gpu : with_familiar ? familiarGpus() : std::vector<Gpu>())
     if (std::ranges::count(wanted, gpu.number, &Gpu::number) == 0)
@@ -276,7 +260,7 @@ Compatibility assessCompatibility(const Assessment& assessment, const std::vecto
     const UnitName& unit = images.results.front()->unit->name;
     KernelSupport row{kernel.id, kernel.name, kernel.family, unit.file, unit.variant, kernel.file, kernel.line};
     for (std::size_t column = 0; column < gpus.size(); ++column) {
-      Verdict verdict = judge(images, gpus[column]);
+      Verdict verdict = judge(images, gpus[column], settings);
       matrix.gpus[column].gaps += verdict.cell.gap ? 1 : 0;
       if (verdict.wants_own_target && (wanted.empty() || matrix.gpus[column].required))
         adviser.note(images, gpus[column]);
@@ -291,17 +275,17 @@ Compatibility assessCompatibility(const Assessment& assessment, const std::vecto
   return matrix;
 }
 
-void observeCompatibility(const Assessment& assessment, const std::vector<std::string>& required,
-                          std::vector<Observation>& observations) {
-  if (required.empty())
-    return;
-  const std::vector<Gpu> gpus = gpusNamed(required);
+std::vector<Observation> gapsOnRequiredGpus(const Assessment& assessment, const Settings& settings) {
+  std::vector<Observation> observations;
+  if (settings.gpus.empty())
+    return observations;
+  const std::vector<Gpu> gpus = gpusNamed(settings.gpus);
   ImagesByFatbin fatbins = imagesOf(*assessment.run);
   Adviser adviser;
   std::vector<std::size_t> want_targets;
   for (const KernelImages& kernel : kernelsOf(assessment, fatbins))
     for (const Gpu& gpu : gpus) {
-      const Verdict verdict = judge(kernel, gpu);
+      const Verdict verdict = judge(kernel, gpu, settings);
       // A failed compile is reported as such.
       if (!verdict.cell.gap || verdict.cell.support == Support::unknown)
         continue;
@@ -319,6 +303,7 @@ void observeCompatibility(const Assessment& assessment, const std::vector<std::s
     for (const std::size_t index : want_targets)
       observations[index].remedy = remedy;
   }
+  return observations;
 }
 
 } // namespace culens

@@ -39,7 +39,7 @@ Finding findingOf(const std::vector<const Observation*>& observations) {
   const Observation& worst = *observations.front();
   const Kernel& kernel = *worst.result->kernel;
   Finding finding{std::string(nameOf(worst.rule)),
-                  worst.severity,
+                  worst.severity.value(),
                   worst.site.file,
                   worst.site.line,
                   kernel.arch,
@@ -72,7 +72,7 @@ std::vector<Finding> groupObservations(const Run& run, const std::vector<Observa
   std::vector<std::tuple<Severity, Rule, double, const Observation*>> order;
   order.reserve(observations.size());
   for (const Observation& observation : observations)
-    order.emplace_back(observation.severity, observation.rule, -observation.weight, &observation);
+    order.emplace_back(observation.severity.value(), observation.rule, -observation.weight, &observation);
   std::ranges::sort(order);
   std::vector<std::vector<const Observation*>> groups;
   std::map<std::tuple<Rule, Severity, Figure, std::string_view, std::string_view>, std::size_t> positions;
@@ -81,11 +81,11 @@ std::vector<Finding> groupObservations(const Run& run, const std::vector<Observa
     if (silencer.silences(observation))
       continue;
     // Without a line of their own, or on one line through a macro, kernels are told apart by name.
-    const bool about_kernel = observation.subject == siteOf(*observation.result);
+    const Site& subject = observation.subject.value();
+    const bool about_kernel = subject == siteOf(*observation.result);
     const std::string_view family = about_kernel ? std::string_view(observation.result->kernel->family) : "";
     const auto [entry, is_new] = positions.try_emplace(
-        {observation.rule, observation.severity, observation.subject.line, family, observation.subject.file},
-        groups.size());
+        {observation.rule, std::get<Severity>(ranked), subject.line, family, subject.file}, groups.size());
     if (is_new)
       groups.emplace_back();
     groups[entry->second].push_back(&observation);

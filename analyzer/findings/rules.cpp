@@ -2,7 +2,16 @@
 
 #include "analyzer/query/kernel_pattern.h"
 
+#include <algorithm>
+
 namespace culens {
+
+void RuleContext::report(Observation observation) {
+  observation.rule = rule_;
+  observation.severity = observation.severity.value_or(infoOf(rule_).severity);
+  observation.subject = observation.subject.value_or(observation.site);
+  observations_.push_back(std::move(observation));
+}
 
 Site siteOf(const KernelResult& result) {
   const Kernel& kernel = *result.kernel;
@@ -17,6 +26,21 @@ std::string shortNameOf(const Kernel& kernel) {
   constexpr std::size_t longest = 80;
   const std::string_view name = withoutParameters(kernel.name);
   return name.size() <= longest || name == kernel.family ? std::string(name) : kernel.family + "<...>";
+}
+
+std::string shortNameOf(const KernelResult& result) {
+  return result.short_name.empty() ? shortNameOf(*result.kernel) : result.short_name;
+}
+
+bool isStub(const KernelResult& result) {
+  return std::ranges::any_of(result.evidence, [](const Evidence* evidence) {
+    return evidence->kind == EvidenceKind::trap_only || evidence->kind == EvidenceKind::empty;
+  });
+}
+
+bool canBeTuned(const KernelResult& result) {
+  // An inspected file has no command to compile it again with, and `setmaxnreg` fixes the count itself.
+  return !result.target().packed_bytes && result.kernel->role_registers.empty();
 }
 
 } // namespace culens

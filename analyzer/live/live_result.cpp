@@ -69,6 +69,7 @@ UnitFacts movedFacts(const LiveResult& result, const SourceTexts& to) {
 void carrySourceFacts(const UnitFacts& earlier, UnitFacts& facts) {
   facts.launches = earlier.launches;
   facts.opt_ins = earlier.opt_ins;
+  facts.parameters = earlier.parameters;
   std::map<std::string_view, const Kernel*> by_id;
   for (const Kernel& kernel : earlier.kernels)
     by_id[kernel.id] = &kernel;
@@ -77,6 +78,9 @@ void carrySourceFacts(const UnitFacts& earlier, UnitFacts& facts) {
       kernel.end_line = known->end_line;
       kernel.use_file = known->use_file;
       kernel.use_line = known->use_line;
+      kernel.signature = known->signature;
+      kernel.alias = known->alias;
+      kernel.template_arguments = known->template_arguments;
     }
 }
 

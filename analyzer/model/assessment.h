@@ -40,6 +40,7 @@ struct Occupancy {
   Figure best_block;
   std::optional<double> best_fraction;
   std::vector<Cliff> cliffs;
+  bool upper_bound = false; ///< The kernel has dynamic shared memory of unknown size, which was taken as 0.
 };
 
 struct RelatedLocation {
@@ -75,6 +76,7 @@ struct KernelResult {
   std::vector<const Evidence*> evidence;
   const Prediction* prediction = nullptr; ///< Null if none was made for the kernel's launch.
   std::shared_ptr<const Bound> bound;     ///< On a well-known GPU of its architecture. Needs a prediction.
+  std::string short_name;                 ///< Tells it from the run's other kernels. Read it with `shortNameOf`.
 
   [[nodiscard]] const Target& target() const {
     return unit->facts->targets.at(static_cast<std::size_t>(kernel->target));

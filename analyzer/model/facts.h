@@ -21,6 +21,9 @@ using OptionalText = std::optional<std::string>;
 /// The figures that have no member of their own, by their keys in the table of metrics.
 using KeyedFigures = std::map<std::string, std::int64_t, std::less<>>;
 
+/// The x, y and z of a block, a grid or a cluster.
+using Extent = std::array<std::int64_t, 3>;
+
 /// A sum stays absent until it gets a part that is not.
 template <class T>
 void addTo(std::optional<T>& total, std::type_identity_t<std::optional<T>> part) {
@@ -126,6 +129,30 @@ struct Kernel {
   Figure unlinked_stack_bytes;
   Figure unlinked_shared_bytes;
   KeyedFigures figures;
+  std::vector<int> required_cluster; ///< The x, y and z of `__cluster_dims__`, or nothing.
+  Figure max_cluster_blocks;         ///< The third argument of `__launch_bounds__`.
+  std::optional<bool> uses_dynamic_shared;
+  std::vector<int> role_registers; ///< The counts that its `setmaxnreg` instructions ask for, smallest first.
+  OptionalText signature;          ///< Names its parameters among the unit's.
+  OptionalText alias;              ///< The user's own name for the type that it is instantiated with.
+  /// Those of the templates among its arguments too, outermost first: `T=float;Tile=Shape<128, 64>;M=128;N=64`.
+  OptionalText template_arguments;
+};
+
+/// `opaque`: the type is not known, as for a struct in a kernel that has no source.
+enum class ValueKind : std::uint8_t { pointer, integer, boolean, floating, opaque };
+constexpr auto namesOf(ValueKind /*tag*/) {
+  return std::array{"pointer", "integer", "boolean", "floating", "opaque"};
+}
+
+/// A kernel's parameter, or one number or pointer inside a parameter that is a struct. Kernels with the same
+/// parameters, as most instantiations of a template are, share one signature.
+struct KernelParameter {
+  std::string signature;
+  std::string name;        ///< As in `n` or `params.stride`.
+  std::int64_t offset = 0; ///< In bytes from the start of the first parameter.
+  std::int64_t bytes = 0;
+  ValueKind kind{};
 };
 
 /// A device function that was not inlined. ptxas compiles it once for each kernel that calls it.
@@ -191,7 +218,8 @@ struct Evidence {
   std::string text;
 };
 
-/// A launch in the source. A dimension or size that is only known at run time is absent.
+/// A launch in the source. A dimension or size that is only known at run time is absent. One that can have a few
+/// values gives a record for each.
 struct Launch {
   std::string kernel_name; ///< By name, since the kernel may be compiled in another unit.
   std::string file;
@@ -202,6 +230,21 @@ struct Launch {
   Figure block_z;
   Figure dynamic_shared;
   bool conditional = false; ///< Reached only under a condition that is decided at run time.
+  Figure grid_x;
+  Figure grid_y;
+  Figure grid_z;
+  Figure cluster_x; ///< 1 by 1 by 1 if the launch itself sets none.
+  Figure cluster_y;
+  Figure cluster_z;
+  bool cooperative = false;
+  bool uncertain = false;     ///< The source allows these values, but a run-time test may rule them out.
+  Figure threads_at_most;     ///< For a block that is not known, as after a `min`.
+  Figure shared_limit;        ///< What cudaFuncSetAttribute was last given on every path to the launch.
+  bool before_opt_in = false; ///< The unit raises the kernel's limit only after this launch.
+  OptionalText block_text;    ///< The expressions whose values are not known.
+  OptionalText shared_text;
+  /// The constant ones, as `OFFSET=VALUE` divided by blanks, with the values of `KernelArgument`.
+  OptionalText arguments;
 
   [[nodiscard]] Figure threads() const {
     // Three 32-bit factors can overflow, and any product that large is far over every limit.
@@ -216,10 +259,14 @@ struct Launch {
   auto operator<=>(const Launch&) const = default;
 };
 
-/// A call that raises, or may raise, a kernel's limit on dynamic shared memory.
+enum class OptInKind : std::uint8_t { shared_memory, large_cluster };
+constexpr auto namesOf(OptInKind /*tag*/) { return std::array{"shared-memory", "large-cluster"}; }
+
+/// A call that raises, or may raise, a kernel's limit on dynamic shared memory or on the size of its clusters.
 struct SharedOptIn {
   OptionalText kernel_name; ///< Absent if the kernel is chosen at run time.
   Figure bytes;
+  OptInKind kind{};
   auto operator<=>(const SharedOptIn&) const = default;
 };
 
@@ -264,6 +311,7 @@ struct UnitFacts {
   std::vector<SharedOptIn> opt_ins;
   std::vector<Suppression> suppressions;
   std::vector<SourceFile> sources;
+  std::vector<KernelParameter> parameters;
 };
 
 } // namespace culens

@@ -25,15 +25,19 @@ BOOST_DESCRIBE_STRUCT(Kernel, (),
                        arch, target, provisional, registers, spill_stores, spill_loads, stack_bytes,
                        cumulative_stack_bytes, shared_bytes, constant_bytes, barriers, code_bytes, max_threads,
                        min_blocks, required_threads, unlinked_registers, unlinked_stack_bytes,
-                       unlinked_shared_bytes, figures))
+                       unlinked_shared_bytes, figures, required_cluster, max_cluster_blocks, uses_dynamic_shared,
+                       role_registers, signature, alias, template_arguments))
+BOOST_DESCRIBE_STRUCT(KernelParameter, (), (signature, name, offset, bytes, kind))
 BOOST_DESCRIBE_STRUCT(DeviceFunction, (),
                       (name, mangled, kernel, arch, target, file, line, spill_stores, spill_loads, stack_bytes,
                        code_bytes))
 BOOST_DESCRIBE_STRUCT(Diagnostic, (), (severity, phase, arch, file, line, column, code, message, detail))
 BOOST_DESCRIBE_STRUCT(Evidence, (), (kind, kernel, target, file, line, instructions, loop_depth, text))
 BOOST_DESCRIBE_STRUCT(Launch, (),
-                      (kernel_name, file, line, column, block_x, block_y, block_z, dynamic_shared, conditional))
-BOOST_DESCRIBE_STRUCT(SharedOptIn, (), (kernel_name, bytes))
+                      (kernel_name, file, line, column, block_x, block_y, block_z, dynamic_shared, conditional,
+                       grid_x, grid_y, grid_z, cluster_x, cluster_y, cluster_z, cooperative, uncertain,
+                       threads_at_most, shared_limit, before_opt_in, block_text, shared_text, arguments))
+BOOST_DESCRIBE_STRUCT(SharedOptIn, (), (kernel_name, bytes, kind))
 BOOST_DESCRIBE_STRUCT(Suppression, (), (rule, file, first_line, last_line))
 BOOST_DESCRIBE_STRUCT(SourceFile, (), (file, text))
 BOOST_DESCRIBE_STRUCT(Outcome, (),
@@ -51,7 +55,7 @@ BOOST_DESCRIBE_STRUCT(Pruned, (), (dropped_runs, kept_runs, bytes_before, bytes_
 BOOST_DESCRIBE_STRUCT(Cliff, (), (resource, change, blocks_per_sm))
 BOOST_DESCRIBE_STRUCT(Occupancy, (),
                       (block, block_source, dynamic_shared, dynamic_shared_source, needs_opt_in, blocks_per_sm,
-                       warps_per_sm, fraction, limiters, best_block, best_fraction, cliffs))
+                       warps_per_sm, fraction, limiters, best_block, best_fraction, cliffs, upper_bound))
 BOOST_DESCRIBE_STRUCT(RelatedLocation, (), (file, line, message))
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (rule, severity, file, line, arch, kernel, message, remedy, archs, kernels, related))

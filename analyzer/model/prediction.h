@@ -6,14 +6,6 @@
 
 namespace culens {
 
-using Extent = std::array<std::int64_t, 3>;
-
-/// `opaque`: the type is not known, as for a struct in a kernel that has no source.
-enum class ValueKind : std::uint8_t { pointer, integer, boolean, floating, opaque };
-constexpr auto namesOf(ValueKind /*tag*/) {
-  return std::array{"pointer", "integer", "boolean", "floating", "opaque"};
-}
-
 /// A kernel's parameter, or one number or pointer inside a parameter that is a struct.
 struct KernelArgument {
   std::string name;        ///< As in `n` or `params.stride`.

@@ -13,8 +13,11 @@ inline constexpr double max_timeout_seconds = 1e6;
 /// A launch that the source does not give away.
 struct ConfiguredLaunch {
   std::string kernel; ///< A kernel pattern.
-  Figure block;
+  std::optional<Extent> block;
   Figure dynamic_shared;
+  std::optional<Extent> grid;
+  std::vector<std::pair<std::string, std::string>> arguments; ///< Parameters' names, and their values as text.
+  std::int64_t line = 0;                                      ///< In culens.toml.
 };
 
 /// Units that are linked together, in place of the groups that culens finds itself.

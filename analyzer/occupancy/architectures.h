@@ -11,6 +11,11 @@ namespace culens {
 inline constexpr int warp_size = 32;
 inline constexpr int max_threads_per_block = 1024;
 inline constexpr int max_block_z = 64;
+inline constexpr int max_grid_x = INT32_MAX;
+inline constexpr int max_grid_y_or_z = 65535;
+inline constexpr int first_arch_with_clusters = 90;
+inline constexpr int portable_cluster_blocks = 8;
+inline constexpr int max_cluster_blocks = 16;
 inline constexpr int max_registers_per_thread = 255;
 inline constexpr int max_barriers_per_block = 16;
 inline constexpr int shared_without_opt_in = 48 * 1024;

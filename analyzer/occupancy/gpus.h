@@ -11,7 +11,8 @@ namespace culens {
 
 struct Gpu {
   std::string name;
-  int number = 0; ///< Its compute capability: 90 for 9.0.
+  int number = 0;                       ///< Its compute capability: 90 for 9.0.
+  std::optional<std::int64_t> most_sms; ///< Of its largest variant, where culens knows that.
 
   bool operator==(const Gpu&) const = default;
 };

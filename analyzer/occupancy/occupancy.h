@@ -13,7 +13,7 @@ struct BlockDemand {
   std::int64_t dynamic_shared = 0;
   std::int64_t barriers = 0;
   Figure max_threads;   ///< From launch bounds.
-  bool opted_in = true; ///< To more than 48 KiB of shared memory.
+  bool opted_in = true; ///< False: the kernel's limit is below `dynamic_shared`, or is the usual 48 KiB.
 };
 
 /// How many such blocks an SM holds at once. Zero means that the launch fails.

@@ -22,6 +22,19 @@ void readAnalyze(const SettingsTable& file, Settings& settings) {
   settings.device_only = table.flag("device_only").value_or(false);
 }
 
+ConfiguredLaunch readLaunch(const SettingsTable& table) {
+  ConfiguredLaunch launch{.kernel = table.requiredText("kernel"),
+                          .block = table.extent("block"),
+                          .dynamic_shared = table.integer("dynamic_shared", 0),
+                          .grid = table.extent("grid"),
+                          .arguments = table.namedValues("arguments"),
+                          .line = table.line()};
+  if (const auto [x, y, z] = launch.block.value_or(Extent{1, 1, 1});
+      Launch{.block_x = x, .block_y = y, .block_z = z}.threads() > max_threads_per_block)
+    table.fail("block", fmt::format("has to be from 1 to {} threads in all", max_threads_per_block));
+  return launch;
+}
+
 void readCompatibility(const SettingsTable& file, Settings& settings) {
   const SettingsTable table = file.section("compatibility", {"gpus"});
   settings.gpus = table.texts("gpus");
@@ -77,9 +90,9 @@ Settings parseSettings(std::string_view text, const std::string& file) {
   settings.assumed_block = top.section("occupancy", {"assumed_block"})
                                .integer("assumed_block", 1, max_threads_per_block)
                                .value_or(settings.assumed_block);
-  for (const SettingsTable& launch : top.sections("launch", {"kernel", "block", "dynamic_shared"}))
-    settings.launches.push_back({launch.requiredText("kernel"), launch.integer("block", 1, max_threads_per_block),
-                                 launch.integer("dynamic_shared", 0)});
+  for (const SettingsTable& launch :
+       top.sections("launch", {"kernel", "block", "grid", "dynamic_shared", "arguments"}))
+    settings.launches.push_back(readLaunch(launch));
   for (const SettingsTable& link : top.sections("link", {"files", "libraries"})) {
     settings.links.push_back({link.texts("files"), link.texts("libraries")});
     if (settings.links.back().files.empty())

@@ -80,6 +80,48 @@ std::optional<bool> SettingsTable::flag(std::string_view key) const {
   return (*table_)[key].value<bool>();
 }
 
+std::optional<Extent> SettingsTable::extent(std::string_view key) const {
+  const toml::array* list = (*table_)[key].as_array();
+  if (list == nullptr) {
+    const Figure single = integer(key, 1);
+    return single ? std::optional(Extent{*single, 1, 1}) : std::nullopt;
+  }
+  Extent sizes{1, 1, 1};
+  const auto is_size = [](const toml::node& item) {
+    return item.value_exact<std::int64_t>() >= 1 && item.value_exact<std::int64_t>() <= INT32_MAX;
+  };
+  if (list->empty() || list->size() > sizes.size() || !std::all_of(list->begin(), list->end(), is_size))
+    fail(key, "has to be a list of one to three whole numbers of at least 1, such as [32, 8]");
+  for (std::size_t axis = 0; const toml::node& item : *list)
+    sizes.at(axis++) = item.value_or(std::int64_t{1});
+  return sizes;
+}
+
+std::vector<std::pair<std::string, std::string>> SettingsTable::namedValues(std::string_view key) const {
+  std::vector<std::pair<std::string, std::string>> values;
+  std::vector<std::pair<std::string, const toml::node*>> pending;
+  if (table_->contains(key))
+    pending.emplace_back("", table_->get(key));
+  while (!pending.empty()) {
+    const auto [name, node] = std::move(pending.back());
+    pending.pop_back();
+    if (const toml::table* table = node->as_table())
+      for (const auto& [part, value] : *table)
+        pending.emplace_back(fmt::format("{}{}{}", name, name.empty() ? "" : ".", part.str()), &value);
+    else if (name.empty() || !(node->is_number() || node->is_boolean() || node->is_string()))
+      fail(key, "has to give names their values, as in { n = 4096, params.scale = 0.5 }");
+    else if (node->is_integer())
+      values.emplace_back(name, std::to_string(node->value_or(std::int64_t{0})));
+    else if (node->is_boolean())
+      values.emplace_back(name, node->value_or(false) ? "true" : "false");
+    else
+      values.emplace_back(name, node->is_string() ? node->value_or(std::string())
+                                                  : fmt::format("{}", node->value_or(0.0)));
+  }
+  std::ranges::sort(values);
+  return values;
+}
+
 SettingsTable SettingsTable::section(std::string_view key, const std::vector<std::string_view>& keys) const {
   static const toml::table empty;
   const toml::table* table = (*table_)[key].as_table();

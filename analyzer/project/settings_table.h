@@ -23,6 +23,10 @@ public:
   [[nodiscard]] Figure integer(std::string_view key, std::int64_t least, std::int64_t most = INT32_MAX) const;
   [[nodiscard]] std::optional<double> number(std::string_view key, double least, double most) const;
   [[nodiscard]] std::optional<bool> flag(std::string_view key) const;
+  /// One number, or a list of up to three. Each is at least 1.
+  [[nodiscard]] std::optional<Extent> extent(std::string_view key) const;
+  /// A table of numbers, flags and texts. The keys of a table inside it are joined by dots.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> namedValues(std::string_view key) const;
   /// `[key]`; an empty table if there is none.
   [[nodiscard]] SettingsTable section(std::string_view key, const std::vector<std::string_view>& keys) const;
   /// Each `[[key]]`.

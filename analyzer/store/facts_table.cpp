@@ -20,6 +20,7 @@ void forEachFactTable(Facts& facts, const Visitor& visit) {
   visit("opt_ins", facts.opt_ins);
   visit("suppressions", facts.suppressions);
   visit("sources", facts.sources);
+  visit("parameters", facts.parameters);
 }
 
 template <class Samples, class Visitor>

@@ -73,6 +73,7 @@ struct UnitEntry {
     search("status", status)(unit.name)(facts.outcome)("cached", unit.cached)("reason", unit.reason);
     search("targets", facts.targets)("steps", facts.steps)("diagnostics", facts.diagnostics);
     search("functions", facts.functions)("launches", facts.launches)("opt_ins", facts.opt_ins);
+    search("parameters", facts.parameters);
     return search("sources", facts.sources)("front_end", unit.samples.front_end).found();
   }
 };

@@ -19,6 +19,7 @@ Json unitJson(const Unit& unit) {
   json["functions"] = toJson(unit.facts->functions);
   json["launches"] = toJson(unit.facts->launches);
   json["opt_ins"] = toJson(unit.facts->opt_ins);
+  json["parameters"] = toJson(unit.facts->parameters);
   json["sources"] = toJson(unit.facts->sources);
   json["front_end"] = toJson(unit.samples.front_end);
   return json;
