@@ -27,13 +27,13 @@ struct CheckCommand {
   ExitCode run() {
     if (baseline && no_baseline)
       throw Error("--baseline and --no-baseline contradict each other");
-    const auto [before, after] = assessBoth(store, no_baseline ? head : chooseBaseline(), head);
-    const RunInfo& old = before->run->info;
-    if (!no_baseline && old.id == after->run->info.id && old.started_at == after->run->info.started_at)
+    const ComparedRuns runs = readBoth(store, no_baseline ? OptionalText() : chooseBaseline(), head);
+    const RunInfo& old = runs.base->run->info;
+    if (!no_baseline && old.id == runs.head->run->info.id && old.started_at == runs.head->run->info.started_at)
       tell("the baseline is the very run that is checked, so nothing can differ");
     Engine& engine = store.engine();
     catchInterrupts();
-    const Comparison comparison = compareRuns(engine, before, after);
+    const Comparison comparison = runs.withChoices(compareRuns(engine, runs.base, runs.head));
     const Verdict verdict = judgeByPolicy(engine, comparison, !no_baseline);
     view.print(engine, comparison, verdict);
     return verdict.passes() ? ExitCode::done : ExitCode::users_fault;

@@ -38,23 +38,46 @@ CodeDiffs diffsOf(Engine& engine, const Comparison& comparison, CodeForm form, s
 
 } // namespace
 
-std::pair<std::shared_ptr<const Assessment>, std::shared_ptr<const Assessment>>
-assessBoth(StoreOption& store, const std::string& base, const std::string& head) {
-  const auto assess = [](StoreOption& from, const std::string& run) {
-    return std::make_shared<const Assessment>(from.assessWithCosts(run));
+Comparison ComparedRuns::withChoices(Comparison comparison) const {
+  comparison.base_choice = base_choice;
+  comparison.head_choice = head_choice;
+  return comparison;
+}
+
+ComparedRuns readBoth(StoreOption& store, const OptionalText& base, const std::string& head) {
+  const auto read = [](StoreOption& from, const std::string& name, const RunChoice& choice) {
+    return std::make_shared<const Assessment>(
+        choice.id == 0 ? from.assess(name) : from.engine().assessRun(choice.id, {.earlier_costs = true}));
   };
-  if (base == head) {
-    const auto both = assess(store, head);
-    return {both, both};
+  ComparedRuns runs;
+  if (!namesReportFile(head))
+    runs.head_choice = store.engine().chooseRun(head);
+  if (!base || (base == head && runs.head_choice.id == 0)) {
+    runs.base = runs.head = read(store, head, runs.head_choice);
+    return runs;
+  }
+  if (!namesReportFile(*base)) {
+    // A report has to be read before it is known how its run was made.
+    if (runs.head_choice.id == 0)
+      runs.head = read(store, head, runs.head_choice);
+    const RunInfo info =
+        runs.head ? runs.head->run->info : store.engine().store().loadRunInfo(runs.head_choice.id);
+    runs.base_choice = base == head ? runs.head_choice : store.engine().chooseRun(*base, &info);
+  }
+  if (runs.base_choice.id != 0 && runs.base_choice.id == runs.head_choice.id) {
+    runs.base = runs.head = read(store, head, runs.head_choice);
+    return runs;
   }
   StoreOption second_connection;
   second_connection.database = store.database;
-  auto before = std::async(std::launch::async, [&] { return assess(second_connection, base); });
-  auto after = assess(store, head);
+  auto before = std::async(std::launch::async, [&] { return read(second_connection, *base, runs.base_choice); });
+  if (!runs.head)
+    runs.head = read(store, head, runs.head_choice);
+  runs.base = before.get();
   // Never freed, as taking large runs apart just before the program ends only costs time.
   static auto& kept = *new std::vector<std::shared_ptr<const Assessment>>();
-  kept.insert(kept.end(), {before.get(), after});
-  return {kept[kept.size() - 2], after};
+  kept.insert(kept.end(), {runs.base, runs.head});
+  return runs;
 }
 
 void ComparisonView::declare(Options& options) {

@@ -6,9 +6,19 @@
 
 namespace culens {
 
-/// Two RUNs at once. Cached units have the costs from when they were compiled.
-[[nodiscard]] std::pair<std::shared_ptr<const Assessment>, std::shared_ptr<const Assessment>>
-assessBoth(StoreOption& store, const std::string& base, const std::string& head);
+/// The two runs of a comparison, and why they were chosen. Cached units have the costs from when they were
+/// compiled.
+struct ComparedRuns {
+  std::shared_ptr<const Assessment> base;
+  std::shared_ptr<const Assessment> head;
+  RunChoice base_choice;
+  RunChoice head_choice;
+
+  [[nodiscard]] Comparison withChoices(Comparison comparison) const;
+};
+
+/// Reads two RUNs at once. The base is chosen to fit the head; without a name it is the head itself.
+[[nodiscard]] ComparedRuns readBoth(StoreOption& store, const OptionalText& base, const std::string& head);
 
 /// How `diff` and `check` print a comparison.
 struct ComparisonView {

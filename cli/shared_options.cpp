@@ -2,6 +2,9 @@
 
 #include "analyzer/report/json/json_report.h"
 #include "analyzer/support/text.h"
+#include "cli/output.h"
+
+#include <fmt/format.h>
 
 namespace culens {
 namespace {
@@ -24,7 +27,10 @@ Engine& StoreOption::engine() { return engine_ ? *engine_ : engine_.emplace(fs::
 Assessment StoreOption::assess(const std::string& run) {
   if (namesReportFile(run))
     return readReportJson(readFile(run, max_report_bytes), run);
-  return engine().assessRun(engine().resolveRun(run));
+  const RunChoice choice = engine().chooseRun(run);
+  if (choice.had_rivals)
+    tell(fmt::format("this is run {}, because {}", choice.id, choice.reason));
+  return engine().assessRun(choice.id);
 }
 
 Assessment StoreOption::assessWithCosts(const std::string& run) {

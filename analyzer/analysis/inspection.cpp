@@ -152,7 +152,8 @@ Assessment inspectBinaries(ProjectDatabase& runs, const InspectRequest& request,
                    .machine = hostName(),
                    .processor = processorName(),
                    .jobs = 1,
-                   .culens_version = culensVersion()},
+                   .culens_version = culensVersion(),
+                   .kind = RunKind::inspection},
           .settings = project.settings_text.value_or("")};
 
   const std::vector<Input> inputs = inputsOf(request.paths);
@@ -164,6 +165,10 @@ Assessment inspectBinaries(ProjectDatabase& runs, const InspectRequest& request,
                 request.paths.front().string());
 
   if (request.record) {
+    std::vector<std::string> names;
+    for (const fs::path& path : request.paths)
+      names.push_back(nameUnder(project.root, resolvePath(path, fs::current_path())));
+    run.info.part = join(names, ", ");
     // Somebody else's library is no build of this commit.
     if (std::ranges::any_of(inputs, [&](const Input& input) { return isWithin(input.file, project.root); }))
       describeCheckout(project.root, run.info);

@@ -122,6 +122,8 @@ struct Comparison {
   std::vector<SizeChange> size_by_arch;
   std::vector<SizeChange> size_by_unit; ///< Those that differ, the most grown first.
   std::vector<CostChange> costs;        ///< The most grown first.
+  RunChoice base_choice;                ///< Filled in by whoever chose the runs.
+  RunChoice head_choice;
 };
 
 } // namespace culens

@@ -54,6 +54,54 @@ bool isTracked(const fs::path& folder, const std::string& path) {
   return askGit(folder, {"--literal-pathspecs", "ls-files", "--error-unmatch", "--", path}).has_value();
 }
 
+bool anyUntracked(const fs::path& folder, const std::vector<std::string>& files) {
+  // A folder with nothing tracked in it is listed once, with a slash at its end.
+  const std::string listing =
+      askGit(folder, {"ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"})
+          .value_or("");
+  std::vector<std::string> suspects{"--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--"};
+  const std::size_t fixed_words = suspects.size();
+  for (const std::string_view entry : split(listing, '\0'))
+    for (const std::string& file : files) {
+      if (file == entry)
+        return true;
+      if (entry.ends_with('/') && (entry == "./" || file.starts_with(entry)))
+        suspects.push_back(file);
+    }
+  // Such a folder can still hold files that are ignored.
+  return suspects.size() > fixed_words && !askGit(folder, suspects).value_or("").empty();
+}
+
+std::map<std::string, std::vector<std::string>> parentsUpTo(const fs::path& folder, const std::string& commit,
+                                                            std::size_t most) {
+  const std::string listing = askGit(folder, {"rev-list", "--parents", fmt::format("--max-count={}", most),
+                                              "--end-of-options", commit, "--"})
+                                  .value_or("");
+  std::map<std::string, std::vector<std::string>> parents;
+  for (const std::string_view line : splitLines(listing))
+    if (const std::vector<std::string_view> ids = split(line, ' '); !line.empty())
+      parents[std::string(ids.front())] = {ids.begin() + 1, ids.end()};
+  return parents;
+}
+
+std::optional<std::vector<std::string>> filesChangedBetween(const fs::path& folder, const std::string& from,
+                                                            const OptionalText& to) {
+  // Looking for renames would read the files, which a partial clone has to fetch first.
+  std::vector<std::string> words{"diff", "--name-only", "--no-renames", "--no-relative", "-z", "--end-of-options",
+                                 from};
+  if (to)
+    words.push_back(*to);
+  words.emplace_back("--");
+  const OptionalText listing = askGit(folder, words);
+  if (!listing)
+    return std::nullopt;
+  std::vector<std::string> files;
+  for (const std::string_view name : split(*listing, '\0'))
+    if (!name.empty())
+      files.emplace_back(name);
+  return files;
+}
+
 std::string runGit(const fs::path& folder, const std::vector<std::string>& words) {
   ProcessResult result = startGit(folder, words, {});
   if (!result.succeeded())

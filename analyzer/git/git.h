@@ -3,6 +3,7 @@
 #include "analyzer/model/run.h"
 #include "analyzer/support/files.h"
 
+#include <map>
 #include <set>
 
 namespace culens {
@@ -18,6 +19,17 @@ void describeCheckout(const fs::path& folder, RunInfo& info);
 
 /// Whether git tracks the file, or anything in the folder, that `path` names from `folder`.
 [[nodiscard]] bool isTracked(const fs::path& folder, const std::string& path);
+
+/// Whether any of the files, named from `folder`, is neither tracked nor ignored.
+[[nodiscard]] bool anyUntracked(const fs::path& folder, const std::vector<std::string>& files);
+
+/// The parents of the commit and of its nearest ancestors, by their ids. Empty if the checkout lacks the commit.
+[[nodiscard]] std::map<std::string, std::vector<std::string>>
+parentsUpTo(const fs::path& folder, const std::string& commit, std::size_t most);
+
+/// Between two commits, or without `to` between a commit and the work tree. Absent if a commit is not there.
+[[nodiscard]] std::optional<std::vector<std::string>>
+filesChangedBetween(const fs::path& folder, const std::string& from, const OptionalText& to);
 
 /// What git prints. Throws, with git's own message, if it fails.
 std::string runGit(const fs::path& folder, const std::vector<std::string>& words);

@@ -83,6 +83,10 @@ struct Unit {
   std::vector<std::shared_ptr<const KernelPrediction>> predictions;
 };
 
+/// `recording` is a build under `culens record`, `inspection` a binary that was read, and `merge` joined shards.
+enum class RunKind : std::uint8_t { analysis, recording, inspection, merge };
+constexpr auto namesOf(RunKind /*tag*/) { return std::array{"analysis", "recording", "inspection", "merge"}; }
+
 struct RunInfo {
   std::int64_t id = 0;
   OptionalText label;
@@ -99,6 +103,14 @@ struct RunInfo {
   bool device_only = false;
   std::string culens_version;
   OptionalText shard; ///< As in `2/4`, until all the shards are merged.
+  RunKind kind = RunKind::analysis;
+  /// A digest of the compilers, flags and targets, the same in every checkout. Only analyses have one.
+  OptionalText configuration;
+  OptionalText chosen_archs; ///< As given with --arch.
+  OptionalText added_flags;  ///< What the command line and the environment added to the project's commands.
+  OptionalText part;         ///< The files and folders that were named, if they are not the whole project.
+  bool figures_only = false;
+  bool borrowed_commands = false; ///< A past commit, compiled with the commands of a later one.
 };
 
 struct Run {
@@ -114,6 +126,7 @@ struct RunCounts {
   std::int64_t failed_units = 0;
   std::int64_t cached_units = 0;
   std::int64_t kernels = 0;
+  std::string contents; ///< Equal for two runs of one database whose units have the same facts. In no report.
 };
 
 /// What pruning a store came to.
@@ -127,6 +140,15 @@ struct Pruned {
 struct RunSummary {
   RunInfo info;
   RunCounts counts;
+};
+
+/// Which run a name led to, and why.
+struct RunChoice {
+  std::int64_t id = 0; ///< 0 for a file.
+  std::string reason;  ///< Completes "because ...".
+  bool made_otherwise =
+      false;               ///< As a base it is an experiment: its flags are neither its commit's nor the head's.
+  bool had_rivals = false; ///< Other runs are of the same revision.
 };
 
 } // namespace culens

@@ -42,6 +42,8 @@ public:
                     WHERE id = ?1)",
           run_, is_shard || info_.complete, info_.wall_ms, info_.dirty)
         .exec();
+    if (is_shard)
+      query(into_, "UPDATE runs SET kind = ? WHERE id = ?", RunKind::merge, run_).exec();
     query(into_, R"(UPDATE runs SET shard = (SELECT group_concat(shard, ', ') FROM
                       (SELECT DISTINCT shard FROM origins WHERE run = ?1 AND NOT complete ORDER BY CAST(shard AS INTEGER)))
                     WHERE id = ?1)",

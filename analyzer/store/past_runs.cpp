@@ -3,6 +3,20 @@
 #include "analyzer/store/rows.h"
 
 namespace culens {
+namespace {
+
+template <class... Values>
+std::vector<std::string> selectTexts(Store& store, const std::string& sql, const Values&... values) {
+  std::vector<std::string> texts;
+  store.database().read([&](SQLite::Database& db) {
+    auto select = query(db, sql, values...);
+    for (std::string text; nextRow(select, text);)
+      texts.push_back(text);
+  });
+  return texts;
+}
+
+} // namespace
 
 std::vector<StepTime> stepTimesUpTo(Store& store, const RunInfo& base, const RunInfo& head, int runs) {
   std::vector<StepTime> times;
@@ -21,6 +35,22 @@ std::vector<StepTime> stepTimesUpTo(Store& store, const RunInfo& base, const Run
       times.push_back(time);
   });
   return times;
+}
+
+std::vector<std::string> filesOfLatestWholeRun(Store& store) {
+  return selectTexts(store, R"(SELECT DISTINCT file FROM units WHERE run = (
+    SELECT max(id) FROM runs WHERE complete AND part IS NULL AND kind <> 'inspection'))");
+}
+
+std::vector<std::string> sourceFilesOf(Store& store, std::int64_t run) {
+  return selectTexts(store, R"(SELECT file FROM units WHERE run = ?1
+    UNION SELECT s.file FROM units u JOIN sources s USING (result) WHERE u.run = ?1)",
+                     run);
+}
+
+void markDirty(Store& store, std::int64_t run) {
+  store.database().write(
+      [&](SQLite::Database& db) { query(db, "UPDATE runs SET dirty = 1 WHERE id = ?", run).exec(); });
 }
 
 void placeRun(Store& store, std::int64_t run, const std::string& started_at, const OptionalText& branch) {

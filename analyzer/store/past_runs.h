@@ -17,6 +17,14 @@ struct StepTime {
 [[nodiscard]] std::vector<StepTime> stepTimesUpTo(Store& store, const RunInfo& base, const RunInfo& head,
                                                   int runs);
 
+/// The source files of the units in the newest complete run of the whole project.
+[[nodiscard]] std::vector<std::string> filesOfLatestWholeRun(Store& store);
+/// The user's files that the run's units read, headers included.
+[[nodiscard]] std::vector<std::string> sourceFilesOf(Store& store, std::int64_t run);
+
+/// Says that the run is not of its commit alone.
+void markDirty(Store& store, std::int64_t run);
+
 /// Gives a run of a past commit that commit's place in time, and the branch that it was found on.
 void placeRun(Store& store, std::int64_t run, const std::string& started_at, const OptionalText& branch);
 

@@ -9,7 +9,8 @@ namespace {
 using StillBuilt = std::function<bool(const std::string&, const std::string&)>;
 
 std::int64_t startBuild(SQLite::Database& db, const BuildStep& step, const StillBuilt& still_built) {
-  const RunInfo info = step.describe_run();
+  RunInfo info = step.describe_run();
+  info.kind = RunKind::recording;
   const std::string batch = "build of " + info.root;
   const std::int64_t run = insertRun(db, info, step.settings);
   auto earlier = query(

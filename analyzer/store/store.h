@@ -69,6 +69,7 @@ public:
 
   /// Newest first.
   [[nodiscard]] std::vector<RunSummary> listRuns();
+  [[nodiscard]] RunInfo loadRunInfo(std::int64_t run);
   [[nodiscard]] Run loadRun(std::int64_t run, RunLoading loading = {});
   [[nodiscard]] std::string loadBlob(const Digest& digest);
   [[nodiscard]] std::string loadRecipe(std::int64_t run, const UnitName& unit);

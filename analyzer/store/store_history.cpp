@@ -65,16 +65,29 @@ std::vector<RunSummary> Store::listRuns() {
   std::vector<RunSummary> runs;
   database_.read([&](SQLite::Database& db) {
     auto select = query(db, fmt::format(R"(
-      SELECT {}, units, failed_units, cached_units, kernels FROM runs LEFT JOIN (
+      SELECT {}, units, failed_units, cached_units, kernels, results FROM runs LEFT JOIN (
         SELECT u.run, count(*) AS units, total(r.status <> 'ok') AS failed_units, total(u.cached) AS cached_units,
-               total(r.kernel_count) AS kernels
+               total(r.kernel_count) AS kernels, group_concat(u.result) AS results
         FROM units u LEFT JOIN results r ON r.id = u.result GROUP BY u.run) ON run = id
       ORDER BY started_at DESC, id DESC)",
                                         columnsOf<RunInfo>()));
-    for (RunSummary run; nextRow(select, run.info, run.counts); run = {})
+    std::string results;
+    for (RunSummary run; nextRow(select, run.info, run.counts, results); run = {}) {
+      run.counts.contents = digestOf(results);
       runs.push_back(run);
+    }
   });
   return runs;
+}
+
+RunInfo Store::loadRunInfo(std::int64_t run) {
+  RunInfo info;
+  database_.read([&](SQLite::Database& db) {
+    auto header = query(db, fmt::format("SELECT {} FROM runs WHERE id = ?", columnsOf<RunInfo>()), run);
+    if (!nextRow(header, info))
+      throw Error("there is no run {}; `culens runs` lists them", run);
+  });
+  return info;
 }
 
 Run Store::loadRun(std::int64_t id, RunLoading loading) {

@@ -15,9 +15,9 @@ public:
   /// `database` takes the place of the project's own. Nothing is opened until it is needed.
   ProjectDatabase(const fs::path& folder, const std::optional<fs::path>& database);
 
-  /// The run that `latest`, an id, a label or a git revision names. Of several, the newest that is complete; of a
-  /// revision's, the one with the most units.
-  [[nodiscard]] std::int64_t resolveRun(const std::string& name);
+  /// The run that a name means, as `chooseRun` in query/run_choice.h picks it.
+  [[nodiscard]] RunChoice chooseRun(const std::string& name, const RunInfo* head = nullptr);
+  [[nodiscard]] std::int64_t resolveRun(const std::string& name) { return chooseRun(name).id; }
   /// With occupancy and findings by today's culens.toml, or by that of the run where there is none.
   [[nodiscard]] Assessment assessRun(std::int64_t run, RunLoading loading = {}) {
     return assessLoaded(store().loadRun(run, loading));

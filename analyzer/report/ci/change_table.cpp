@@ -1,5 +1,6 @@
 #include "analyzer/report/ci/change_table.h"
 
+#include "analyzer/compare/change_class.h"
 #include "analyzer/compare/compare.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/model/metrics.h"
@@ -136,8 +137,13 @@ Sentence headlineOf(const std::vector<const KernelChange*>& changes) {
         std::pair("registers", "registers"), std::pair("shared_bytes", "bytes of shared memory")})
     if (const std::string ranges = rangesText(*findMetric(key), changes); !ranges.empty())
       figures.push_back(fmt::format("{} {}", words, ranges));
-  const bool worse = first.effect == Effect::worse;
-  return {{worse ? "Worse:" : "Better:", worse ? Tone::error : Tone::strong},
+  const bool worse = classOf(first) == ChangeClass::worse;
+  const char* lead = worse ? "Worse:" : "Better:";
+  if (classOf(first) == ChangeClass::resized) {
+    lead = first.head->kernel->code_bytes > first.base->kernel->code_bytes ? "Much larger:" : "Much smaller:";
+    figures.insert(figures.begin(), "bytes of code " + rangesText(*findMetric("code_bytes"), changes));
+  }
+  return {{lead, worse ? Tone::error : Tone::strong},
           {" "},
           {first.head->kernel->family, Tone::plain, true},
           {fmt::format(" on {}{}: {}.", first.head->kernel->arch,
@@ -147,25 +153,17 @@ Sentence headlineOf(const std::vector<const KernelChange*>& changes) {
 
 } // namespace
 
-bool hasConsequence(const KernelChange& change) {
-  if (change.kind == ChangeKind::unmeasured || change.base == nullptr || change.head == nullptr)
-    return change.effect == Effect::worse;
-  const auto fraction = [](const KernelResult& result) {
-    return result.occupancy ? result.occupancy->fraction : 0;
-  };
-  return change.effect != Effect::neutral && (totalSpills(*change.base) != totalSpills(*change.head) ||
-                                              fraction(*change.base) != fraction(*change.head));
-}
-
 std::vector<Sentence> headlinesOf(const std::vector<KernelChange>& changes) {
   constexpr std::size_t most = 3;
   std::vector<std::vector<const KernelChange*>> groups;
   const auto key = [](const KernelChange* change) {
     const Kernel& kernel = *change->head->kernel;
-    return std::tie(change->effect, kernel.arch, kernel.family, kernel.file);
+    const bool grew =
+        classOf(*change) == ChangeClass::resized && kernel.code_bytes > change->base->kernel->code_bytes;
+    return std::tuple(classOf(*change), grew, std::tie(kernel.arch, kernel.family, kernel.file));
   };
   for (const KernelChange& change : changes) {
-    if (change.base == nullptr || change.head == nullptr || change.gap || !hasConsequence(change))
+    if (change.base == nullptr || change.head == nullptr || change.gap || !matters(change))
       continue;
     const auto group =
         std::ranges::find_if(groups, [&](const auto& members) { return key(members.front()) == key(&change); });

@@ -9,9 +9,6 @@ namespace culens {
 /// instantiations of a template whose rows would say the same but for their size share one.
 void fillChangeTable(OutlineSection& section, const std::vector<const KernelChange*>& changes, bool merge);
 
-/// Whether spills or occupancy moved, or the kernel is no longer measured.
-[[nodiscard]] bool hasConsequence(const KernelChange& change);
-
 /// A sentence for each of the few templates and architectures that changed the most, with the range of each
 /// figure.
 [[nodiscard]] std::vector<Sentence> headlinesOf(const std::vector<KernelChange>& changes);

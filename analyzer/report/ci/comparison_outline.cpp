@@ -1,5 +1,6 @@
 #include "analyzer/report/ci/comparison_outline.h"
 
+#include "analyzer/compare/change_class.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/report/ci/change_table.h"
 #include "analyzer/report/text/phrases.h"
@@ -172,9 +173,14 @@ private:
       return;
     }
     outline_.summary = headlinesOf(comparison_.changes);
-    outline_.summary.push_back({{fmt::format("Kernel results: {}.", changeCountsText(comparison_))}});
+    outline_.summary.push_back({{fmt::format("Kernel results: {}.", countChanges(comparison_).text())}});
     outline_.summary.push_back(
         {{fmt::format("From {}; to {}.", sideText(comparison_.base->run->info, comparison_.base_arch), head)}});
+    for (const auto& [side, choice] :
+         {std::pair("base", &comparison_.base_choice), std::pair("head", &comparison_.head_choice)})
+      if (choice->id != 0 && (choice == &comparison_.base_choice || choice->had_rivals))
+        outline_.summary.push_back(
+            {{fmt::format("Run {} is the {} because {}.", choice->id, side, choice->reason), Tone::faint}});
     if (Sentence cause = causeSentence(comparison_); !cause.empty() && !comparison_.base_arch)
       outline_.summary.push_back(std::move(cause));
     for (const bool lost : {true, false}) {
@@ -205,11 +211,9 @@ private:
     std::vector<const KernelChange*> weighty;
     std::vector<const KernelChange*> slight;
     for (const KernelChange& change : comparison_.changes)
-      (hasConsequence(change) ? weighty : slight).push_back(&change);
+      (matters(change) ? weighty : slight).push_back(&change);
     fillChangeTable(section("Changes that matter", open_rows), weighty, merge);
-    fillChangeTable(
-        section("Changes with no effect on spills or occupancy", weighty.empty() ? open_rows : open_items), slight,
-        merge);
+    fillChangeTable(section("Smaller changes", weighty.empty() ? open_rows : open_items), slight, merge);
   }
 
   void writeFindings() {
@@ -299,24 +303,6 @@ private:
 };
 
 } // namespace
-
-std::string changeCountsText(const Comparison& comparison) {
-  constexpr std::array labels{"worse", "better", "not measured", "added", "removed", "slightly changed"};
-  std::array<std::int64_t, labels.size()> counts{};
-  for (const KernelChange& change : comparison.changes) {
-    if (change.kind == ChangeKind::unmeasured)
-      ++counts[2];
-    else if (change.kind == ChangeKind::added || change.kind == ChangeKind::removed)
-      ++counts.at(change.kind == ChangeKind::added ? 3 : 4);
-    else
-      ++counts.at(!hasConsequence(change) ? 5 : change.effect == Effect::worse ? 0 : 1);
-  }
-  std::string text;
-  for (std::size_t index = 0; index < counts.size(); ++index)
-    if (counts.at(index) > 0)
-      text += fmt::format("{} {}, ", counts.at(index), labels.at(index));
-  return fmt::format("{}{} unchanged", text, comparison.unchanged);
-}
 
 std::string extentText(const Breach& breach) {
   const std::vector<std::string> archs = breach.archs();

@@ -9,8 +9,6 @@ namespace culens {
 [[nodiscard]] ReportOutline comparisonOutline(const Comparison& comparison, const Verdict& verdict,
                                               const CodeDiffs& diffs, bool merge);
 
-/// "2 worse, 1 better, 40 unchanged".
-[[nodiscard]] std::string changeCountsText(const Comparison& comparison);
 /// "sm_80, sm_90; 3 kernels, the worst shown". Empty for a breach of the whole run.
 [[nodiscard]] std::string extentText(const Breach& breach);
 

@@ -1,5 +1,6 @@
 #include "analyzer/report/ci/history_report.h"
 
+#include "analyzer/compare/change_class.h"
 #include "analyzer/report/ci/change_table.h"
 #include "analyzer/report/ci/comparison_outline.h"
 #include "analyzer/report/json/json_text.h"
@@ -15,7 +16,7 @@ std::string historyEntryText(const HistoryEntry& entry, std::size_t limit, Termi
   page.line({{run.commit.value_or("").substr(0, 7) + " ", Tone::notice}, {entry.subject, Tone::strong}});
   page.line({{fmt::format("  run {}{}, {}: {}", run.id, entry.recorded_before ? " (recorded before)" : "",
                           run.started_at.substr(0, run.started_at.find('T')),
-                          entry.comparison != nullptr ? changeCountsText(*entry.comparison) : "the start"),
+                          entry.comparison != nullptr ? countChanges(*entry.comparison).text() : "the start"),
               Tone::faint},
              {entry.failed_units > 0 ? fmt::format("; {} failed", counted(entry.failed_units, "unit")) : "",
               Tone::error}});
@@ -25,7 +26,7 @@ std::string historyEntryText(const HistoryEntry& entry, std::size_t limit, Termi
   changes.reserve(entry.comparison->changes.size());
   for (const KernelChange& change : entry.comparison->changes)
     changes.push_back(&change);
-  std::ranges::stable_partition(changes, [](const KernelChange* change) { return hasConsequence(*change); });
+  std::ranges::stable_partition(changes, [](const KernelChange* change) { return matters(*change); });
   OutlineSection table;
   fillChangeTable(table, changes, limit != SIZE_MAX);
   writeEntries(page, table, limit);

@@ -1,5 +1,6 @@
 #include "analyzer/report/json/comparison_json.h"
 
+#include "analyzer/compare/change_class.h"
 #include "analyzer/compare/compare.h"
 #include "analyzer/report/json/json_text.h"
 
@@ -58,7 +59,7 @@ std::vector<std::string> causeNames(const Cause* cause) {
   return names;
 }
 
-std::string runJson(const RunInfo& run, const OptionalText& arch) {
+std::string runJson(const RunInfo& run, const OptionalText& arch, const RunChoice& choice) {
   return JsonObject()
       .add("id", run.id)
       .add("label", run.label)
@@ -70,6 +71,12 @@ std::string runJson(const RunInfo& run, const OptionalText& arch) {
       .add("processor", run.processor)
       .add("jobs", run.jobs)
       .add("arch", arch)
+      .add("kind", run.kind)
+      .add("configuration", run.configuration)
+      .add("chosen_archs", run.chosen_archs)
+      .add("added_flags", run.added_flags)
+      .add("part", run.part)
+      .add("chosen_because", choice.reason.empty() ? OptionalText() : choice.reason)
       .take();
 }
 
@@ -145,6 +152,11 @@ std::string countsJson(const Comparison& comparison) {
   JsonObject json;
   for (std::size_t kind = 0; kind < counts.size(); ++kind)
     json.add(namesOf(ChangeKind{}).at(kind), counts.at(kind));
+  // Classes that have the name of a kind have its count too.
+  const ChangeCounts by_class = countChanges(comparison);
+  for (const ChangeClass change_class :
+       {ChangeClass::worse, ChangeClass::better, ChangeClass::resized, ChangeClass::slight})
+    json.add(nameOf(change_class), by_class.of(change_class));
   return json.add("unchanged", comparison.unchanged).take();
 }
 
@@ -176,7 +188,7 @@ std::string changeJson(const KernelChange& change, const CodeDiff* diff) {
   json.add("name", change.latest().kernel->name)
       .add("arch", change.latest().kernel->arch)
       .add("kind", change.kind);
-  json.add("effect", change.effect).add("code", change.code).add("gap", change.gap);
+  json.add("class", classOf(change)).add("effect", change.effect).add("code", change.code).add("gap", change.gap);
   json.addJson("pairing", !pairing ? "null"
                                    : JsonObject()
                                          .add("by", pairing->by)
@@ -199,8 +211,10 @@ std::string comparisonJson(const Comparison& comparison, const Verdict& verdict,
   const Cause& cause = comparison.cause;
   JsonObject json(Layout::lines);
   json.add("format_version", comparison_format_version).add("verdict", verdict.passes() ? "pass" : "fail");
-  json.addJson("base", verdict.has_baseline ? runJson(comparison.base->run->info, comparison.base_arch) : "null");
-  json.addJson("head", runJson(comparison.head->run->info, comparison.head_arch));
+  json.addJson("base", verdict.has_baseline
+                           ? runJson(comparison.base->run->info, comparison.base_arch, comparison.base_choice)
+                           : "null");
+  json.addJson("head", runJson(comparison.head->run->info, comparison.head_arch, comparison.head_choice));
   json.addJson("counts", countsJson(comparison));
   json.addJson("cause", JsonObject()
                             .add("sources", cause.sources)

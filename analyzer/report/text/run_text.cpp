@@ -1,5 +1,6 @@
 #include "analyzer/report/text/run_text.h"
 
+#include "analyzer/query/run_choice.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
 
@@ -140,6 +141,12 @@ std::string summaryOf(const Assessment& assessment) {
                             run.info.wall_ms ? "; it took " + durationText(run.info.wall_ms) : "");
 }
 
+/// "analysis of src/a.cu --arch sm_80".
+std::string madeByText(const RunInfo& run) {
+  return std::string(
+      trim(fmt::format("{}{} {}", nameOf(run.kind), run.part ? " of " + *run.part : "", optionsText(run))));
+}
+
 } // namespace
 
 std::string reportText(const Assessment& assessment, const RunTextOptions& options, Terminal terminal) {
@@ -163,7 +170,7 @@ std::string runsText(const std::vector<RunSummary>& runs, Terminal terminal) {
     rows.push_back({figureText(run.id), run.started_at, run.label.value_or(""), run.branch.value_or(""),
                     run.commit.value_or("").substr(0, 7) + (run.commit && run.dirty == true ? "+" : ""),
                     figureText(counts.units), figureText(counts.cached_units), figureText(counts.kernels),
-                    durationText(run.wall_ms), state});
+                    durationText(run.wall_ms), state, madeByText(run)});
   }
   using enum Column::Kind;
   Page page(terminal);
@@ -176,7 +183,8 @@ std::string runsText(const std::vector<RunSummary>& runs, Terminal terminal) {
               {"Cached", number, 4},
               {"Results", number, 1},
               {"Time", number, 2},
-              {"State", word}},
+              {"State", word},
+              {"Made by", name, 5}},
              rows);
   return page.text();
 }
