@@ -1,4 +1,5 @@
 #include "analyzer/formats/cubin.h"
+#include "analyzer/formats/kernel_image.h"
 #include "analyzer/formats/link_symbols.h"
 #include "analyzer/formats/names.h"
 #include "tests/fuzz/fuzz.h"
@@ -18,4 +19,10 @@ void culens::fuzz(std::string_view input) {
     std::ignore = readableName(symbol);
   }
   std::ignore = readLinkSymbols(input);
+  const KernelImages images = readKernelImages(input);
+  for (const auto& [symbol, image] : images) {
+    require(liesWithin(image.code, input), "code lies within the file");
+    require(sectionsReachedFrom(images, symbol).front() == symbol, "a function's own section comes first");
+    std::ignore = numberedArguments(image, readableName(symbol).full);
+  }
 }

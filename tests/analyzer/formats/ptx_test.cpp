@@ -1,0 +1,100 @@
+#include "analyzer/formats/code_patterns.h"
+#include "analyzer/support/files.h"
+#include "analyzer/support/text.h"
+
+#include <gmock/gmock.h>
+
+namespace culens {
+namespace {
+
+using testing::ElementsAre;
+using testing::FieldsAre;
+
+constexpr std::string_view tile_symbol = "_Z4tileILi32EEvPfi";
+
+/// What nvcc 12.6 wrote for a recursive function `pick`, a kernel `tile` that calls it in a loop, and `stop`.
+std::string recordedPtx() { return readFile(fs::path(CULENS_TESTS_DIR) / "fuzz/inputs/ptx/kernels.ptx"); }
+
+class RecordedPtx : public testing::TestWithParam<const char*> {
+protected:
+  std::string text = replaceAll(recordedPtx(), "\n", GetParam());
+  PtxModule module = parsePtxModule(text);
+};
+INSTANTIATE_TEST_SUITE_P(LineEnds, RecordedPtx, testing::Values("\n", "\r\n"));
+
+TEST_P(RecordedPtx, ListsFunctionsWithTheirBounds) {
+  EXPECT_EQ(module.target, "sm_80");
+  EXPECT_THAT(module.files, ElementsAre(testing::Pair(1, "/project/seed.cu")));
+  ASSERT_EQ(module.functions.size(), 3);
+  EXPECT_FALSE(module.find("_Z4pickPfi")->is_kernel);
+  const PtxFunction& tile = *module.find(tile_symbol);
+  EXPECT_TRUE(tile.is_kernel);
+  EXPECT_EQ(tile.max_threads, 32);
+  EXPECT_EQ(tile.min_blocks, 2);
+  EXPECT_EQ(tile.required_threads, std::nullopt);
+  EXPECT_THAT(std::string(splitLines(text).at(tile.first_line - 1)),
+              testing::StartsWith(".visible .entry _Z4tile"));
+  EXPECT_EQ(module.functionAt(tile.last_line), &tile);
+  EXPECT_EQ(module.functionAt(1), nullptr);
+}
+
+TEST_P(RecordedPtx, GivesInstructionsTheirLinesAndLoops) {
+  const std::vector<Instruction> listing = listPtx(module, *module.find(tile_symbol));
+  const auto first = [&](std::string_view opcode) {
+    return *std::ranges::find(listing, opcode, &Instruction::opcode);
+  };
+  EXPECT_THAT(first("st.shared.f32").origin, ElementsAre(SourceLine{"/project/seed.cu", 6}));
+  EXPECT_EQ(first("st.shared.f32").loop_depth, 1);
+  EXPECT_EQ(first("ld.shared.f32").loop_depth, 0);
+  EXPECT_THAT(first("ld.const.f32").origin, testing::IsEmpty()); // Its line is 0.
+  EXPECT_EQ(first("call.uni").text, "call.uni (retval0), _Z4pickPfi, ( param0, param1 )");
+  EXPECT_EQ(listing.back().function, "_Z4pickPfi");
+}
+
+TEST_P(RecordedPtx, ShowsLocalArraysDoublesRecursionAndStubs) {
+  std::vector<EvidenceKind> kinds;
+  for (const Evidence& evidence :
+       findPtxPatterns(module, *module.find(tile_symbol), [](const std::string&) { return true; })) {
+    kinds.push_back(evidence.kind);
+    EXPECT_EQ(evidence.line, 2);
+  }
+  EXPECT_THAT(kinds, ElementsAre(EvidenceKind::local_array, EvidenceKind::double_math, EvidenceKind::recursion));
+  EXPECT_EQ(findStub(*module.find("_Z4stopv")), EvidenceKind::trap_only);
+  EXPECT_EQ(findStub(*module.find(tile_symbol)), std::nullopt);
+}
+
+TEST(Ptx, CutAnywhereKeepsExactlyTheFunctionsThatAreWhole) {
+  const std::string text = recordedPtx();
+  const PtxModule whole = parsePtxModule(text);
+  for (std::size_t size = 0; size < text.size(); size += 7)
+    EXPECT_EQ(std::ssize(parsePtxModule(std::string_view(text).substr(0, size)).functions),
+              std::ranges::count_if(whole.functions, [&](const PtxFunction& function) {
+                return function.text.end() <= text.data() + size;
+              }));
+}
+
+TEST(Ptx, TakesNoBraceFromACommentOrAString) {
+  const PtxModule module = parsePtxModule(R"(.file 1 "a}.cu"
+    .entry one() { /* } */ .pragma "}"; // }
+      ret; }
+    .entry two() .reqntid 16, 8 { ret; })");
+  ASSERT_EQ(module.functions.size(), 2);
+  EXPECT_EQ(parsePtxBody(module.functions[0]).instructions.size(), 1);
+  EXPECT_EQ(module.functions[1].required_threads, 128);
+}
+
+TEST(Ptx, FollowsAChainOfInlining) {
+  const PtxModule module = parsePtxModule(R"(.entry k() {
+    .loc 1 30 3
+    .loc 2 20 5, function_name $L__a, inlined_at 1 30 3
+    .loc 2 10 7, function_name $L__b, inlined_at 2 20 5
+    ret; }
+    .file 1 "k.cu"
+    .file 2 "lib.h")");
+  const std::vector<SourceLine> origin = listPtx(module, module.functions.at(0)).at(0).origin;
+  EXPECT_THAT(origin, ElementsAre(FieldsAre("lib.h", 10), FieldsAre("lib.h", 20), FieldsAre("k.cu", 30)));
+  EXPECT_EQ(userLineOf(origin, [](const std::string& file) { return file == "k.cu"; }), &origin.back());
+}
+
+} // namespace
+} // namespace culens
