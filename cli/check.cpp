@@ -28,9 +28,6 @@ struct CheckCommand {
     if (baseline && no_baseline)
       throw Error("--baseline and --no-baseline contradict each other");
     const ComparedRuns runs = readBoth(store, no_baseline ? OptionalText() : chooseBaseline(), head);
-    const RunInfo& old = runs.base->run->info;
-    if (!no_baseline && old.id == runs.head->run->info.id && old.started_at == runs.head->run->info.started_at)
-      tell("the baseline is the very run that is checked, so nothing can differ");
     Engine& engine = store.engine();
     catchInterrupts();
     const Comparison comparison = runs.withChoices(compareRuns(engine, runs.base, runs.head));

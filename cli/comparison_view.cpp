@@ -41,6 +41,7 @@ CodeDiffs diffsOf(Engine& engine, const Comparison& comparison, CodeForm form, s
 Comparison ComparedRuns::withChoices(Comparison comparison) const {
   comparison.base_choice = base_choice;
   comparison.head_choice = head_choice;
+  comparison.head_is_file = head_choice.id == 0;
   return comparison;
 }
 
@@ -115,9 +116,9 @@ void ComparisonView::print(Engine& engine, const Comparison& comparison, const V
     if (to.format == "json")
       return comparisonJson(comparison, verdict, diffs);
     if (to.format == "sarif")
-      return verdictSarif(comparison, verdict);
+      return verdictSarif(comparison, verdict, pathsInRepository(engine.project(), comparison.head->run->info));
     if (to.format == "junit")
-      return verdictJunit(verdict);
+      return verdictJunit(verdict, pathsInRepository(engine.project(), comparison.head->run->info));
     const ReportOutline outline = comparisonOutline(comparison, verdict, diffs, !all && to.format != "html");
     if (to.format == "text")
       return outlineText(outline, most, to.terminal());

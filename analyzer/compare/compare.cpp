@@ -141,6 +141,7 @@ public:
       explain(change);
     sortWorstFirst(changes);
 
+    noteBlindSpots(units, pairs);
     compareFindings(pairs, comparison_);
     compareSizes(units, comparison_);
     if (!options_.base_arch) {
@@ -290,6 +291,30 @@ private:
     const Unit* head = change.head != nullptr ? change.head->unit : counterpartOf(*change.base->unit);
     if (base != nullptr && head != nullptr)
       change.cause = causeFor(*base, *head);
+  }
+
+  void noteBlindSpots(const std::vector<UnitPair>& units, const std::vector<ResultPair>& pairs) {
+    for (const auto& [base, head] : units) {
+      if (base == nullptr && (base_.assessment.run->info.part || options_.was_in_base(head->name.file)))
+        comparison_.units_left_out_of_base.push_back(head);
+      if (base == nullptr || head == nullptr || (!base->samples.steps.empty() && !head->samples.steps.empty()))
+        continue;
+      if (const Cause& cause = *causeFor(*base, *head); cause.any() || !cause.sources)
+        comparison_.units_without_costs.push_back(head);
+    }
+    const auto was_lost = [](LaunchSource before, LaunchSource after) {
+      return before == LaunchSource::launch && after != LaunchSource::launch && after != LaunchSource::config;
+    };
+    for (const auto& [base, head] : pairs) {
+      if (base == nullptr || head == nullptr)
+        continue;
+      if (totalSpills(*base) && !totalSpills(*head))
+        comparison_.spills_no_longer_known.push_back(head);
+      if (base->occupancy && head->occupancy && !head->launches.empty() &&
+          (was_lost(base->occupancy->block_source, head->occupancy->block_source) ||
+           was_lost(base->occupancy->dynamic_shared_source, head->occupancy->dynamic_shared_source)))
+        comparison_.launches_no_longer_known.push_back(head);
+    }
   }
 
   void compareTargets(const std::vector<UnitPair>& units) {

@@ -18,6 +18,8 @@ struct CompareOptions {
   OptionalText head_arch;
   /// Whether a file that the head did not analyze is known to be gone. If not, its kernels are unmeasured.
   std::function<bool(const std::string&)> is_deleted = [](const std::string&) { return false; };
+  /// Whether a file that the base did not analyze is known to have been there.
+  std::function<bool(const std::string&)> was_in_base = [](const std::string&) { return false; };
   /// Asked last, so that it can be read meanwhile.
   std::function<CostHistory()> history = [] { return CostHistory(); };
 };

@@ -122,8 +122,14 @@ struct Comparison {
   std::vector<SizeChange> size_by_arch;
   std::vector<SizeChange> size_by_unit; ///< Those that differ, the most grown first.
   std::vector<CostChange> costs;        ///< The most grown first.
-  RunChoice base_choice;                ///< Filled in by whoever chose the runs.
+  // What could not be compared, though no change shows it. All point into the head.
+  std::vector<const Unit*> units_left_out_of_base;
+  std::vector<const Unit*> units_without_costs; ///< They may have changed, and were not timed on both sides.
+  std::vector<const KernelResult*> spills_no_longer_known;
+  std::vector<const KernelResult*> launches_no_longer_known;
+  RunChoice base_choice; ///< Filled in by whoever chose the runs.
   RunChoice head_choice;
+  bool head_is_file = false; ///< Its findings are those that the file states, and not by today's settings.
 };
 
 } // namespace culens

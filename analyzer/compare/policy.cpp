@@ -11,8 +11,8 @@ namespace {
 using enum Severity;
 
 constexpr std::array<CheckFacts, namesOf(Check{}).size()> check_facts{{
-    {error, "A run is empty, unfinished or narrowed.", "Analyze the whole project again."},
-    {error, "A unit did not compile.", "`culens report` has the compiler's messages."},
+    {error, "A run is empty, unfinished or narrowed.", "Analyze the whole project again.", false},
+    {error, "A unit did not compile.", "`culens report` has the compiler's messages.", false},
     {error, "A kernel spills registers, or more than it did.",
      "Keep fewer values live at once, or allow more registers: `culens tune KERNEL` shows the trade."},
     {error, "An SM holds fewer blocks of a kernel.",
@@ -20,7 +20,8 @@ constexpr std::array<CheckFacts, namesOf(Check{}).size()> check_facts{{
     {error, "Code is no longer built for an architecture.", "Restore the target, or waive it if that is meant."},
     {error, "A kernel had figures, and has none now.",
      "Analyze the same files for real architectures as the baseline did."},
-    {error, "A budget is exceeded, or cannot be checked.", "Change the kernel, or its [[budget]] in culens.toml."},
+    {error, "A budget is exceeded, or cannot be checked.", "Change the kernel, or its [[budget]] in culens.toml.",
+     false},
     {warning, "The device code grew.", "Look for new instantiations and architectures in the units that grew."},
     {{},
      "A unit takes longer to compile, beyond the noise.",
@@ -29,8 +30,13 @@ constexpr std::array<CheckFacts, namesOf(Check{}).size()> check_facts{{
     {{}, "A kernel uses more registers.", "`culens show KERNEL` has the live registers by line."},
     {{}, "A kernel has a larger stack.", "`culens show KERNEL` shows what is in local memory."},
     {{}, "A kernel is gone.", "Waive it if that is meant."},
-    {warning, "A budget matches no kernel.", "Correct its pattern, or delete it."},
-    {warning, "A waiver matches nothing.", "Correct its pattern, or delete it."},
+    {warning, "A budget matches no kernel.", "Correct its pattern, or delete it.", false},
+    {warning, "A waiver matches nothing.", "Correct its pattern, or delete it.", false},
+    {error, "The run that stands for the baseline's commit was an experiment with other flags.",
+     "`culens history REVISION -n 1` analyzes the commit like this run. To compare with the experiment, name it "
+     "by "
+     "its id."},
+    {{}, "A check could not look at everything.", "", false},
 }};
 
 /// A folder stands for all that is in it.

@@ -5,6 +5,7 @@
 #include "analyzer/compare/code_diff.h"
 #include "analyzer/model/metrics.h"
 
+#include <map>
 #include <set>
 
 namespace culens {
@@ -25,19 +26,23 @@ enum class Check : std::uint8_t {
   stack_grew,
   kernel_removed,
   unused_budget,
-  unused_waiver
+  unused_waiver,
+  baseline_mismatch,
+  not_run
 };
 constexpr auto namesOf(Check /*tag*/) {
-  return std::array{"incomplete-run",    "compile-failed",    "spills-grew",    "occupancy-dropped",
-                    "architecture-lost", "kernel-unmeasured", "over-budget",    "code-grew",
-                    "time-grew",         "memory-grew",       "registers-grew", "stack-grew",
-                    "kernel-removed",    "unused-budget",     "unused-waiver"};
+  return std::array{
+      "incomplete-run",    "compile-failed", "spills-grew",    "occupancy-dropped", "architecture-lost",
+      "kernel-unmeasured", "over-budget",    "code-grew",      "time-grew",         "memory-grew",
+      "registers-grew",    "stack-grew",     "kernel-removed", "unused-budget",     "unused-waiver",
+      "baseline-mismatch", "not-run"};
 }
 
 struct CheckFacts {
   std::optional<Severity> severity; ///< Without settings. Absent if it is off.
   std::string_view meaning;
   std::string_view remedy;
+  bool needs_baseline = true;
 };
 [[nodiscard]] const CheckFacts& factsOf(Check check);
 
@@ -97,6 +102,8 @@ struct Policy {
   std::optional<double> max_memory_growth;
   std::vector<Budget> budgets;
   std::vector<Waiver> waivers;
+  std::map<std::string, std::optional<Severity>, std::less<>> rule_levels; ///< As `Settings::rules`.
+  bool names_gpus = false;                                                 ///< Whether [compatibility] has any.
 };
 
 } // namespace culens

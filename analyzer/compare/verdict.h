@@ -25,9 +25,31 @@ struct Breach {
 /// A finding in the form that the reports print.
 [[nodiscard]] Breach breachOf(const FindingChange& change);
 
+/// Where some checks could not look, for one reason.
+struct Omission {
+  std::vector<std::string> checks;
+  std::string reason; ///< Completes "because ...".
+  std::string remedy;
+  std::vector<Subject> subjects; ///< Empty if it holds for the whole run.
+  bool asked_for = false;        ///< The command line said so, as with --no-baseline.
+
+  /// The reason, with the first kernels or units that it holds for.
+  [[nodiscard]] std::string text() const;
+};
+
+/// A check has `passed` only if it looked at everything. Warnings and waived breaches do not make it `failed`.
+enum class CheckResult : std::uint8_t { passed, failed, not_run };
+constexpr auto namesOf(CheckResult /*tag*/) { return std::array{"passed", "failed", "not-run"}; }
+
+struct CheckOutcome {
+  std::string check; ///< The name of a check, or of a rule that can fail.
+  CheckResult result{};
+};
+
 struct Verdict {
-  std::vector<Breach> breaches;    ///< Those that fail first, the waived last.
-  std::vector<std::string> checks; ///< All that were on.
+  std::vector<Breach> breaches; ///< Those that fail first, the waived last.
+  std::vector<Omission> omissions;
+  std::vector<CheckOutcome> checks; ///< All that are on.
   bool has_baseline = true;
 
   [[nodiscard]] bool passes() const { return breaches.empty() || !breaches.front().fails(); }

@@ -36,6 +36,13 @@ void describeCheckout(const fs::path& folder, RunInfo& info) {
   }
 }
 
+std::optional<fs::path> topOfCheckout(const fs::path& folder) {
+  const OptionalText top = askGit(folder, {"rev-parse", "--show-toplevel"});
+  if (!top || top->empty())
+    return std::nullopt;
+  return resolvePath(splitLines(*top).front(), folder);
+}
+
 OptionalText commitOf(const fs::path& folder, const std::string& revision) {
   const OptionalText id =
       askGit(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});

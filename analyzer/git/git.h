@@ -11,6 +11,9 @@ namespace culens {
 /// Fills in the commit, the branch and whether tracked files differ from the commit. Outside git, none of them.
 void describeCheckout(const fs::path& folder, RunInfo& info);
 
+/// The root of the work tree that `folder` lies in.
+[[nodiscard]] std::optional<fs::path> topOfCheckout(const fs::path& folder);
+
 /// The full id of the commit that `revision` names in that checkout.
 [[nodiscard]] OptionalText commitOf(const fs::path& folder, const std::string& revision);
 

@@ -7,6 +7,8 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
+#include <algorithm>
+
 namespace culens {
 namespace {
 
@@ -60,7 +62,34 @@ void readRules(const SettingsTable& file, Settings& settings) {
   }
 }
 
+/// The position after the string that starts at `at`.
+std::size_t endOfString(std::string_view text, std::size_t at) {
+  const char mark = text[at];
+  const std::string quotes(text.substr(at).starts_with(std::string(3, mark)) ? 3 : 1, mark);
+  for (at += quotes.size(); at < text.size() && !text.substr(at).starts_with(quotes); ++at)
+    at += mark == '"' && text[at] == '\\' ? 1 : 0;
+  // A string of several lines may end in quotes of its own.
+  return quotes.size() == 1 ? at + 1 : text.find_first_not_of(mark, at);
+}
+
+/// toml++ limits how deeply values nest, but not keys, and it walks its tables by recursion.
+void refuseDeepKeys(std::string_view text, const std::string& file) {
+  constexpr int most_dots = 256;
+  int dots = 0;
+  int open_brackets = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const char c = text[at];
+    open_brackets += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
+    dots = c == '\n' && open_brackets <= 0 ? 0 : dots + (c == '.' ? 1 : 0);
+    if (dots > most_dots)
+      throw Error("{}:{}: this setting has more than {} dots outside quotes; no key is that deep", file,
+                  std::ranges::count(text.substr(0, at), '\n') + 1, most_dots);
+    at = c == '"' || c == '\'' ? endOfString(text, at) : c == '#' ? text.find('\n', at) : at + 1;
+  }
+}
+
 toml::table parseDocument(std::string_view text, const std::string& file) {
+  refuseDeepKeys(text, file);
   try {
     return toml::parse(text, std::string_view(file));
   } catch (const toml::parse_error& failure) {
@@ -77,7 +106,11 @@ SettingsTable topOf(const toml::table& document) {
 } // namespace
 
 Policy parsePolicy(std::string_view text, const std::string& file) {
-  return readPolicy(topOf(parseDocument(text, file)));
+  Policy policy = readPolicy(topOf(parseDocument(text, file)));
+  Settings settings = parseSettings(text, file);
+  policy.rule_levels = std::move(settings.rules);
+  policy.names_gpus = !settings.gpus.empty();
+  return policy;
 }
 
 Settings parseSettings(std::string_view text, const std::string& file) {

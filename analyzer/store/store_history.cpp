@@ -2,6 +2,8 @@
 #include "analyzer/store/rows.h"
 #include "analyzer/store/store.h"
 
+#include <algorithm>
+
 namespace culens {
 
 namespace {
@@ -18,6 +20,30 @@ UnitSamples earlierSamples(SQLite::Database& db, std::int64_t run, std::int64_t 
   UnitSamples earlier = loadSamples(db, slot);
   earlier.earlier_run = earlier_run;
   return earlier;
+}
+
+/// Where ptxas was spared because its input was as before, the kernels take their times from when it last ran.
+void addEarlierKernelTimes(SQLite::Database& db, std::int64_t slot, Unit& unit) {
+  const UnitFacts& facts = *unit.facts;
+  for (int index = 0; index < std::ssize(facts.targets); ++index) {
+    const Target& target = facts.targets[static_cast<std::size_t>(index)];
+    const auto is_its_ptxas = [&](const Sample& sample) {
+      const Step& step = facts.steps.at(static_cast<std::size_t>(sample.step));
+      return step.phase == Phase::ptxas && step.arch == target.arch;
+    };
+    if (!target.cubin || unit.samples.steps.empty() || std::ranges::any_of(unit.samples.steps, is_its_ptxas) ||
+        std::ranges::count(unit.samples.kernels, index, &KernelTime::target) > 0)
+      continue;
+    SQLite::Statement& select =
+        preparedOnce(db, R"(SELECT kernel, ptxas_ms FROM kernel_times WHERE (unit, target) = (
+      SELECT u.id, t.position FROM units u INDEXED BY units_by_file JOIN targets t USING (result)
+      WHERE u.file = ? AND u.variant IS ? AND u.id < ? AND t.cubin = ?
+        AND EXISTS (SELECT 1 FROM kernel_times WHERE unit = u.id AND target = t.position)
+      ORDER BY u.id DESC LIMIT 1))");
+    bindValues(select, unit.name, slot, target.cubin);
+    for (KernelTime time{.target = index}; nextRow(select, time.kernel, time.ptxas_ms);)
+      unit.samples.kernels.push_back(time);
+  }
 }
 
 } // namespace
@@ -117,6 +143,8 @@ Run Store::loadRun(std::int64_t id, RunLoading loading) {
         unit.samples = loadSamples(db, slot);
       else if (loading.earlier_costs)
         unit.samples = earlierSamples(db, id, *result);
+      if (loading.earlier_costs)
+        addEarlierKernelTimes(db, slot, unit);
       run.units.push_back(std::move(unit));
     }
   });

@@ -66,6 +66,12 @@ template <class Source = StoredCode>
 Comparison compareWith(ProjectDatabase& runs, std::shared_ptr<const Assessment> base,
                        std::shared_ptr<const Assessment> head, CompareOptions options) {
   options.is_deleted = Deletions(*head->run, runs.project().root);
+  std::optional<std::set<std::string>> base_files;
+  options.was_in_base = [&, info = base->run->info](const std::string& file) {
+    if (!base_files && info.commit && info.kind != RunKind::inspection)
+      base_files = filesOf(runs.project().root, *info.commit).value_or(std::set<std::string>());
+    return base_files && base_files->contains(file);
+  };
   Source base_code(storeIfAny(runs), *base->run);
   Source head_code(storeIfAny(runs), *head->run);
   return compare(std::move(base), std::move(head), options, base_code, head_code);
@@ -123,6 +129,16 @@ CodeDiff diffKernelCode(ProjectDatabase& runs, const Run& base_run, const Kernel
   auto before = std::async(std::launch::async, [&] { return code_of(base_run, base); });
   const Code after = code_of(head_run, head);
   return diffCode(before.get(), after, form);
+}
+
+std::function<std::string(const std::string&)> pathsInRepository(const Project& project, const RunInfo& run) {
+  const fs::path top = topOfCheckout(project.root).value_or(project.root);
+  // A run of a past commit, or of another machine, was made in a copy of the project.
+  const fs::path root =
+      fs::path(run.root).is_absolute() && isWithin(run.root, top) ? fs::path(run.root) : project.root;
+  return [top, root, settings = project.root / settings_file_name](const std::string& file) {
+    return nameUnder(top, file == settings_file_name ? settings : (root / file).lexically_normal());
+  };
 }
 
 Policy policyOf(const Project& project) {

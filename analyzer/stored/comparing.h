@@ -29,6 +29,10 @@ inline constexpr const char* baseline_file_name = "culens-baseline.json";
 [[nodiscard]] CodeDiff diffKernelCode(ProjectDatabase& runs, const Run& base_run, const KernelResult& base,
                                       const Run& head_run, const KernelResult& head, CodeForm form);
 
+/// Gives the path of a run's file from the root of the project's repository. A file outside it keeps its name.
+[[nodiscard]] std::function<std::string(const std::string&)> pathsInRepository(const Project& project,
+                                                                               const RunInfo& run);
+
 /// That of today's culens.toml.
 [[nodiscard]] Policy policyOf(const Project& project);
 

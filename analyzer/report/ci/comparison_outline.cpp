@@ -63,6 +63,14 @@ Sentence causeSentence(const Comparison& comparison) {
   return sentence;
 }
 
+/// A remedy is culens's own text, in which backquotes mark a command.
+Sentence adviceOf(const std::string& remedy) {
+  Sentence advice;
+  for (bool is_command = false; const std::string_view part : split(remedy, '`'))
+    advice.push_back({std::string(part), Tone::faint, std::exchange(is_command, !is_command)});
+  return advice;
+}
+
 OutlineItem itemOf(const Breach& breach) {
   OutlineItem item;
   if (breach.file)
@@ -74,15 +82,10 @@ OutlineItem itemOf(const Breach& breach) {
   for (std::size_t index = 0; index < std::min(breach.related.size(), open_items); ++index)
     item.details.push_back({code(placeText(breach.related[index].file, breach.related[index].line)),
                             {": " + breach.related[index].message}});
-  if (breach.waiver || !breach.remedy.empty()) {
-    // A remedy is culens's own text, in which backquotes mark a command.
-    Sentence& advice = item.details.emplace_back();
-    for (bool is_command = false;
-         const std::string_view part : breach.waiver ? std::vector<std::string_view>() : split(breach.remedy, '`'))
-      advice.push_back({std::string(part), Tone::faint, std::exchange(is_command, !is_command)});
-    if (breach.waiver)
-      advice.push_back({"Waived: " + *breach.waiver, Tone::faint});
-  }
+  if (breach.waiver)
+    item.details.push_back({{"Waived: " + *breach.waiver, Tone::faint}});
+  else if (!breach.remedy.empty())
+    item.details.push_back(adviceOf(breach.remedy));
   return item;
 }
 
@@ -131,6 +134,7 @@ public:
     writeBreaches("Failures", open_items * 2, [](const Breach& breach) { return breach.fails(); });
     writeBreaches("Warnings", open_items,
                   [](const Breach& breach) { return breach.severity == Severity::warning && !breach.waiver; });
+    writeOmissions();
     writeChanges(merge);
     writeFindings();
     writeSizes();
@@ -166,6 +170,12 @@ private:
                        : warnings > 0  ? "Passed, with " + counted(warnings, "warning")
                        : comparison_.changes.empty() && verdict_.has_baseline ? "Passed, no changes to any kernel"
                                                                               : "Passed";
+    std::set<std::string_view> not_run;
+    for (const Omission& omission : verdict_.omissions)
+      if (!omission.asked_for)
+        not_run.insert(omission.checks.begin(), omission.checks.end());
+    if (failed.empty() && !not_run.empty())
+      outline_.verdict += fmt::format("; {} not run in full", counted(std::ssize(not_run), "check"));
     const std::string head = sideText(comparison_.head->run->info, comparison_.head_arch);
     if (!verdict_.has_baseline) {
       outline_.summary.push_back({{fmt::format("Checked {} of {}, with no baseline.",
@@ -205,6 +215,22 @@ private:
             !breach.remedy.empty())
           list.items.back().details.pop_back();
       }
+  }
+
+  void writeOmissions() {
+    OutlineSection& list = section("Not run", open_items);
+    for (const Omission& omission : verdict_.omissions) {
+      const std::string checks = join(omission.checks, ", ");
+      if (omission.asked_for) {
+        outline_.summary.push_back(
+            {{fmt::format("Not run, because {}: {}.", omission.reason, checks), Tone::faint}});
+        continue;
+      }
+      OutlineItem& item =
+          list.items.emplace_back(OutlineItem{{{checks, Tone::warning}}, {{{"because " + omission.text()}}}});
+      if (!omission.remedy.empty())
+        item.details.push_back(adviceOf(omission.remedy));
+    }
   }
 
   void writeChanges(bool merge) {

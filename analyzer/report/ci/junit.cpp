@@ -1,6 +1,7 @@
 #include "analyzer/report/ci/ci_formats.h"
 #include "analyzer/report/ci/comparison_outline.h"
 #include "analyzer/report/text/phrases.h"
+#include "analyzer/support/text.h"
 
 #include <fmt/format.h>
 
@@ -32,9 +33,17 @@ std::string outcomeOf(const Breach& breach) {
   return fmt::format("<system-out>{}</system-out>", body);
 }
 
+std::string whyOmitted(const Verdict& verdict, const std::string& check) {
+  std::vector<std::string> reasons;
+  for (const Omission& omission : verdict.omissions)
+    if (std::ranges::count(omission.checks, check) > 0)
+      reasons.push_back(omission.text());
+  return "Not run, because " + join(reasons, ", and ");
+}
+
 } // namespace
 
-std::string verdictJunit(const Verdict& verdict) {
+std::string verdictJunit(const Verdict& verdict, const RepositoryPath& path_of) {
   std::string cases;
   std::map<std::string, int> times_named;
   for (const Breach& breach : verdict.breaches) {
@@ -42,15 +51,25 @@ std::string verdictJunit(const Verdict& verdict) {
     // GitLab drops a test whose name it has seen.
     if (const int times = ++times_named[name]; times > 1)
       name += fmt::format(" ({})", times);
-    cases += fmt::format("<testcase classname=\"culens\" name=\"{}\"{}>{}</testcase>\n", escapeMarkup(name),
-                         breach.file ? " file=\"" + escapeMarkup(*breach.file) + "\"" : "", outcomeOf(breach));
+    cases +=
+        fmt::format("<testcase classname=\"culens\" name=\"{}\"{}>{}</testcase>\n", escapeMarkup(name),
+                    breach.file ? " file=\"" + escapeMarkup(path_of(*breach.file)) + "\"" : "", outcomeOf(breach));
   }
   std::size_t tests = verdict.breaches.size();
-  for (const std::string& check : verdict.checks)
-    if (std::ranges::count(verdict.breaches, check, &Breach::check) == 0) {
+  auto skipped =
+      std::ranges::count_if(verdict.breaches, [](const Breach& breach) { return breach.waiver.has_value(); });
+  for (const auto& [check, result] : verdict.checks) {
+    if (result == CheckResult::not_run) {
+      cases += fmt::format("<testcase classname=\"culens\" name=\"{}\"><skipped message=\"{}\"/></testcase>\n",
+                           check, escapeMarkup(whyOmitted(verdict, check)));
+      ++skipped;
+    } else if (std::ranges::count(verdict.breaches, check, &Breach::check) == 0) {
       cases += fmt::format("<testcase classname=\"culens\" name=\"{}\"/>\n", check);
-      ++tests;
+    } else {
+      continue;
     }
+    ++tests;
+  }
   return fmt::format(
       R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="culens" {0}>
@@ -60,8 +79,7 @@ std::string verdictJunit(const Verdict& verdict) {
 )",
       fmt::format(R"(tests="{}" failures="{}" errors="0")", tests,
                   std::ranges::count_if(verdict.breaches, &Breach::fails)),
-      std::ranges::count_if(verdict.breaches, [](const Breach& breach) { return breach.waiver.has_value(); }),
-      cases);
+      skipped, cases);
 }
 
 } // namespace culens

@@ -30,7 +30,7 @@ std::string placeOf(const std::string& file, Figure line) {
 
 class SarifWriter {
 public:
-  explicit SarifWriter(const Run& head) : head_(head) {}
+  SarifWriter(const Run& head, const RepositoryPath& path_of) : head_(head), path_of_(path_of) {}
 
   void add(const Breach& breach, bool is_new) {
     const auto rule = std::ranges::find(rules_, breach.check, &RuleEntry::id) - rules_.begin();
@@ -43,16 +43,19 @@ public:
 
     JsonObject result;
     result.add("ruleId", breach.check).add("ruleIndex", rule);
-    result.add("level", breach.severity == Severity::info ? "note" : nameOf(breach.severity));
-    result.addJson("message", messageOf(fmt::format("{}{}. {}", breach.message,
-                                                    extent.empty() ? "" : " (" + extent + ")", breach.remedy)));
+    // GitHub ignores `suppressions`, and would fail the pull request on a waived error.
+    result.add("level", breach.severity == Severity::info || breach.waiver ? "note" : nameOf(breach.severity));
+    result.addJson("message",
+                   messageOf(fmt::format("{}{}. {}", breach.message, extent.empty() ? "" : " (" + extent + ")",
+                                         breach.waiver ? "Waived: " + *breach.waiver : breach.remedy)));
     result.addJson("locations",
-                   "[" + JsonObject().addJson("physicalLocation", placeOf(file, breach.line)).take() + "]");
+                   "[" + JsonObject().addJson("physicalLocation", placeOf(path_of_(file), breach.line)).take() +
+                       "]");
     int id = 0;
     result.addJson("relatedLocations", jsonList(breach.related, [&](const RelatedLocation& related) {
                      return JsonObject()
                          .add("id", id++)
-                         .addJson("physicalLocation", placeOf(related.file, related.line))
+                         .addJson("physicalLocation", placeOf(path_of_(related.file), related.line))
                          .addJson("message", messageOf(related.message))
                          .take();
                    }));
@@ -65,7 +68,7 @@ public:
     results_.push_back(result.take());
   }
 
-  [[nodiscard]] std::string finish() const {
+  [[nodiscard]] std::string finish(const Verdict& verdict) const {
     const auto rule_json = [](const RuleEntry& rule) {
       const auto check = enumNamed<Check>(rule.id);
       const std::string meaning = check ? std::string(factsOf(*check).meaning) : replaceAll(rule.id, "-", " ");
@@ -83,6 +86,24 @@ public:
         .addJson("rules", jsonList(rules_, rule_json, Layout::lines));
     JsonObject run(Layout::lines);
     run.addJson("tool", JsonObject().addJson("driver", driver.take()).take());
+    const auto notification_json = [](const Omission& omission) {
+      return JsonObject()
+          .add("level", omission.asked_for ? "note" : "warning")
+          .addJson("message", messageOf(fmt::format("Not run, because {}: {}. {}", omission.text(),
+                                                    join(omission.checks, ", "), omission.remedy)))
+          .take();
+    };
+    run.addJson("invocations",
+                "[" +
+                    JsonObject()
+                        .add("executionSuccessful", true)
+                        .addJson("toolExecutionNotifications", jsonList(verdict.omissions, notification_json))
+                        .take() +
+                    "]");
+    JsonObject checks;
+    for (const auto& [check, result] : verdict.checks)
+      checks.add(check, result);
+    run.addJson("properties", JsonObject().addJson("checks", checks.take()).take());
     run.addJson("results", jsonList(results_, std::identity(), Layout::lines));
     return JsonObject(Layout::lines)
         .add("$schema",
@@ -100,14 +121,15 @@ private:
   };
 
   const Run& head_;
+  const RepositoryPath& path_of_;
   std::vector<RuleEntry> rules_;
   std::vector<std::string> results_;
 };
 
 } // namespace
 
-std::string verdictSarif(const Comparison& comparison, const Verdict& verdict) {
-  SarifWriter writer(*comparison.head->run);
+std::string verdictSarif(const Comparison& comparison, const Verdict& verdict, const RepositoryPath& path_of) {
+  SarifWriter writer(*comparison.head->run, path_of);
   std::set<const Finding*> fresh;
   for (const FindingChange& change : comparison.new_findings)
     fresh.insert(change.finding);
@@ -123,7 +145,7 @@ std::string verdictSarif(const Comparison& comparison, const Verdict& verdict) {
   for (const Finding& finding : comparison.head->findings)
     if (!told.contains(&finding))
       writer.add(breachOf({&finding}), is_new(&finding));
-  return writer.finish();
+  return writer.finish(verdict);
 }
 
 } // namespace culens

@@ -3,6 +3,7 @@
 #include "analyzer/compare/compare.h"
 #include "analyzer/compare/finding_index.h"
 #include "analyzer/compare/name_parts.h"
+#include "analyzer/extract/kernel_ids.h"
 #include "analyzer/findings/assess.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/model/arch.h"
@@ -10,15 +11,12 @@
 #include "analyzer/occupancy/architectures.h"
 #include "analyzer/report/json/comparison_json.h"
 #include "analyzer/report/json/json_text.h"
-#include "analyzer/support/digest.h"
 #include "analyzer/support/error.h"
 
 #include <algorithm>
 
 namespace culens {
 namespace {
-
-constexpr std::size_t id_digits = 12;
 
 std::string resultJson(const KernelResult& result, const std::vector<const Finding*>& findings) {
   const Kernel& kernel = *result.kernel;
@@ -55,17 +53,12 @@ std::string resultJson(const KernelResult& result, const std::vector<const Findi
   return json.take();
 }
 
-Kernel kernelOf(const BaselineResult& line, const Unit& unit, int repeat) {
+Kernel kernelOf(const BaselineResult& line, const Unit& unit, KernelIds& ids) {
   const auto target = std::ranges::find(unit.facts->targets, line.arch, &Target::arch);
   if (target == unit.facts->targets.end())
     throw Error("{} is of none of the targets of {}", line.name, unit.name.display());
   const auto known = [&](std::int64_t value) { return line.registers ? Figure(value) : std::nullopt; };
-  return {.id = KeyBuilder()
-                    .add("name", line.name)
-                    .add("unit", unit.name.display())
-                    .add("repeat", std::to_string(repeat))
-                    .finish()
-                    .substr(0, id_digits),
+  return {.id = ids.next(line.name),
           .name = line.name,
           .family = std::string(familyOfName(line.name)),
           .file = line.library ? std::nullopt : OptionalText(line.file.value_or(unit.name.file)),
@@ -84,13 +77,16 @@ Kernel kernelOf(const BaselineResult& line, const Unit& unit, int repeat) {
 Unit unitOf(const BaselineUnit& stated) {
   Unit unit{.name = {stated.file, stated.variant},
             .facts = UnitFacts{.outcome = {.toolkit_version = stated.toolkit_version}}};
+  if (!stated.launches_read)
+    unit.facts.edit().outcome.source_note = source_not_read;
   for (const std::string& arch : stated.targets)
     unit.facts.edit().targets.push_back(
         {.arch = arch, .status = arch.starts_with("sm_") ? TargetStatus::measured : TargetStatus::not_measured});
-  std::map<std::pair<std::string_view, std::string_view>, int> times_named;
+  // A kernel has the same id for each architecture.
+  std::map<std::string_view, KernelIds> ids;
   for (const BaselineResult& line : stated.results) {
-    Kernel& kernel =
-        unit.facts.edit().kernels.emplace_back(kernelOf(line, unit, times_named[{line.name, line.arch}]++));
+    Kernel& kernel = unit.facts.edit().kernels.emplace_back(
+        kernelOf(line, unit, ids.try_emplace(line.arch, unit.name).first->second));
     // Callees are not listed, so their spills count among the kernel's stores.
     if (line.spills) {
       kernel.spill_stores = *line.spills - line.spill_loads;
@@ -144,7 +140,9 @@ std::string baselineJson(const Assessment& assessment) {
   for (const KernelResult& result : assessment.kernels)
     units[result.unit->name].second.push_back(&result);
 
-  std::string text = fmt::format(R"({{"format_version":{},"baseline":[)", comparison_format_version);
+  const OptionalText& part = assessment.run->info.part;
+  std::string text = fmt::format(R"({{"format_version":{},{}"baseline":[)", comparison_format_version,
+                                 part ? fmt::format(R"("part":{},)", jsonString(*part)) : "");
   for (auto& [name, entry] : units) {
     auto& [unit, results] = entry;
     std::ranges::stable_sort(results, [](const KernelResult* left, const KernelResult* right) {
@@ -159,6 +157,8 @@ std::string baselineJson(const Assessment& assessment) {
     if (name.variant)
       json.add("variant", name.variant);
     json.add("toolkit_version", unit->facts->outcome.toolkit_version).add("targets", targets);
+    if (unit->facts->outcome.source_note)
+      json.add("launches_read", false);
     json.addJson("results",
                  jsonList(
                      results, [&](const KernelResult* result) { return resultJson(*result, findings[result]); },
@@ -168,8 +168,9 @@ std::string baselineJson(const Assessment& assessment) {
   return text + "\n]}\n";
 }
 
-Assessment assessBaseline(const std::vector<BaselineUnit>& units, const std::string& file) {
-  const auto run = std::make_shared<Run>(Run{{.label = file, .complete = true}});
+Assessment assessBaseline(const std::vector<BaselineUnit>& units, const OptionalText& part,
+                          const std::string& file) {
+  const auto run = std::make_shared<Run>(Run{{.label = file, .complete = true, .part = part}});
   std::ranges::transform(units, std::back_inserter(run->units), unitOf);
   Assessment assessment = collectKernels(run);
   auto result = assessment.kernels.begin();

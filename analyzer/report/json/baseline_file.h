@@ -42,9 +42,11 @@ struct BaselineUnit {
   OptionalText toolkit_version;
   std::vector<std::string> targets;
   std::vector<BaselineResult> results;
+  bool launches_read = true;
 };
 
 /// A run with the id 0 and `file` as its label. Throws at what no baseline holds.
-[[nodiscard]] Assessment assessBaseline(const std::vector<BaselineUnit>& units, const std::string& file);
+[[nodiscard]] Assessment assessBaseline(const std::vector<BaselineUnit>& units, const OptionalText& part,
+                                        const std::string& file);
 
 } // namespace culens

@@ -100,6 +100,27 @@ std::string breachJson(const Breach& breach) {
       .take();
 }
 
+std::string outcomeJson(const CheckOutcome& outcome) {
+  return JsonObject().add("check", outcome.check).add("result", outcome.result).take();
+}
+
+std::string omissionJson(const Omission& omission) {
+  std::set<std::string> units;
+  std::set<std::string> kernels;
+  for (const Subject& subject : omission.subjects) {
+    units.insert((subject.unit != nullptr ? subject.unit : subject.result->unit)->name.display());
+    if (subject.result != nullptr)
+      kernels.insert(subject.result->kernel->id);
+  }
+  return JsonObject()
+      .add("checks", omission.checks)
+      .add("reason", omission.reason)
+      .add("remedy", omission.remedy)
+      .add("units", units)
+      .add("kernels", kernels)
+      .take();
+}
+
 std::string findingJson(const FindingChange& change) {
   const Finding& finding = *change.finding;
   const Breach of = breachOf(change);
@@ -223,6 +244,8 @@ std::string comparisonJson(const Comparison& comparison, const Verdict& verdict,
                             .add("host_compiler", cause.host_compiler)
                             .take());
   json.addJson("breaches", jsonList(verdict.breaches, breachJson, Layout::lines));
+  json.addJson("checks", jsonList(verdict.checks, outcomeJson, Layout::lines));
+  json.addJson("not_run", jsonList(verdict.omissions, omissionJson, Layout::lines));
   json.addJson("changes", jsonList(comparison.changes, change_json, Layout::lines));
   json.addJson("new_findings", jsonList(comparison.new_findings, findingJson, Layout::lines));
   json.addJson("resolved_findings", jsonList(comparison.resolved_findings, findingJson, Layout::lines));

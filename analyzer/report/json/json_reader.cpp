@@ -10,7 +10,7 @@
 
 namespace culens {
 
-BOOST_DESCRIBE_STRUCT(BaselineUnit, (), (file, variant, toolkit_version, targets, results))
+BOOST_DESCRIBE_STRUCT(BaselineUnit, (), (file, variant, toolkit_version, targets, results, launches_read))
 
 namespace {
 
@@ -110,11 +110,12 @@ struct Document {
   std::optional<std::vector<PhaseEntry>> phases;
   std::optional<std::vector<Finding>> findings;
   std::optional<std::vector<BaselineUnit>> baseline;
+  OptionalText part;
 
   JsonSlot member(std::string_view key) {
     MemberSearch search(key);
     search("format_version", format_version)("run", run)("units", units)("kernels", kernels);
-    return search("phases", phases)("findings", findings)("baseline", baseline).found();
+    return search("phases", phases)("findings", findings)("baseline", baseline)("part", part).found();
   }
 };
 
@@ -208,7 +209,8 @@ Assessment readReportJson(std::string text, const std::string& file) {
   try {
     readJsonInto(std::move(text), slotOf(document));
     if (required(document.format_version, "format_version") <= report_format_version)
-      return document.baseline ? assessBaseline(*document.baseline, file) : ReportReader().read(document);
+      return document.baseline ? assessBaseline(*document.baseline, document.part, file)
+                               : ReportReader().read(document);
   } catch (const Error& failure) {
     if (document.format_version <= report_format_version)
       throw Error("{} is no report of culens: {}; `culens report --format json` writes one", file, failure.what());

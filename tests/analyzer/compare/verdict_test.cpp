@@ -136,13 +136,6 @@ TEST(Verdict, ASizeBudgetHoldsForAFileOfTablesAlone) {
   EXPECT_THAT(breachesOf(compared(run, run), budget + "2000"), IsEmpty());
 }
 
-TEST(Verdict, WithoutABaselineOnlyTheChecksThatRanAreListed) {
-  CodeSource none;
-  const Verdict verdict = judge(between({{"f()"}}, {{"f()"}}), {}, none, false);
-  EXPECT_THAT(verdict.checks, testing::Contains("compile-failed"));
-  EXPECT_THAT(verdict.checks, testing::Not(testing::Contains("spills-grew")));
-}
-
 TEST(Verdict, AnEmptyOrIncompleteSideNeverPasses) {
   const culens::Run whole = makeRun({{"f()"}});
   culens::Run unfinished = whole;

@@ -24,6 +24,12 @@ public:
   void addNamed(const Subject& subject, const std::string& group, Breach breach,
                 const KernelResult* former = nullptr);
 
+  /// Whether a check, or a rule as a check, takes part in the verdict.
+  [[nodiscard]] bool isOn(const std::string& check) const;
+  /// Those with one reason become one. Checks that are off are dropped from it.
+  void omit(Omission omission);
+  [[nodiscard]] const std::vector<Omission>& omissions() const { return omissions_; }
+
   [[nodiscard]] bool used(const Waiver& waiver) const { return used_.contains(&waiver); }
   [[nodiscard]] std::vector<Breach> take();
 
@@ -32,11 +38,16 @@ private:
   std::vector<Breach> breaches_;
   std::map<std::tuple<std::string, std::string, Severity, const Waiver*>, std::size_t> positions_;
   std::set<const Waiver*> used_;
+  std::vector<Omission> omissions_;
 };
 
 /// The same for all instantiations and architectures of a kernel.
 [[nodiscard]] std::string templateOf(const KernelResult& result);
 
+/// Whether the spills of the kernel and of all its callees were read.
+[[nodiscard]] bool hasAllSpills(const KernelResult& result);
+
+void findOmissions(const Comparison& comparison, const Policy& policy, bool has_baseline, BreachLog& log);
 void checkBudgets(const Assessment& head, const Policy& policy, CodeSource& code, BreachLog& log);
 
 } // namespace culens

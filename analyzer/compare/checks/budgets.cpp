@@ -1,4 +1,5 @@
-#include "analyzer/compare/breach_log.h"
+#include "analyzer/compare/checks/breach_log.h"
+#include "analyzer/compare/checks/called_code.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/support/text.h"
 
@@ -22,7 +23,8 @@ std::string valueText(const Metric& metric, double value) {
 
 class BudgetCheck {
 public:
-  BudgetCheck(const Budget& budget, CodeSource& code, BreachLog& log) : budget_(budget), code_(code), log_(log) {}
+  BudgetCheck(const Budget& budget, const Run& run, CodeSource& code, BreachLog& log)
+      : budget_(budget), run_(run), code_(code), log_(log) {}
 
   void run(const Assessment& head) {
     for (const KernelResult& result : head.kernels)
@@ -36,13 +38,17 @@ public:
                {.message = fmt::format("the budget for {} matches no kernel", budget_.scope.text()),
                 .file = "culens.toml",
                 .line = budget_.scope.line});
+      omit({}, fmt::format("the budget for {} matches no kernel", budget_.scope.text()), "");
       return;
     }
     // PTX that is shipped beside machine code has no figures to hold to anything.
-    std::ranges::copy_if(results_, std::back_inserter(measured_),
-                         [](const KernelResult* result) { return result->kernel->registers.has_value(); });
-    if (measured_.empty())
-      measured_ = results_;
+    std::set<std::string_view> with_machine_code;
+    for (const KernelResult* result : results_)
+      if (result->kernel->registers)
+        with_machine_code.insert(result->kernel->id);
+    std::ranges::copy_if(results_, std::back_inserter(measured_), [&](const KernelResult* result) {
+      return result->kernel->registers || !with_machine_code.contains(result->kernel->id);
+    });
     for (const Limit& limit : budget_.limits)
       checkLimit(limit);
     checkInstructions(CodeForm::ptx, results_);
@@ -55,7 +61,40 @@ private:
     log_.add(Check::over_budget, subject, fmt::format("{} {}", budget_.scope.line, group), std::move(breach));
   }
 
+  void omit(const Subject& subject, std::string reason, std::string remedy) {
+    log_.omit({{std::string(nameOf(Check::over_budget))}, std::move(reason), std::move(remedy), {subject}});
+  }
+
+  /// Whether ptxas was spared for this result because an earlier run had made the same code.
+  static bool reusedPtxas(const KernelResult& result) {
+    const Unit& unit = *result.unit;
+    const auto is_ptxas = [&](const Step& step) {
+      return step.phase == Phase::ptxas && step.arch == result.kernel->arch;
+    };
+    return std::ranges::any_of(unit.facts->steps, is_ptxas) &&
+           std::ranges::none_of(unit.samples.steps, [&](const Sample& sample) {
+             return is_ptxas(unit.facts->steps.at(static_cast<std::size_t>(sample.step)));
+           });
+  }
+
+  /// Notes why a value within the limit may not be the last word.
+  void noteDoubts(const Metric& metric, const KernelResult& result) {
+    if (result.kernel->provisional && metric.unit != Metric::Unit::milliseconds) {
+      add({&result}, "provisional",
+          {.severity = Severity::warning,
+           .message = shortNameOf(result) + " is within its budget, but the device link may change that",
+           .remedy = "`culens report` says why it was not linked."});
+      omit({&result}, "the device link did not run, so the figures are not final", "");
+    }
+    if (metric.key == "spills" && !hasAllSpills(result))
+      omit({&result}, "the spills of a kernel are not known", "");
+    if (metric.key == "occupancy" || metric.key == "blocks_per_sm")
+      if (const OptionalText why = whyNotRun(Rule::launch_will_fail, *result.unit))
+        omit({nullptr, result.unit}, *why, "Analyze without --figures-only, or record with --read-source.");
+  }
+
   void addUnchecked(const KernelResult& result, std::string_view what, std::string remedy) {
+    omit({&result}, fmt::format("this run does not have the {} that a budget is about", what), "");
     add({&result}, fmt::format("no {}", what),
         {.message = fmt::format("{} has a budget on its {}, which this run does not have",
                                 shortNameOf(*result.kernel), what),
@@ -67,16 +106,15 @@ private:
     std::vector<std::pair<double, const KernelResult*>> over;
     for (const KernelResult* result : measured_) {
       const std::optional<double> value = metric.read(*result);
-      if (!value)
+      if (!value && metric.unit == Metric::Unit::milliseconds && reusedPtxas(*result))
+        omit({result}, "ptxas did not have to run again, and its earlier time is no longer stored",
+             "Analyze with --no-cache.");
+      else if (!value)
         addUnchecked(*result, metric.key, "Analyze it from source for a real architecture, or narrow the budget.");
       else if (metric.lower_is_worse ? *value < limit.value : *value > limit.value)
         over.emplace_back(*value, result);
-      else if (result->kernel->provisional)
-        add({result}, "provisional",
-            {.severity = Severity::warning,
-             .message =
-                 shortNameOf(*result->kernel) + " is within its budget, but the device link may change that",
-             .remedy = "`culens report` says why it was not linked."});
+      else
+        noteDoubts(metric, *result);
     }
     std::ranges::stable_sort(
         over, {}, [&](const auto& entry) { return metric.lower_is_worse ? entry.first : -entry.first; });
@@ -98,24 +136,32 @@ private:
       for (std::size_t first = 0; first < all.size(); first += kernels_per_listing) {
         const auto part = std::span(all).subspan(first, std::min(kernels_per_listing, all.size() - first));
         const Results batch(part.begin(), part.end());
-        const std::vector<Code> sass = form == CodeForm::sass ? code_.sass(batch) : std::vector<Code>();
+        std::vector<Code> sass = form == CodeForm::sass ? code_.sass(batch) : std::vector<Code>();
         for (std::size_t index = 0; index < batch.size(); ++index)
-          checkCode(*batch[index], form, form == CodeForm::sass ? sass[index] : code_.ptx(*batch[index]));
+          checkCode(*batch[index], form,
+                    form == CodeForm::sass ? std::move(sass[index]) : code_.ptx(*batch[index]));
       }
   }
 
-  void checkCode(const KernelResult& result, CodeForm form, const Code& code) {
+  void checkCode(const KernelResult& result, CodeForm form, Code code) {
     const std::string_view form_name = form == CodeForm::sass ? "SASS" : "PTX";
     if (code.empty()) {
       addUnchecked(result, form_name,
                    "Check a stored run, not a report file. SASS needs nvdisasm: see `culens doctor`.");
       return;
     }
+    const CalledCode called = codeInOtherUnits(result, run_, form, code_);
+    code.insert(code.end(), called.code.begin(), called.code.end());
     for (const InstructionRule& rule : budget_.instructions) {
       if (rule.form != form)
         continue;
       const auto matches = [&](const Instruction& instruction) { return rule.matches(instruction.opcode); };
       const auto found = std::ranges::find_if(code, matches);
+      if (found == code.end() && called.missing) {
+        addUnchecked(result, fmt::format("{} in {}", form_name, *called.missing),
+                     "Analyze the unit that defines what the kernel calls too, or narrow the budget.");
+        continue;
+      }
       if ((found != code.end()) == rule.required)
         continue;
       Breach breach{.message = fmt::format(
@@ -143,8 +189,13 @@ private:
           total += *bytes;
           whole.insert(&target);
         }
-    for (const KernelResult* result : results_)
-      total += whole.contains(&result->target()) ? 0 : result->kernel->code_bytes.value_or(0);
+    for (const KernelResult* result : results_) {
+      if (whole.contains(&result->target()))
+        continue;
+      total += result->kernel->code_bytes.value_or(0);
+      if (!result->kernel->code_bytes)
+        omit({result}, "a kernel has no machine code, and so no figures", "");
+    }
     if (total > budget_.max_total_code_bytes)
       log_.add(Check::over_budget, {}, fmt::format("{} total", budget_.scope.line),
                {.message = fmt::format("the code of {} is {} bytes, and its budget is at most {}",
@@ -155,6 +206,7 @@ private:
   }
 
   const Budget& budget_;
+  const Run& run_;
   CodeSource& code_;
   BreachLog& log_;
   Results results_;
@@ -165,7 +217,7 @@ private:
 
 void checkBudgets(const Assessment& head, const Policy& policy, CodeSource& code, BreachLog& log) {
   for (const Budget& budget : policy.budgets)
-    BudgetCheck(budget, code, log).run(head);
+    BudgetCheck(budget, *head.run, code, log).run(head);
 }
 
 } // namespace culens

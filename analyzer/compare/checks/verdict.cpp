@@ -1,6 +1,6 @@
 #include "analyzer/compare/verdict.h"
 
-#include "analyzer/compare/breach_log.h"
+#include "analyzer/compare/checks/breach_log.h"
 #include "analyzer/compare/compare.h"
 #include "analyzer/compare/finding_index.h"
 #include "analyzer/findings/rules.h"
@@ -44,11 +44,6 @@ std::string reasonForFewerBlocks(const KernelResult& base, const KernelResult& h
   return reasons.empty() ? "" : ": " + join(reasons, ", ");
 }
 
-bool needsBaseline(Check check) {
-  return check != Check::incomplete_run && check != Check::compile_failed && check != Check::over_budget &&
-         check != Check::unused_budget && check != Check::unused_waiver;
-}
-
 class Judge {
 public:
   Judge(const Comparison& comparison, const Policy& policy, bool has_baseline)
@@ -59,27 +54,80 @@ public:
     if (has_baseline_) {
       checkWhole(*comparison_.base, "the baseline");
       checkBaselineUnits();
+      checkBaselineFlags();
     }
     checkUnits();
     checkFindings();
     for (const KernelChange& change : comparison_.changes)
       checkChange(change);
+    for (const KernelResult* result : comparison_.spills_no_longer_known)
+      checkSpillsRead(*result);
     checkTargets();
     checkBudgets(*comparison_.head, policy_, head_code, log_);
     checkSize();
     checkCosts();
+    findOmissions(comparison_, policy_, has_baseline_, log_);
+    checkOmissions();
     checkWaivers();
 
-    Verdict verdict{log_.take(), {}, has_baseline_};
+    Verdict verdict{log_.take(), log_.omissions(), {}, has_baseline_};
     for (const char* name : namesOf(Check{}))
-      if (const Check check = *enumNamed<Check>(name);
-          log_.severityOf(check) && (has_baseline_ || !needsBaseline(check)))
-        verdict.checks.emplace_back(name);
-    verdict.checks.emplace_back(nameOf(Rule::launch_will_fail));
+      addOutcome(name, verdict);
+    for (const char* name : namesOf(Rule{}))
+      addOutcome(name, verdict);
     return verdict;
   }
 
 private:
+  void addOutcome(const std::string& check, Verdict& verdict) const {
+    const bool failed = std::ranges::any_of(
+        verdict.breaches, [&](const Breach& breach) { return breach.check == check && breach.fails(); });
+    const bool omitted = std::ranges::any_of(verdict.omissions, [&](const Omission& omission) {
+      return std::ranges::count(omission.checks, check) > 0;
+    });
+    if (failed || log_.isOn(check))
+      verdict.checks.push_back({check, failed    ? CheckResult::failed
+                                       : omitted ? CheckResult::not_run
+                                                 : CheckResult::passed});
+  }
+
+  /// For projects that want no check to be left out.
+  void checkOmissions() {
+    if (!log_.severityOf(Check::not_run))
+      return;
+    for (const Omission& omission : log_.omissions()) {
+      const Breach breach{
+          .message = fmt::format("{} did not run, because {}", join(omission.checks, ", "), omission.reason),
+          .remedy = omission.remedy};
+      for (const Subject& subject : omission.subjects.empty() ? std::vector<Subject>(1) : omission.subjects)
+        if (!omission.asked_for)
+          log_.add(Check::not_run, subject, omission.reason, breach);
+    }
+  }
+
+  /// A flag that only the baseline had may have given it the very spills that the head has now.
+  void checkBaselineFlags() {
+    std::vector<std::string> only_there;
+    for (const std::string& flag : comparison_.cause.flags.value_or(std::vector<std::string>()))
+      if (flag.starts_with("- "))
+        only_there.push_back(flag.substr(2));
+    const RunInfo& base = comparison_.base->run->info;
+    const RunInfo& head = comparison_.head->run->info;
+    // Within one clean commit, the flags are all that is compared.
+    if (!comparison_.base_choice.made_otherwise || only_there.empty() ||
+        (base.commit == head.commit && head.dirty != true))
+      return;
+    const std::string difference = fmt::format("the baseline, run {}, was compiled with {}, and this run was not",
+                                               base.id, join(only_there, " "));
+    // Flags of the build folder can differ for harmless reasons, such as a macro with the commit's id.
+    if (base.added_flags != head.added_flags)
+      log_.add(Check::baseline_mismatch, {}, "", {.message = difference});
+    else
+      log_.omit({{std::string(nameOf(Check::spills_grew)), std::string(nameOf(Check::occupancy_dropped))},
+                 difference,
+                 "`culens history REVISION -n 1` analyzes the commit like this run."});
+  }
+
   void checkWhole(const Assessment& assessment, const std::string& which) {
     const Run& run = *assessment.run;
     std::string fault;
@@ -123,10 +171,11 @@ private:
     for (const Unit& unit : comparison_.head->run->units) {
       if (unit.facts->outcome.status == Status::ok)
         continue;
-      Breach breach{.message =
-                        unit.name.display() +
-                        (unit.facts->outcome.status == Status::timeout ? " timed out" : " did not compile")};
       const Diagnostic* error = firstError(unit.facts->diagnostics);
+      const char* fault = unit.facts->outcome.status == Status::timeout       ? " timed out"
+                          : error != nullptr && error->phase == Phase::nvlink ? " did not link"
+                                                                              : " did not compile";
+      Breach breach{.message = unit.name.display() + fault};
       if (error != nullptr) {
         breach.message += ": " + error->message;
         breach.file = error->file;
@@ -143,6 +192,14 @@ private:
     }
   }
 
+  /// Whether the finding may be new only to a baseline that could not have had it.
+  [[nodiscard]] bool mayBeOld(const Finding& finding) const {
+    const auto rule = enumNamed<Rule>(finding.rule);
+    return rule && has_baseline_ && !comparison_.cause.any() &&
+           std::ranges::any_of(comparison_.base->run->units,
+                               [&](const Unit& unit) { return whyNotRun(*rule, unit).has_value(); });
+  }
+
   void addFinding(const Finding& finding, const std::vector<const KernelResult*>& kernels) {
     const auto severity = log_.severityOf(
         finding.rule, finding.severity == Severity::error ? std::optional(Severity::error) : std::nullopt);
@@ -150,6 +207,12 @@ private:
       return;
     Breach breach = breachOf({&finding});
     breach.severity = *severity;
+    if (mayBeOld(finding)) {
+      breach.severity = Severity::warning;
+      log_.omit({{finding.rule},
+                 "the baseline's source was not read, so it is not known whether a finding is new",
+                 "Make the baseline without --figures-only."});
+    }
     const std::string group = fmt::format("{}", fmt::ptr(&finding));
     for (const KernelResult* result : kernels)
       log_.addNamed({result}, group, breach);
@@ -195,6 +258,12 @@ private:
     if (!before) {
       breach.severity = Severity::warning;
       breach.message += ", and the baseline has no figure to hold that against";
+    } else if (change.gap == Gap::no_figures && !change.head->callees.empty() &&
+               *change.head->kernel->spill_stores + *change.head->kernel->spill_loads - *before <=
+                   policy_.spill_tolerance) {
+      // Before the link, the spills of a callee in another unit were not counted.
+      breach.severity = Severity::warning;
+      breach.message += " with its callees, and the baseline's figure is from before the device link";
     } else if (now - *before > policy_.spill_tolerance) {
       breach.message += is_new ? ", and is new" : fmt::format(", up from {}", *before);
     } else if (!change.pairing->certain) {
@@ -223,7 +292,7 @@ private:
       log_.add(Check::kernel_unmeasured, {&base}, base.unit->name.display(),
                {.message = base.unit->name.display() + " was not analyzed, and is not known to be deleted",
                 .file = base.unit->name.file});
-    else if (change.gap == Gap::no_figures)
+    else if (change.gap == Gap::no_figures && !isUnlinkedRecording(change))
       log_.add(Check::kernel_unmeasured, {&base}, base.unit->name.display(),
                {.message = nameIn(change) + (change.head != nullptr && change.head->kernel->registers
                                                  ? " has figures only from before the device link"
@@ -231,6 +300,20 @@ private:
     else if (change.gap == Gap::not_targeted && change.on_other_archs && !unitLostTarget(base.kernel->arch))
       add(Check::architecture_lost, change,
           {.message = nameIn(change) + " moved to a unit without " + base.kernel->arch});
+  }
+
+  /// A recording never sees the device link. That is named as not run, and is no fault of the change.
+  [[nodiscard]] bool isUnlinkedRecording(const KernelChange& change) const {
+    return comparison_.head->run->info.kind == RunKind::recording && change.head != nullptr &&
+           change.head->kernel->provisional;
+  }
+
+  /// A binary does not state spills. Anywhere else, ptxas printed something that was not understood.
+  void checkSpillsRead(const KernelResult& result) {
+    if (comparison_.head->run->info.kind != RunKind::inspection && !result.unit->facts->steps.empty())
+      log_.add(Check::kernel_unmeasured, {&result}, "spills " + result.unit->name.display(),
+               {.message = fmt::format("the spills of {} are no longer known", shortNameOf(result)),
+                .remedy = "ptxas may word its report in a way that this version of culens cannot read."});
   }
 
   [[nodiscard]] bool unitLostTarget(const std::string& arch) const {

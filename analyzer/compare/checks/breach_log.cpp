@@ -1,7 +1,10 @@
-#include "analyzer/compare/breach_log.h"
+#include "analyzer/compare/checks/breach_log.h"
 
 #include "analyzer/findings/rules.h"
 #include "analyzer/model/arch.h"
+#include "analyzer/support/text.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -59,6 +62,58 @@ void BreachLog::addNamed(const Subject& subject, const std::string& group, Breac
     breaches_.push_back(std::move(breach));
   }
   breaches_[entry->second].subjects.push_back(subject);
+}
+
+bool BreachLog::isOn(const std::string& check) const {
+  if (const auto known = enumNamed<Check>(check))
+    return severityOf(*known).has_value();
+  const Rule rule = *enumNamed<Rule>(check);
+  const auto level = policy_.rule_levels.find(check);
+  const bool is_error =
+      (level != policy_.rule_levels.end() ? level->second : infoOf(rule).severity) == Severity::error;
+  return (rule != Rule::unsupported_gpu || policy_.names_gpus) && (is_error || severityOf(check, std::nullopt));
+}
+
+void BreachLog::omit(Omission omission) {
+  std::erase_if(omission.checks, [&](const std::string& check) { return !isOn(check); });
+  std::erase_if(omission.subjects, [](const Subject& subject) { return !subject.result && !subject.unit; });
+  if (omission.checks.empty())
+    return;
+  const auto same = std::ranges::find(omissions_, omission.reason, &Omission::reason);
+  if (same == omissions_.end()) {
+    omissions_.push_back(std::move(omission));
+    return;
+  }
+  for (std::string& check : omission.checks)
+    if (std::ranges::count(same->checks, check) == 0)
+      same->checks.push_back(std::move(check));
+  same->subjects.insert(same->subjects.end(), omission.subjects.begin(), omission.subjects.end());
+}
+
+std::string Omission::text() const {
+  constexpr std::size_t most_named = 3;
+  // Where whole units are named, their kernels would only repeat them.
+  const bool by_unit =
+      std::ranges::any_of(subjects, [](const Subject& subject) { return subject.unit != nullptr; });
+  std::set<std::string> seen;
+  std::vector<std::string> names;
+  for (const Subject& subject : subjects) {
+    std::string name = subject.unit != nullptr ? subject.unit->name.display()
+                       : by_unit               ? subject.result->unit->name.display()
+                                               : shortNameOf(*subject.result);
+    if (seen.insert(name).second && names.size() < most_named)
+      names.push_back(std::move(name));
+  }
+  if (names.empty())
+    return reason;
+  return fmt::format("{} ({}{})", reason, join(names, ", "),
+                     seen.size() > names.size() ? fmt::format(" and {} more", seen.size() - names.size()) : "");
+}
+
+bool hasAllSpills(const KernelResult& result) {
+  return totalSpills(result) && std::ranges::all_of(result.callees, [](const DeviceFunction* callee) {
+           return callee->spill_stores && callee->spill_loads;
+         });
 }
 
 std::vector<Breach> BreachLog::take() {
