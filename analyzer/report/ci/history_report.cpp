@@ -3,8 +3,10 @@
 #include "analyzer/compare/change_class.h"
 #include "analyzer/report/ci/change_table.h"
 #include "analyzer/report/ci/comparison_outline.h"
-#include "analyzer/report/json/json_text.h"
+#include "analyzer/report/json/json_values.h"
 #include "analyzer/support/text.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -40,16 +42,17 @@ std::string historyEntryJson(const HistoryEntry& entry) {
   json.add("commit", entry.run.commit).add("subject", entry.subject).add("run", entry.run.id);
   json.add("recorded_before", entry.recorded_before).add("failed_units", entry.failed_units);
   json.add("unchanged", comparison != nullptr ? Figure(comparison->unchanged) : std::nullopt);
-  const auto change_json = [](const KernelChange& change) { return changeJson(change); };
-  return json
-      .addJson("changes", comparison != nullptr ? jsonList(comparison->changes, change_json, Layout::lines) : "[]")
-      .take();
+  const auto change_json = [](const KernelChange& change) { return Json::parse(changeJson(change)); };
+  return dumpJson(
+      json.add("changes", comparison != nullptr ? jsonList(comparison->changes, change_json) : Json::array())
+          .take());
 }
 
 std::string historyJson(const std::vector<std::string>& entries) {
-  JsonObject json(Layout::lines);
-  json.add("format_version", comparison_format_version);
-  return json.addJson("commits", jsonList(entries, std::identity(), Layout::lines)).take().append("\n");
+  return JsonDocument()
+      .add("format_version", comparison_format_version)
+      .addLines("commits", entries, [](const std::string& entry) { return Json::parse(entry); })
+      .take();
 }
 
 } // namespace culens

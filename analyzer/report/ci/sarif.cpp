@@ -1,31 +1,37 @@
 #include "analyzer/report/ci/ci_formats.h"
 #include "analyzer/report/ci/comparison_outline.h"
-#include "analyzer/report/json/json_text.h"
+#include "analyzer/report/json/json_values.h"
 #include "analyzer/support/text.h"
 #include "analyzer/support/uri.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cctype>
 
 namespace culens {
 namespace {
 
 /// Even in plain text, `{0}` is a placeholder and `[a](b)` a link.
-std::string messageOf(std::string text) {
+Json messageOf(std::string text) {
   for (const auto& [from, to] : {std::pair("{", "{{"), std::pair("}", "}}"), std::pair("](", "] (")})
     text = replaceAll(text, from, to);
-  return JsonObject().add("text", text).take();
+  return {{"text", text}};
 }
 
-std::string placeOf(const std::string& file, Figure line) {
-  JsonObject artifact;
-  artifact.add("uri", (file.starts_with('/') ? "file://" : "") + percentEncoded(file));
-  if (!file.starts_with('/'))
-    artifact.add("uriBaseId", "%SRCROOT%");
-  return JsonObject()
-      .addJson("artifactLocation", artifact.take())
-      .addJson("region", JsonObject().add("startLine", std::max<std::int64_t>(line.value_or(1), 1)).take())
-      .take();
+Json notificationOf(const Omission& omission) {
+  return {{"level", omission.asked_for ? "note" : "warning"},
+          {"message", messageOf(fmt::format("Not run, because {}: {}. {}", omission.text(),
+                                            join(omission.checks, ", "), omission.remedy))}};
+}
+
+Json ruleOf(const Breach& breach) {
+  const auto check = enumNamed<Check>(breach.check);
+  const Json meaning =
+      messageOf(check ? std::string(factsOf(*check).meaning) : replaceAll(breach.check, "-", " "));
+  return {{"id", breach.check},
+          {"shortDescription", meaning},
+          {"fullDescription", meaning},
+          {"help", messageOf(check ? std::string(factsOf(*check).remedy) : breach.remedy)}};
 }
 
 class SarifWriter {
@@ -33,97 +39,67 @@ public:
   SarifWriter(const Run& head, const RepositoryPath& path_of) : head_(head), path_of_(path_of) {}
 
   void add(const Breach& breach, bool is_new) {
-    const auto rule = std::ranges::find(rules_, breach.check, &RuleEntry::id) - rules_.begin();
-    if (rule == std::ssize(rules_))
-      rules_.push_back({breach.check, breach.remedy});
+    const auto [rule, is_first] = rule_indexes_.try_emplace(breach.check, rules_.size());
+    if (is_first)
+      rules_.push_back(ruleOf(breach));
     const std::string extent = extentText(breach);
     // GitHub shows no result without a place.
     const std::string file =
         breach.file.value_or(head_.units.empty() ? "culens.toml" : head_.units.front().name.file);
 
     JsonObject result;
-    result.add("ruleId", breach.check).add("ruleIndex", rule);
+    result.add("ruleId", breach.check).add("ruleIndex", rule->second);
     // GitHub ignores `suppressions`, and would fail the pull request on a waived error.
     result.add("level", breach.severity == Severity::info || breach.waiver ? "note" : nameOf(breach.severity));
-    result.addJson("message",
-                   messageOf(fmt::format("{}{}. {}", breach.message, extent.empty() ? "" : " (" + extent + ")",
-                                         breach.waiver ? "Waived: " + *breach.waiver : breach.remedy)));
-    result.addJson("locations",
-                   "[" + JsonObject().addJson("physicalLocation", placeOf(path_of_(file), breach.line)).take() +
-                       "]");
+    result.add("message",
+               messageOf(fmt::format("{}{}. {}", breach.message, extent.empty() ? "" : " (" + extent + ")",
+                                     breach.waiver ? "Waived: " + *breach.waiver : breach.remedy)));
+    result.add("locations", Json::array({locationOf(file, breach.line)}));
     int id = 0;
-    result.addJson("relatedLocations", jsonList(breach.related, [&](const RelatedLocation& related) {
-                     return JsonObject()
-                         .add("id", id++)
-                         .addJson("physicalLocation", placeOf(path_of_(related.file), related.line))
-                         .addJson("message", messageOf(related.message))
-                         .take();
-                   }));
+    result.add("relatedLocations", jsonList(breach.related, [&](const RelatedLocation& related) {
+                 Json location = locationOf(related.file, related.line);
+                 location["id"] = id++;
+                 location["message"] = messageOf(related.message);
+                 return location;
+               }));
     result.add("baselineState", is_new ? "new" : "unchanged");
     if (breach.waiver)
-      result.addJson("suppressions",
-                     "[" + JsonObject().add("kind", "external").add("justification", *breach.waiver).take() + "]");
-    result.addJson("properties",
-                   JsonObject().add("archs", breach.archs()).add("kernels", breach.kernelIds()).take());
+      result.add("suppressions", Json::array({{{"kind", "external"}, {"justification", *breach.waiver}}}));
+    result.add("properties", JsonObject().add("archs", breach.archs()).add("kernels", breach.kernelIds()).take());
     results_.push_back(result.take());
   }
 
-  [[nodiscard]] std::string finish(const Verdict& verdict) const {
-    const auto rule_json = [](const RuleEntry& rule) {
-      const auto check = enumNamed<Check>(rule.id);
-      const std::string meaning = check ? std::string(factsOf(*check).meaning) : replaceAll(rule.id, "-", " ");
-      const std::string help = check ? std::string(factsOf(*check).remedy) : rule.remedy;
-      return JsonObject()
-          .add("id", rule.id)
-          .addJson("shortDescription", messageOf(meaning))
-          .addJson("fullDescription", messageOf(meaning))
-          .addJson("help", messageOf(help))
-          .take();
-    };
-    JsonObject driver;
-    driver.add("name", "culens")
-        .add("version", head_.info.culens_version)
-        .addJson("rules", jsonList(rules_, rule_json, Layout::lines));
-    JsonObject run(Layout::lines);
-    run.addJson("tool", JsonObject().addJson("driver", driver.take()).take());
-    const auto notification_json = [](const Omission& omission) {
-      return JsonObject()
-          .add("level", omission.asked_for ? "note" : "warning")
-          .addJson("message", messageOf(fmt::format("Not run, because {}: {}. {}", omission.text(),
-                                                    join(omission.checks, ", "), omission.remedy)))
-          .take();
-    };
-    run.addJson("invocations",
-                "[" +
-                    JsonObject()
-                        .add("executionSuccessful", true)
-                        .addJson("toolExecutionNotifications", jsonList(verdict.omissions, notification_json))
-                        .take() +
-                    "]");
-    JsonObject checks;
+  [[nodiscard]] std::string finish(const Verdict& verdict) {
+    Json run;
+    run["tool"]["driver"] = {{"name", "culens"}, {"version", head_.info.culens_version}, {"rules", rules_}};
+    run["invocations"][0] = {{"executionSuccessful", true},
+                             {"toolExecutionNotifications", jsonList(verdict.omissions, notificationOf)}};
     for (const auto& [check, result] : verdict.checks)
-      checks.add(check, result);
-    run.addJson("properties", JsonObject().addJson("checks", checks.take()).take());
-    run.addJson("results", jsonList(results_, std::identity(), Layout::lines));
-    return JsonObject(Layout::lines)
-        .add("$schema",
-             "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json")
-        .add("version", "2.1.0")
-        .addJson("runs", "[" + run.take() + "]")
-        .take()
-        .append("\n");
+      run["properties"]["checks"][check] = nameOf(result);
+    run["results"] = std::move(results_);
+    JsonObject log;
+    log.add("$schema",
+            "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json");
+    return dumpJson(log.add("version", "2.1.0").add("runs", Json::array({std::move(run)})).take(), 1) + "\n";
   }
 
 private:
-  struct RuleEntry {
-    std::string id;
-    std::string remedy;
-  };
+  [[nodiscard]] Json locationOf(const std::string& file, Figure line) const {
+    const std::string path = path_of_(file);
+    Json location;
+    Json& artifact = location["physicalLocation"]["artifactLocation"];
+    artifact["uri"] = (path.starts_with('/') ? "file://" : "") + percentEncoded(path);
+    if (!path.starts_with('/'))
+      artifact["uriBaseId"] = "%SRCROOT%";
+    location["physicalLocation"]["region"]["startLine"] = std::max<std::int64_t>(line.value_or(1), 1);
+    return location;
+  }
 
   const Run& head_;
   const RepositoryPath& path_of_;
-  std::vector<RuleEntry> rules_;
-  std::vector<std::string> results_;
+  std::map<std::string, std::size_t> rule_indexes_;
+  Json rules_ = Json::array();
+  Json results_ = Json::array();
 };
 
 } // namespace

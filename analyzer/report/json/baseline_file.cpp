@@ -10,15 +10,17 @@
 #include "analyzer/model/metrics.h"
 #include "analyzer/occupancy/architectures.h"
 #include "analyzer/report/json/comparison_json.h"
-#include "analyzer/report/json/json_text.h"
+#include "analyzer/report/json/json_values.h"
 #include "analyzer/support/error.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace culens {
 namespace {
 
-std::string resultJson(const KernelResult& result, const std::vector<const Finding*>& findings) {
+Json resultJson(const KernelResult& result, const std::vector<const Finding*>& findings) {
   const Kernel& kernel = *result.kernel;
   JsonObject json;
   const auto add_unless = [&](std::string_view key, const auto& value, const auto& usual) {
@@ -142,7 +144,7 @@ std::string baselineJson(const Assessment& assessment) {
 
   const OptionalText& part = assessment.run->info.part;
   std::string text = fmt::format(R"({{"format_version":{},{}"baseline":[)", comparison_format_version,
-                                 part ? fmt::format(R"("part":{},)", jsonString(*part)) : "");
+                                 part ? fmt::format(R"("part":{},)", dumpJson(*part)) : "");
   for (auto& [name, entry] : units) {
     auto& [unit, results] = entry;
     std::ranges::stable_sort(results, [](const KernelResult* left, const KernelResult* right) {
@@ -159,11 +161,11 @@ std::string baselineJson(const Assessment& assessment) {
     json.add("toolkit_version", unit->facts->outcome.toolkit_version).add("targets", targets);
     if (unit->facts->outcome.source_note)
       json.add("launches_read", false);
-    json.addJson("results",
-                 jsonList(
-                     results, [&](const KernelResult* result) { return resultJson(*result, findings[result]); },
-                     Layout::lines));
-    text.append(text.ends_with('[') ? "\n" : ",\n").append(json.take());
+    // The object is opened again for its results, which get a line each.
+    text.append(text.ends_with('[') ? "\n" : ",\n").append(dumpJson(json.take())).back() = ',';
+    appendLines(text.append(R"("results":)"), results,
+                [&](const KernelResult* result) { return resultJson(*result, findings[result]); });
+    text += '}';
   }
   return text + "\n]}\n";
 }

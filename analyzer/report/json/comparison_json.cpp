@@ -2,14 +2,14 @@
 
 #include "analyzer/compare/change_class.h"
 #include "analyzer/compare/compare.h"
-#include "analyzer/report/json/json_text.h"
+#include "analyzer/report/json/json_values.h"
 
 namespace culens {
 namespace {
 
-std::string sideJson(const KernelResult* result) {
+Json sideJson(const KernelResult* result) {
   if (result == nullptr)
-    return "null";
+    return Json();
   const Kernel& kernel = *result->kernel;
   JsonObject side;
   side.add("id", kernel.id).add("name", kernel.name).add("unit", result->unit->name.file);
@@ -25,19 +25,19 @@ std::string sideJson(const KernelResult* result) {
   forEachKeyedFigure(*result, [&](std::string_view key, Figure figure) { side.add(key, figure); });
   const std::optional<Occupancy>& occupancy = result->occupancy;
   return side
-      .addJson("occupancy", !occupancy ? "null"
-                                       : JsonObject()
-                                             .add("block", occupancy->block)
-                                             .add("block_source", occupancy->block_source)
-                                             .add("dynamic_shared", occupancy->dynamic_shared)
-                                             .add("blocks_per_sm", occupancy->blocks_per_sm)
-                                             .add("fraction", occupancy->fraction)
-                                             .add("limiters", occupancy->limiters)
-                                             .take())
+      .add("occupancy", !occupancy ? Json()
+                                   : JsonObject()
+                                         .add("block", occupancy->block)
+                                         .add("block_source", occupancy->block_source)
+                                         .add("dynamic_shared", occupancy->dynamic_shared)
+                                         .add("blocks_per_sm", occupancy->blocks_per_sm)
+                                         .add("fraction", occupancy->fraction)
+                                         .add("limiters", occupancy->limiters)
+                                         .take())
       .take();
 }
 
-std::string spillLineJson(const SpillLine& line) {
+Json spillLineJson(const SpillLine& line) {
   return JsonObject()
       .add("file", line.file)
       .add("line", line.line)
@@ -59,7 +59,7 @@ std::vector<std::string> causeNames(const Cause* cause) {
   return names;
 }
 
-std::string runJson(const RunInfo& run, const OptionalText& arch, const RunChoice& choice) {
+Json runJson(const RunInfo& run, const OptionalText& arch, const RunChoice& choice) {
   return JsonObject()
       .add("id", run.id)
       .add("label", run.label)
@@ -80,11 +80,7 @@ std::string runJson(const RunInfo& run, const OptionalText& arch, const RunChoic
       .take();
 }
 
-std::string relatedJson(const RelatedLocation& related) {
-  return JsonObject().add("file", related.file).add("line", related.line).add("message", related.message).take();
-}
-
-std::string breachJson(const Breach& breach) {
+Json breachJson(const Breach& breach) {
   return JsonObject()
       .add("check", breach.check)
       .add("severity", breach.severity)
@@ -96,15 +92,15 @@ std::string breachJson(const Breach& breach) {
       .add("line", breach.line)
       .add("archs", breach.archs())
       .add("kernels", breach.kernelIds())
-      .addJson("related", jsonList(breach.related, relatedJson))
+      .add("related", breach.related)
       .take();
 }
 
-std::string outcomeJson(const CheckOutcome& outcome) {
+Json outcomeJson(const CheckOutcome& outcome) {
   return JsonObject().add("check", outcome.check).add("result", outcome.result).take();
 }
 
-std::string omissionJson(const Omission& omission) {
+Json omissionJson(const Omission& omission) {
   std::set<std::string> units;
   std::set<std::string> kernels;
   for (const Subject& subject : omission.subjects) {
@@ -121,7 +117,7 @@ std::string omissionJson(const Omission& omission) {
       .take();
 }
 
-std::string findingJson(const FindingChange& change) {
+Json findingJson(const FindingChange& change) {
   const Finding& finding = *change.finding;
   const Breach of = breachOf(change);
   return JsonObject()
@@ -136,15 +132,15 @@ std::string findingJson(const FindingChange& change) {
       .take();
 }
 
-std::string targetJson(const TargetChange& target) {
+Json targetJson(const TargetChange& target) {
   return JsonObject()
       .add("arch", target.arch)
       .add("kind", target.lost ? "lost" : "gained")
-      .addJson("units", jsonList(target.units, [](const Unit* unit) { return jsonText(unit->name.display()); }))
+      .add("units", jsonList(target.units, [](const Unit* unit) { return unit->name.display(); }))
       .take();
 }
 
-std::string sizeJson(const SizeChange& size) {
+Json sizeJson(const SizeChange& size) {
   return JsonObject()
       .add("name", size.name)
       .add("base_bytes", size.base_bytes)
@@ -152,7 +148,7 @@ std::string sizeJson(const SizeChange& size) {
       .take();
 }
 
-std::string costJson(const CostChange& cost) {
+Json costJson(const CostChange& cost) {
   return JsonObject()
       .add("unit", cost.unit->name.display())
       .add("base_ms", cost.base_ms)
@@ -166,7 +162,7 @@ std::string costJson(const CostChange& cost) {
       .take();
 }
 
-std::string countsJson(const Comparison& comparison) {
+Json countsJson(const Comparison& comparison) {
   std::array<std::int64_t, namesOf(ChangeKind{}).size()> counts{};
   for (const KernelChange& change : comparison.changes)
     ++counts.at(static_cast<std::size_t>(change.kind));
@@ -181,9 +177,7 @@ std::string countsJson(const Comparison& comparison) {
   return json.add("unchanged", comparison.unchanged).take();
 }
 
-} // namespace
-
-std::string codeDiffJson(const CodeDiff& diff) {
+Json codeDiffValue(const CodeDiff& diff) {
   const auto line_json = [](const DiffLine& line) {
     return JsonObject()
         .add("edit", line.edit)
@@ -199,65 +193,72 @@ std::string codeDiffJson(const CodeDiff& diff) {
       .add("code", diff.code)
       .add("removed", diff.removed)
       .add("added", diff.added)
-      .addJson("lines", jsonList(diff.lines, line_json))
+      .add("lines", jsonList(diff.lines, line_json))
       .take();
 }
 
-std::string changeJson(const KernelChange& change, const CodeDiff* diff) {
+Json changeValue(const KernelChange& change, const CodeDiff* diff) {
   const std::optional<Pairing>& pairing = change.pairing;
   JsonObject json;
   json.add("name", change.latest().kernel->name)
       .add("arch", change.latest().kernel->arch)
       .add("kind", change.kind);
   json.add("class", classOf(change)).add("effect", change.effect).add("code", change.code).add("gap", change.gap);
-  json.addJson("pairing", !pairing ? "null"
-                                   : JsonObject()
-                                         .add("by", pairing->by)
-                                         .add("certain", pairing->certain)
-                                         .add("similarity", pairing->similarity)
-                                         .take());
+  json.add("pairing", !pairing ? Json()
+                               : JsonObject()
+                                     .add("by", pairing->by)
+                                     .add("certain", pairing->certain)
+                                     .add("similarity", pairing->similarity)
+                                     .take());
   json.add("causes", causeNames(change.cause.get()));
-  json.addJson("base", sideJson(change.base)).addJson("head", sideJson(change.head));
-  json.addJson("spill_lines", jsonList(change.spill_lines, spillLineJson));
+  json.add("base", sideJson(change.base)).add("head", sideJson(change.head));
+  json.add("spill_lines", jsonList(change.spill_lines, spillLineJson));
   if (diff != nullptr)
-    json.addJson("diff", codeDiffJson(*diff));
+    json.add("diff", codeDiffValue(*diff));
   return json.take();
+}
+
+} // namespace
+
+std::string codeDiffJson(const CodeDiff& diff) { return dumpJson(codeDiffValue(diff)); }
+
+std::string changeJson(const KernelChange& change, const CodeDiff* diff) {
+  return dumpJson(changeValue(change, diff));
 }
 
 std::string comparisonJson(const Comparison& comparison, const Verdict& verdict, const CodeDiffs& diffs) {
   const auto change_json = [&](const KernelChange& change) {
     const auto diff = diffs.find(&change);
-    return changeJson(change, diff != diffs.end() ? &diff->second : nullptr);
+    return changeValue(change, diff != diffs.end() ? &diff->second : nullptr);
   };
   const Cause& cause = comparison.cause;
-  JsonObject json(Layout::lines);
+  JsonDocument json;
   json.add("format_version", comparison_format_version).add("verdict", verdict.passes() ? "pass" : "fail");
-  json.addJson("base", verdict.has_baseline
-                           ? runJson(comparison.base->run->info, comparison.base_arch, comparison.base_choice)
-                           : "null");
-  json.addJson("head", runJson(comparison.head->run->info, comparison.head_arch, comparison.head_choice));
-  json.addJson("counts", countsJson(comparison));
-  json.addJson("cause", JsonObject()
-                            .add("sources", cause.sources)
-                            .add("flags", cause.flags)
-                            .add("toolkit", cause.toolkit)
-                            .add("host_compiler", cause.host_compiler)
-                            .take());
-  json.addJson("breaches", jsonList(verdict.breaches, breachJson, Layout::lines));
-  json.addJson("checks", jsonList(verdict.checks, outcomeJson, Layout::lines));
-  json.addJson("not_run", jsonList(verdict.omissions, omissionJson, Layout::lines));
-  json.addJson("changes", jsonList(comparison.changes, change_json, Layout::lines));
-  json.addJson("new_findings", jsonList(comparison.new_findings, findingJson, Layout::lines));
-  json.addJson("resolved_findings", jsonList(comparison.resolved_findings, findingJson, Layout::lines));
-  json.addJson("targets", jsonList(comparison.targets, targetJson, Layout::lines));
-  json.addJson("size", JsonObject()
-                           .add("base_bytes", comparison.size.base_bytes)
-                           .add("head_bytes", comparison.size.head_bytes)
-                           .addJson("by_arch", jsonList(comparison.size_by_arch, sizeJson))
-                           .addJson("by_unit", jsonList(comparison.size_by_unit, sizeJson, Layout::lines))
-                           .take());
-  json.addJson("costs", jsonList(comparison.costs, costJson, Layout::lines));
-  return json.take().append("\n");
+  json.add("base", verdict.has_baseline
+                       ? runJson(comparison.base->run->info, comparison.base_arch, comparison.base_choice)
+                       : Json());
+  json.add("head", runJson(comparison.head->run->info, comparison.head_arch, comparison.head_choice));
+  json.add("counts", countsJson(comparison));
+  json.add("cause", JsonObject()
+                        .add("sources", cause.sources)
+                        .add("flags", cause.flags)
+                        .add("toolkit", cause.toolkit)
+                        .add("host_compiler", cause.host_compiler)
+                        .take());
+  json.addLines("breaches", verdict.breaches, breachJson);
+  json.addLines("checks", verdict.checks, outcomeJson);
+  json.addLines("not_run", verdict.omissions, omissionJson);
+  json.addLines("changes", comparison.changes, change_json);
+  json.addLines("new_findings", comparison.new_findings, findingJson);
+  json.addLines("resolved_findings", comparison.resolved_findings, findingJson);
+  json.addLines("targets", comparison.targets, targetJson);
+  json.add("size", JsonObject()
+                       .add("base_bytes", comparison.size.base_bytes)
+                       .add("head_bytes", comparison.size.head_bytes)
+                       .add("by_arch", jsonList(comparison.size_by_arch, sizeJson))
+                       .add("by_unit", jsonList(comparison.size_by_unit, sizeJson))
+                       .take());
+  return json.addLines("costs", comparison.costs, costJson).take();
 }
 
 } // namespace culens

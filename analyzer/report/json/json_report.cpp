@@ -38,24 +38,6 @@ Json phaseJson(const Unit& unit, const Sample& sample) {
   return json;
 }
 
-/// Writes a list one element to a line, so that a large run is never held as a tree and `grep` finds whole
-/// records.
-class ListWriter {
-public:
-  ListWriter(std::string& text, std::string_view key) : text_(text) { text_ += fmt::format(",\n\"{}\": [", key); }
-  ~ListWriter() { text_ += empty_ ? "]" : "\n]"; }
-  ListWriter(const ListWriter&) = delete;
-  ListWriter& operator=(const ListWriter&) = delete;
-
-  void add(const Json& element) {
-    text_.append(std::exchange(empty_, false) ? "\n  " : ",\n  ").append(dumpJson(element));
-  }
-
-private:
-  std::string& text_;
-  bool empty_ = true;
-};
-
 std::string document(const Json& members) {
   Json json{{"format_version", report_format_version}};
   json.update(members);
@@ -86,18 +68,18 @@ std::string reportJson(const Assessment& assessment) {
   header["unfinished"] = toJson(run.unfinished);
   header["filtered"] = assessment.filtered;
   header["preview"] = assessment.preview;
-  std::string text =
-      fmt::format("{{\n\"format_version\": {},\n\"run\": {}", report_format_version, dumpJson(header));
-  for (ListWriter list(text, "units"); const Unit& unit : run.units)
-    list.add(unitJson(unit));
-  for (ListWriter list(text, "kernels"); const KernelResult& result : assessment.kernels)
-    list.add(kernelJson(result));
-  for (ListWriter list(text, "phases"); const Unit& unit : run.units)
+  std::vector<std::pair<const Unit*, const Sample*>> samples;
+  for (const Unit& unit : run.units)
     for (const Sample& sample : unit.samples.steps)
-      list.add(phaseJson(unit, sample));
-  for (ListWriter list(text, "findings"); const Finding& finding : assessment.findings)
-    list.add(toJson(finding));
-  return text += "\n}\n";
+      samples.emplace_back(&unit, &sample);
+  return JsonDocument()
+      .add("format_version", report_format_version)
+      .add("run", header)
+      .addLines("units", run.units, unitJson)
+      .addLines("kernels", assessment.kernels, kernelJson)
+      .addLines("phases", samples, [](const auto& entry) { return phaseJson(*entry.first, *entry.second); })
+      .addLines("findings", assessment.findings, toJson<Finding>)
+      .take();
 }
 
 std::string kernelsJson(const Assessment& assessment, const std::vector<Listing>& listings) {
