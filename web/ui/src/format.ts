@@ -1,6 +1,6 @@
 // How figures read.
 
-import type { Figure, Range, Run, Unit } from "./api/types";
+import type { Figure, Metric, Range, Run, Unit } from "./api/types";
 
 export const absent = "–";
 
@@ -9,6 +9,13 @@ const threeDigits = (value: number) => String(Number(value.toPrecision(3)));
 export const countText = (value: Figure) => value?.toLocaleString("en-US", { maximumFractionDigits: 1 }) ?? absent;
 export const percentText = (value: Figure) =>
   value === null ? absent : `${String(Number((value * 100).toFixed(1)))}%`;
+
+/** `3.42 M`, for counts too large to read digit by digit. */
+export function roundedText(value: Figure): string {
+  if (value === null || value < 10_000) return countText(value);
+  const power = Math.min(Math.floor(Math.log10(Number(threeDigits(value))) / 3), 4);
+  return `${threeDigits(value / 1000 ** power)} ${["", "k", "M", "G", "T"][power] ?? ""}`;
+}
 
 export function bytesText(value: Figure): string {
   if (value === null) return absent;
@@ -19,6 +26,7 @@ export function bytesText(value: Figure): string {
 
 export function durationText(value: Figure): string {
   if (value === null) return absent;
+  if (value > 0 && value < 0.9995) return `${threeDigits(value * 1000)} µs`;
   if (value < 999.5) return `${threeDigits(value)} ms`;
   if (value < 119_500) return `${threeDigits(value / 1000)} s`;
   const seconds = Math.round(value / 1000);
@@ -35,6 +43,14 @@ export const unitText: Record<Unit, (value: Figure) => string> = {
 /** Without rounding, for where a byte makes a difference. */
 export const exactText = (unit: Unit, value: Figure) =>
   unit === "bytes" && value !== null ? `${countText(value)} B` : unitText[unit](value);
+
+/** A launch that fails has an occupancy of 0, which is no small one. */
+export const isFailure = ({ key }: Metric, value: Figure) => value === 0 && ["occupancy", "blocks_per_sm"].includes(key);
+
+export function metricText(metric: Metric, value: Figure, exact = false): string {
+  if (isFailure(metric, value)) return "✕ fails";
+  return exact ? exactText(metric.unit, value) : unitText[metric.unit](value);
+}
 
 export function rangeText(unit: Unit, range: Range | null | undefined): string {
   if (!range) return absent;

@@ -1,6 +1,6 @@
 import { render } from "preact";
 import { useEffect, useErrorBoundary } from "preact/hooks";
-import { useAddress } from "./address";
+import { changedLink, useAddress } from "./address";
 import { messageOf, StatusContext, useLiveStatus, useStatus } from "./api/client";
 import { BuildPage } from "./pages/build";
 import { ComparePage } from "./pages/compare";
@@ -32,7 +32,7 @@ function Welcome() {
 function Page() {
   const [failure, reset] = useErrorBoundary((error) => console.error(error)) as [unknown, () => void];
   const { runs } = useStatus();
-  useEffect(() => reset(), [location.href]);
+  useEffect(() => reset(), [changedLink({})]);
   if (failure) return <Failure message={`This page could not be drawn: ${messageOf(failure)}`} />;
   if (runs === 0) return <Welcome />;
   const [page, kernel] = location.pathname.split("/").filter(Boolean);
@@ -47,7 +47,7 @@ function Page() {
 function App() {
   useAddress();
   const [theme, toggleTheme] = useTheme();
-  const { data: status, error } = useLiveStatus();
+  const { data: status, error, offline } = useLiveStatus();
   if (!status) return <main>{error ? <Failure message={error} /> : <Spinner />}</main>;
   return (
     <ThemeContext.Provider value={theme}>
@@ -55,7 +55,7 @@ function App() {
         <a class="skip" href="#page">
           Skip to the page
         </a>
-        <Header connected={!error} toggleTheme={toggleTheme} />
+        <Header trouble={error && (offline ? "Offline" : "Error")} toggleTheme={toggleTheme} />
         {error && (
           <p class="banner" role="alert">
             <Prose text={error} />

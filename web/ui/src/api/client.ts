@@ -6,9 +6,11 @@ import type { Page, Status } from "./types";
 const pollMs = 1000;
 const largestPage = 1000;
 
+class OfflineError extends Error {}
+
 export async function getJson<Answer>(route: string, signal?: AbortSignal): Promise<Answer> {
   const response = await fetch(`/api/v1/${route}`, { signal }).catch(() => {
-    throw new Error(
+    throw new OfflineError(
       "The server does not answer. Start `culens serve` again; this page then carries on by itself.",
     );
   });
@@ -52,9 +54,14 @@ export interface Loaded<Answer> {
   stale?: boolean;
 }
 
+export interface LiveStatus extends Loaded<Status> {
+  /** The error is that no server answers, and not one that the server reports. */
+  offline?: boolean;
+}
+
 /** Asks a short request every second. A connection held open would use up the six that a browser gives all tabs. */
-export function useLiveStatus(): Loaded<Status> {
-  const [state, setState] = useState<Loaded<Status>>({});
+export function useLiveStatus(): LiveStatus {
+  const [state, setState] = useState<LiveStatus>({});
   useEffect(() => {
     let asking = false;
     let outages = 0;
@@ -68,7 +75,7 @@ export function useLiveStatus(): Loaded<Status> {
         setState((old) => (old.data?.revision === data.revision ? old : { data }));
       } catch (failure) {
         outages += 1;
-        setState((old) => ({ data: old.data, error: messageOf(failure) }));
+        setState((old) => ({ data: old.data, error: messageOf(failure), offline: failure instanceof OfflineError }));
       }
       asking = false;
     };

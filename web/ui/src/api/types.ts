@@ -26,6 +26,8 @@ export interface Run {
   branch: string | null;
   dirty: boolean | null;
   complete: boolean;
+  running: boolean;
+  partial: boolean;
   started_at: string;
   wall_ms: Figure;
   machine: string;
@@ -236,7 +238,8 @@ export interface TableRow {
   assumed_block: boolean;
   limiters: string[];
   figures: Record<string, Range | null>;
-  cells: ({ id: string; value: Figure; provisional: boolean } | null)[] | null;
+  failing: Range | null;
+  cells: ({ id: string; value: Figure; provisional: boolean; failing: Range | null } | null)[] | null;
 }
 export interface Table extends Page<TableRow> {
   archs: string[];

@@ -1,6 +1,6 @@
 import type { CustomSeriesRenderItem } from "echarts";
-import { useMemo, useRef, useState } from "preact/hooks";
-import { parameter, setParameters } from "../address";
+import { useMemo } from "preact/hooks";
+import { adjustParameters, endGesture, parameter } from "../address";
 import type { Range, TimedStep, TimedUnit } from "../api/types";
 import { baseName, bytesText, durationText } from "../format";
 import { color, phaseSeries, seriesColor } from "../theme";
@@ -40,23 +40,14 @@ function layOut(units: TimedUnit[], byUnit: boolean): { bars: Bar[]; lanes: stri
   return { bars, lanes };
 }
 
-/** The part in view, in percent. It reaches the address once it has come to rest. */
-function useZoom(): [Range, (range: Range) => void] {
-  const [range, setRange] = useState<Range>(() => {
-    const [start = 0, end = 0] = (parameter("zoom") ?? "").split("-").map(Number);
-    return start >= 0 && start < end && end <= 100 ? [start, end] : [0, 100];
-  });
-  const timer = useRef(0);
-  const change = (next: Range) => {
-    setRange(next);
-    clearTimeout(timer.current);
-    timer.current = window.setTimeout(() => {
-      if (location.pathname === "/build")
-        setParameters({ zoom: next[1] - next[0] < 100 ? next.map((edge) => edge.toFixed(3)).join("-") : null });
-    }, 250);
-  };
-  return [range, change];
+/** The part in view, in percent. */
+function zoomOfAddress(): Range {
+  const [start = 0, end = 0] = (parameter("zoom") ?? "").split("-").map(Number);
+  return start >= 0 && start < end && end <= 100 ? [start, end] : [0, 100];
 }
+
+const setRange = (range: Range) =>
+  adjustParameters("zoom", { zoom: range[1] - range[0] < 100 ? range.map((edge) => edge.toFixed(3)).join("-") : null });
 
 export function Timeline({
   units,
@@ -70,7 +61,7 @@ export function Timeline({
   onPick: (unit: string) => void;
 }) {
   const { bars, lanes } = useMemo(() => layOut(units, byUnit), [units, byUnit]);
-  const [range, setRange] = useZoom();
+  const range = zoomOfAddress();
   const end = bars.reduce((latest, bar) => Math.max(latest, bar.start_ms + bar.wall_ms), 0);
   const phases = [...new Set(bars.map((bar) => bar.phase))];
 
@@ -207,6 +198,7 @@ export function Timeline({
       tabIndex={0}
       role="group"
       aria-label="Timeline; W and S zoom, A and D pan"
+      onBlur={endGesture}
       onKeyDown={(event) => event.ctrlKey || event.metaKey || moves.find((move) => move[2] === event.key)?.[3]()}
     >
       <div class="row spread">

@@ -1,143 +1,35 @@
 // Source, PTX and SASS side by side. Choosing a line in one lights what belongs to it in the others.
 
-import { useMemo, useState } from "preact/hooks";
-import { integerParameter, parameter, setParameters } from "../address";
+import { useMemo } from "preact/hooks";
+import { adjustParameters, integerParameter, lineParameters, type Parameters, parameter, setParameters } from "../address";
 import { runRoute, useApi } from "../api/client";
-import type { Instruction, Kernel, KernelResult, LineCost, Listing, SourceLine } from "../api/types";
-import { baseName, counted, placeText } from "../format";
+import type { Kernel, KernelResult, Listing, SourceLine } from "../api/types";
+import { baseName, counted } from "../format";
 import { Select } from "../parts/controls";
 import { Empty, Failure, Prose, Spinner } from "../parts/states";
-import { assembly, cuda } from "./languages";
-import { type Margin, type Note, Pane, type PaneContent } from "./pane";
+import { assemblyContent, type Row, rowsOf, sourceContent } from "./margins";
+import { Pane, type Pointing } from "./pane";
 
-type Form = "ptx" | "sass";
-
-/** A line of a PTX or SASS pane: an instruction, or the heading of a function that the kernel calls. */
-interface Row {
-  text: string;
-  instruction?: Instruction;
-  /** The innermost of the user's lines that it came from. */
-  source?: SourceLine;
-}
-
-function rowsOf(instructions: Instruction[], files: string[]): Row[] {
-  return instructions.flatMap((instruction, index) => {
-    const row = {
-      text: instruction.text,
-      instruction,
-      source: instruction.origin.find(({ file }) => files.includes(file)),
-    };
-    const entersCallee = index > 0 && instruction.function !== instructions[index - 1]?.function;
-    return entersCallee ? [{ text: `// ${instruction.function}` }, row] : [row];
-  });
-}
-
-const tint = (line: number) => `tint-${line % 6}`;
-
-function liveNote(live: number | null | undefined, most: number): Note | undefined {
-  return live
-    ? { text: String(live), title: `${counted(live, "register")} live`, class: "live-bar", share: live / most }
-    : undefined;
-}
-
-function sourceContent(text: string, costs: LineCost[], mostLive: number): PaneContent {
-  const byLine = new Map(costs.map((cost) => [cost.line, cost]));
-  const margins: Margin[] = [{ heading: "Line", width: 4, at: (line) => ({ text: String(line) }) }];
-  const hasSass = costs.some((cost) => cost.sass_instructions !== null);
-  if (costs.length > 0)
-    margins.push({
-      heading: hasSass ? "SASS" : "PTX",
-      width: 4,
-      at(line) {
-        const count = byLine.get(line)?.[hasSass ? "sass_instructions" : "ptx_instructions"];
-        return count ? { text: String(count), title: counted(count, "instruction"), class: "strong" } : undefined;
-      },
-    });
-  if (mostLive > 0)
-    margins.push({
-      heading: "Live",
-      width: 4,
-      at: (line) => liveNote(byLine.get(line)?.live_registers, mostLive),
-    });
-  const spillsOf = (cost?: LineCost) => (cost?.spill_stores ?? 0) + (cost?.spill_loads ?? 0);
-  if (costs.some(spillsOf))
-    margins.push({
-      heading: "Spill",
-      width: 4,
-      at(line) {
-        const cost = byLine.get(line);
-        const title = `${counted(cost?.spill_stores ?? 0, "spill store")}, ${counted(cost?.spill_loads ?? 0, "spill load")}`;
-        return spillsOf(cost) ? { text: String(spillsOf(cost)), title, class: "spill" } : undefined;
-      },
-    });
-  return { text, language: cuda, margins, classAt: (line) => (byLine.has(line) ? tint(line) : undefined) };
-}
-
-function assemblyContent(rows: Row[], mostLive: number): PaneContent {
-  const at = (note: (instruction: Instruction, row: Row) => Note | undefined) => (line: number) => {
-    const row = rows[line - 1];
-    return row?.instruction && note(row.instruction, row);
-  };
-  const some = (holds: (instruction: Instruction) => boolean) =>
-    rows.some((row) => row.instruction && holds(row.instruction));
-  const margins: Margin[] = [];
-  if (some(({ address }) => address !== null))
-    margins.push({
-      heading: "Addr",
-      width: 5,
-      at: at(({ address }) => ({ text: address?.toString(16).padStart(4, "0") ?? "" })),
-    });
-  if (rows.some((row) => row.source))
-    margins.push({
-      heading: "Line",
-      width: 4,
-      at: at(
-        ({ origin }, { source }) =>
-          source && {
-            text: String(source.line),
-            title: origin.map(({ file, line }) => placeText(file, line)).join("\ninlined at "),
-          },
-      ),
-    });
-  if (some(({ live_registers }) => live_registers !== null))
-    margins.push({
-      heading: "Live",
-      width: 4,
-      at: at(({ live_registers }) => liveNote(live_registers, mostLive)),
-    });
-  if (some(({ spill }) => spill !== "none"))
-    margins.push({
-      heading: "Spill",
-      width: 4,
-      at: at(({ spill }) =>
-        spill === "none"
-          ? undefined
-          : { text: spill === "store" ? "ST" : "LD", title: `Spill ${spill}`, class: "spill" },
-      ),
-    });
-  margins.push({
-    heading: "",
-    width: 1,
-    at: at(({ loop_depth }) =>
-      loop_depth
-        ? {
-            text: " ",
-            title: `In ${counted(loop_depth, "loop")}`,
-            class: "loop",
-            share: Math.min(loop_depth / 3, 1),
-          }
-        : undefined,
-    ),
-  });
-  const classAt = (line: number) => {
-    const source = rows[line - 1]?.source;
-    return source && tint(source.line);
-  };
-  return { text: rows.map((row) => row.text).join("\n"), language: assembly, margins, classAt };
-}
+const forms = ["ptx", "sass"] as const;
+type Form = (typeof forms)[number];
 
 const linesWhere = (rows: Row[], holds: (row: Row) => boolean) =>
   rows.flatMap((row, index) => (holds(row) ? [index + 1] : []));
+
+const comparePlaces = (left?: SourceLine, right?: SourceLine) =>
+  (left?.file ?? "").localeCompare(right?.file ?? "") || (left?.line ?? 0) - (right?.line ?? 0);
+
+/** For each source line that spills, in their order, the row of its first spill instruction. */
+function spillStops(rows: Row[]): { at: number; source?: SourceLine }[] {
+  return linesWhere(rows, (row) => (row.instruction?.spill ?? "none") !== "none")
+    .map((at) => ({ at, source: rows[at - 1]?.source }))
+    .sort((left, right) => comparePlaces(left.source, right.source))
+    .filter((stop, index, all) => index === 0 || comparePlaces(stop.source, all[index - 1]?.source) !== 0);
+}
+
+/** Moving the cursor by keys is one entry of the history, however far it goes. */
+const choose = (parameters: Parameters, by?: Pointing) =>
+  by === "keys" ? adjustParameters("cursor", parameters) : setParameters(parameters);
 
 export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: KernelResult }) {
   const { files } = kernel;
@@ -146,9 +38,8 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
   const listing = code.stale ? undefined : code.data;
   const home = result.use_file ? { file: result.use_file, line: result.use_line } : result;
   const file = [parameter("file"), home.file, ...files].find((name) => name && files.includes(name)) ?? null;
-  const line = parameter("file") === file ? integerParameter("line") : null;
+  const line = (parameter("file") ?? file) === file ? integerParameter("line") : null;
   const source = useApi<{ file: string; text: string }>(file && runRoute(`${route}/source`, { file }));
-  const [picked, setPicked] = useState<{ listing?: Listing; form: Form; line: number; at: string } | null>(null);
 
   const rows = useMemo(
     () => ({ ptx: rowsOf(listing?.ptx ?? [], files), sass: rowsOf(listing?.sass ?? [], files) }),
@@ -170,12 +61,14 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
     [source.data, listing],
   );
 
-  // An instruction that was picked counts until the source line is changed by other means.
-  const exact = picked?.listing === listing && picked?.at === location.search ? picked : null;
-  const pick = (form: Form, at: number) => {
+  const chosen = file && line ? { file, line } : undefined;
+  // A pasted link may be of a run with other code, in which that row comes from another line.
+  const exact = forms
+    .map((form) => ({ form, line: integerParameter(form) ?? 0 }))
+    .find(({ form, line: at }) => rows[form][at - 1] && comparePlaces(rows[form][at - 1]?.source, chosen) === 0);
+  const pick = (form: Form, at: number, by?: Pointing) => {
     const from = rows[form][at - 1]?.source;
-    setParameters({ file: from?.file ?? file, line: from?.line });
-    setPicked({ listing, form, line: at, at: location.search });
+    choose({ ...lineParameters(from?.file ?? file, from?.line ?? null), [form]: at }, by);
   };
   const litIn = (form: Form): number[] => {
     if (exact?.form === form) return [exact.line];
@@ -187,9 +80,15 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
       (row) => row.instruction?.origin.some((from) => from.file === file && from.line === line) ?? false,
     );
   };
-  const spills = linesWhere(rows.sass, (row) => (row.instruction?.spill ?? "none") !== "none");
   const [peak] = linesWhere(rows.sass, (row) => row.instruction?.live_registers === mostLive);
-  const nextSpill = spills.find((at) => at > (exact?.form === "sass" ? exact.line : 0)) ?? spills[0];
+  const stops = useMemo(() => spillStops(rows.sass), [rows]);
+  const atSpill = exact?.form === "sass" && rows.sass[exact.line - 1]?.instruction?.spill !== "none";
+  const nextSpill = stops.find(({ source: from }) => comparePlaces(from, chosen) >= (atSpill ? 1 : 0)) ?? stops[0];
+  const pickLine = (at: number, by: Pointing) => {
+    const spill = stops.find(({ source: from }) => from?.file === file && from.line === at);
+    if (spill && typeof by === "object" && by.margin === "Spill") pick("sass", spill.at);
+    else choose(lineParameters(file, at), by);
+  };
 
   const assemblyPane = (form: Form) => {
     if (code.error) return <Failure message={code.error} />;
@@ -213,7 +112,7 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
         content={contents[form]}
         lit={lit}
         reveal={lit[0]}
-        onLine={(at) => pick(form, at)}
+        onLine={(at, by) => pick(form, at, by)}
       />
     );
   };
@@ -233,7 +132,7 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
               label="Source"
               value={file}
               choices={files.filter((name) => used.has(name)).map((name) => [name, baseName(name)])}
-              onChoose={(name) => setParameters({ file: name, line: null })}
+              onChoose={(name) => setParameters(lineParameters(name, null))}
             />
           ) : (
             <h3>Source</h3>
@@ -246,7 +145,7 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
           </Empty>
         ) : source.error ? (
           <Failure message={source.error} />
-        ) : !text ? (
+        ) : !text || source.stale ? (
           <Spinner />
         ) : (
           <Pane
@@ -258,7 +157,8 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
               (file === home.file ? home.line : listing?.lines.find((cost) => cost.file === file)?.line) ??
               undefined
             }
-            onLine={(at) => setParameters({ file, line: at })}
+            takesFocus
+            onLine={pickLine}
           />
         )}
       </section>
@@ -279,7 +179,7 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
             </button>
           )}
           {nextSpill && (
-            <button title={counted(spills.length, "spill instruction")} onClick={() => pick("sass", nextSpill)}>
+            <button title={`It spills on ${counted(stops.length, "line")}`} onClick={() => pick("sass", nextSpill.at)}>
               Next spill
             </button>
           )}

@@ -7,6 +7,7 @@ import { Annotation, Compartment, EditorState, type Extension } from "@codemirro
 import { Decoration, EditorView, gutter, GutterMarker, keymap } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { landingCount } from "../address";
 
 export interface Note {
   text: string;
@@ -31,13 +32,18 @@ export interface PaneContent {
   classAt: (line: number) => string | undefined;
 }
 
+/** How a line was chosen: by the keys, by a click on its text, or by one on the margin with this heading. */
+export type Pointing = "keys" | "text" | { margin: string };
+
 interface Props {
   label: string;
   content: PaneContent;
   lit?: number[];
-  /** Scrolled into view, unless a lit line is in view already. */
+  /** Gets the cursor, and is scrolled into view. */
   reveal?: number;
-  onLine?: (line: number) => void;
+  /** A link to the code gives this pane the focus. */
+  takesFocus?: boolean;
+  onLine?: (line: number, by: Pointing) => void;
   onScroller?: (scroller: HTMLElement) => void;
 }
 
@@ -60,8 +66,14 @@ class NoteMarker extends GutterMarker {
   }
 }
 
-function marginColumn(margin: Margin): Extension {
+function marginColumn(margin: Margin, onClick: (line: number) => void): Extension {
   return gutter({
+    domEventHandlers: {
+      click(view, block) {
+        onClick(view.state.doc.lineAt(block.from).number);
+        return true;
+      },
+    },
     class: `margin-${margin.width}`,
     lineMarker(view, block) {
       const note = margin.at(view.state.doc.lineAt(block.from).number);
@@ -86,7 +98,7 @@ const lighting = new Compartment();
 const fromOutside = Annotation.define<boolean>();
 const nonce = document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?.content ?? "";
 
-export function Pane({ label, content, lit = [], reveal, onLine, onScroller }: Props) {
+export function Pane({ label, content, lit = [], reveal, takesFocus, onLine, onScroller }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
   const listener = useRef(onLine);
@@ -112,22 +124,31 @@ export function Pane({ label, content, lit = [], reveal, onLine, onScroller }: P
         EditorView.cspNonce.of(nonce),
         EditorView.contentAttributes.of({ "aria-label": label, inputmode: "none" }),
         EditorView.updateListener.of(({ selectionSet, state, transactions }) => {
-          if (selectionSet && !transactions.some((change) => change.annotation(fromOutside)))
-            listener.current?.(state.doc.lineAt(state.selection.main.head).number);
+          if (!selectionSet || transactions.some((change) => change.annotation(fromOutside))) return;
+          const { head, empty } = state.selection.main;
+          const clicked = empty && transactions.some((change) => change.isUserEvent("select.pointer"));
+          listener.current?.(state.doc.lineAt(head).number, clicked ? "text" : "keys");
         }),
         keymap.of([...standardKeymap, ...searchKeymap]),
         search({ top: true }),
         highlightSelectionMatches({ wholeWords: true }),
         content.language,
         syntaxHighlighting(classHighlighter),
-        content.margins.map(marginColumn),
+        content.margins.map((margin) => marginColumn(margin, (line) => listener.current?.(line, { margin: margin.heading }))),
         lineClasses(content.classAt),
         lighting.of([]),
       ],
     });
     editor.current = view;
     onScroller?.(view.scrollDOM);
-    return () => view.destroy();
+    const box = element.current;
+    if (document.activeElement === box) view.focus();
+    return () => {
+      // The box keeps the focus for the next editor, which is made when more figures come.
+      editor.current = null;
+      if (view.hasFocus) box.focus({ preventScroll: true });
+      view.destroy();
+    };
   }, [content, seen]);
 
   useEffect(() => {
@@ -136,19 +157,19 @@ export function Pane({ label, content, lit = [], reveal, onLine, onScroller }: P
     const lines = new Set(lit);
     view.dispatch({ effects: lighting.reconfigure(lineClasses((line) => (lines.has(line) ? "lit" : undefined))) });
     const { doc } = view.state;
-    if (!reveal || reveal > doc.lines || view.hasFocus) return;
-    const { scrollTop, clientHeight } = view.scrollDOM;
-    const topOf = (line: number) => view.lineBlockAt(doc.line(Math.min(line, doc.lines)).from).top;
-    view.dispatch({ selection: { anchor: doc.line(reveal).from }, annotations: fromOutside.of(true) });
+    if (!reveal || reveal > doc.lines) return;
+    if (doc.lineAt(view.state.selection.main.head).number !== reveal)
+      view.dispatch({ selection: { anchor: doc.line(reveal).from }, annotations: fromOutside.of(true) });
     // Not `scrollIntoView`, which would move the whole page.
     view.requestMeasure({
-      read: () =>
-        lit.map(topOf).some((top) => top >= scrollTop && top < scrollTop + clientHeight - 20)
-          ? undefined
-          : topOf(reveal) - clientHeight / 4,
+      read() {
+        const { scrollTop, clientHeight } = view.scrollDOM;
+        const { top, bottom } = view.lineBlockAt(doc.line(reveal).from);
+        return top >= scrollTop - 1 && bottom <= scrollTop + clientHeight + 1 ? undefined : top - clientHeight / 4;
+      },
       write: (top) => view.scrollDOM.scrollTo({ top }),
     });
-  }, [content, seen, lit.join(), reveal]);
+  }, [content, seen, lit.join(), reveal, landingCount()]);
 
   return (
     <div class="pane">
@@ -159,7 +180,7 @@ export function Pane({ label, content, lit = [], reveal, onLine, onScroller }: P
           </span>
         ))}
       </div>
-      <div ref={element} class="editor" />
+      <div ref={element} class="editor" tabIndex={-1} data-focus={takesFocus} onFocus={() => editor.current?.focus()} />
     </div>
   );
 }

@@ -1,43 +1,44 @@
-import {
-  changedLink,
-  choiceParameter,
-  integerParameter,
-  kernelLink,
-  navigate,
-  parameter,
-  setParameters,
-  withQuery,
-} from "../address";
-import { getAllItems, runRoute, useApi } from "../api/client";
-import type { BuildCost, CostRow, RunSummary, TimedUnit, UnitDetail, UnitSize, UnitSummary } from "../api/types";
+import { choiceParameter, integerParameter, navigate, parameter, setParameters, withQuery } from "../address";
+import { getAllItems, type Loaded, runRoute, useApi } from "../api/client";
+import type { BuildCost, Run, RunSummary, TimedUnit, UnitDetail, UnitSize, UnitSummary } from "../api/types";
 import { Timeline } from "../charts/timeline";
 import { Trajectory } from "../charts/trajectory";
 import { Treemap } from "../charts/treemap";
-import { baseName, bytesText, counted, countText, durationText } from "../format";
+import { absent, baseName, bytesText, counted, countText, durationText } from "../format";
 import { Card, Filter, Select, Tabs, useTitle } from "../parts/controls";
-import { KernelName, Meter, Tile } from "../parts/figures";
+import { KernelName, Tile } from "../parts/figures";
 import { DiagnosticText } from "../parts/findings";
+import { FailedUnits, RunNotice } from "../parts/runs";
 import { Await, Empty } from "../parts/states";
-import { phaseSeries } from "../theme";
+import { CostCard, costsListed, stepsLink } from "./build_costs";
 
-const unitLink = (unit: string) => changedLink({ unit, step: null });
+interface Props {
+  cost: BuildCost;
+  summary: RunSummary;
+  timeline: Loaded<TimedUnit[]>;
+}
 
-function Tiles({ cost, summary: { run } }: { cost: BuildCost; summary: RunSummary }) {
-  const { total, critical_path: path } = cost;
+const sumOfTimes = (steps: { wall_ms: number }[]) => steps.reduce((sum, step) => sum + step.wall_ms, 0);
+/** The unit whose steps the timeline outlines. */
+const criticalUnit = ({ data }: Props["timeline"]) => data?.find(({ steps }) => steps.some((step) => step.critical));
+
+function Tiles({ cost, summary: { run }, timeline }: Props) {
+  const { total } = cost;
+  const critical = criticalUnit(timeline);
   return (
     <div class="tiles">
       <Tile label="Wall time" value={durationText(run.wall_ms)}>
         {counted(run.jobs, "job")} on {run.machine}
       </Tile>
-      <Tile label="All steps together" value={durationText(total.wall_ms)}>
+      <Tile label={run.complete ? "All steps together" : "Finished steps together"} value={durationText(total.wall_ms)}>
         {durationText(total.cpu_ms)} of processor time
       </Tile>
       <Tile
         label="Critical path"
-        href={path[0] && unitLink(path[0].unit)}
-        value={durationText(path.length > 0 ? path.reduce((sum, step) => sum + step.wall_ms, 0) : null)}
+        href={critical && stepsLink(critical.unit)}
+        value={critical ? durationText(sumOfTimes(critical.steps.filter((step) => step.critical))) : absent}
       >
-        {path[0] && baseName(path[0].unit)}
+        {critical ? baseName(critical.unit) : !run.complete ? "the run is incomplete" : timeline.data && "nothing was compiled"}
       </Tile>
       <Tile label="Peak memory of a step" value={bytesText(total.peak_rss_bytes)}>
         {cost.safe_jobs !== null && `${counted(cost.safe_jobs, "unit")} fit at once here`}
@@ -45,17 +46,43 @@ function Tiles({ cost, summary: { run } }: { cost: BuildCost; summary: RunSummar
       <Tile label="Device code" value={bytesText(total.code_bytes)}>
         cubins, and PTX without one
       </Tile>
-      <Tile label="Units" value={countText(run.units)}>
+      <Tile label="Units" value={run.complete ? countText(run.units) : `${run.finished_units} of ${run.units}`}>
         {run.cached_units} cached, {run.failed_units} failed
       </Tile>
     </div>
   );
 }
 
-function TimelineCard({ cost }: { cost: BuildCost }) {
-  const units = useApi<TimedUnit[]>(runRoute("/timeline"), { get: getAllItems });
+function CacheNotice({ cost: { earlier_runs, untimed_steps, critical_path: path }, summary: { run } }: Props) {
+  const earlier = earlier_runs.length > 3 ? "earlier runs" : `run ${earlier_runs.map((id) => `#${id}`).join(", ")}`;
+  const sentences = [
+    earlier_runs.length > 0 && `Cached units count with their times from ${earlier}. The timeline and its critical path have only what ran in this run.`,
+    earlier_runs.length > 0 && run.complete && path[0] && `Without the cache, the longest chain of steps is ${durationText(sumOfTimes(path))} in ${baseName(path[0].unit)}.`,
+    untimed_steps > 0 && `The totals leave out ${counted(untimed_steps, "step")} with no timing.`,
+  ].filter(Boolean);
+  return sentences.length > 0 && <p class="notice">{sentences.join(" ")}</p>;
+}
+
+function NoTimeline({ run, earlier }: { run: Run; earlier?: number }) {
+  if (!run.complete) return <Empty>No compile {run.running ? "has finished yet" : "finished before the run was stopped"}.</Empty>;
+  return (
+    <Empty>
+      No compiler ran in this run.{" "}
+      {earlier ? (
+        <>
+          Its units came from the cache; see <a href={withQuery("/build", { run: earlier })}>run #{earlier}</a>, or analyze with <code>--no-cache</code>.
+        </>
+      ) : (
+        <>
+          <code>culens analyze</code> times the sources&rsquo; compile.
+        </>
+      )}
+    </Empty>
+  );
+}
+
+function TimelineCard({ cost, summary, timeline }: Props) {
   const lanes = choiceParameter("lanes", ["job", "unit"]);
-  const earlier = cost.earlier_runs.at(-1);
   return (
     <Card
       title="Timeline"
@@ -71,30 +98,17 @@ function TimelineCard({ cost }: { cost: BuildCost }) {
         />
       }
     >
-      <Await answer={units}>
+      <Await answer={timeline}>
         {(timed) =>
           timed.length > 0 ? (
             <Timeline
               units={timed}
               byUnit={lanes === "unit"}
               selected={parameter("unit") ?? undefined}
-              onPick={(unit) => navigate(unitLink(unit))}
+              onPick={(unit) => navigate(stepsLink(unit))}
             />
           ) : (
-            <Empty>
-              No compiler ran in this run.{" "}
-              {earlier ? (
-                <>
-                  Its units came from the cache; see{" "}
-                  <a href={withQuery("/build", { run: earlier })}>run #{earlier}</a>, or analyze with{" "}
-                  <code>--no-cache</code>.
-                </>
-              ) : (
-                <>
-                  <code>culens analyze</code> times the sources&rsquo; compile.
-                </>
-              )}
-            </Empty>
+            <NoTimeline run={summary.run} earlier={cost.earlier_runs.at(-1)} />
           )
         }
       </Await>
@@ -105,6 +119,7 @@ function TimelineCard({ cost }: { cost: BuildCost }) {
 function UnitView({ unit }: { unit: UnitDetail }) {
   const selected = integerParameter("step");
   const step = selected === null ? undefined : unit.steps[selected];
+  const errorsFirst = unit.diagnostics.toSorted((left, right) => Number(right.severity === "error") - Number(left.severity === "error"));
   const facts = [
     unit.cached
       ? `From the cache${unit.timed_in_run ? `, timed in run #${unit.timed_in_run}` : ""}`
@@ -115,6 +130,13 @@ function UnitView({ unit }: { unit: UnitDetail }) {
   ];
   return (
     <>
+      {unit.diagnostics.length > 0 && (
+        <div class="scrolls capped messages" tabIndex={0} role="group" aria-label="The compiler's messages">
+          {errorsFirst.map((diagnostic, index) => (
+            <DiagnosticText key={index} diagnostic={diagnostic} />
+          ))}
+        </div>
+      )}
       {unit.steps.length > 0 ? (
         <Trajectory
           steps={unit.steps}
@@ -130,17 +152,14 @@ function UnitView({ unit }: { unit: UnitDetail }) {
           {step.command}
         </pre>
       )}
-      {unit.diagnostics.slice(0, 20).map((diagnostic, index) => (
-        <DiagnosticText key={index} diagnostic={diagnostic} />
-      ))}
     </>
   );
 }
 
-function TrajectoryCard({ cost }: { cost: BuildCost }) {
+function TrajectoryCard({ cost, timeline }: Props) {
   const units = useApi<UnitSummary[]>(runRoute("/units"), { get: getAllItems });
   const all = units.stale ? [] : (units.data ?? []);
-  const name = [parameter("unit"), cost.critical_path[0]?.unit, all[0]?.name].find((wanted) =>
+  const name = [parameter("unit"), criticalUnit(timeline)?.unit, cost.critical_path[0]?.unit, all[0]?.name].find((wanted) =>
     all.some((unit) => unit.name === wanted),
   );
   const unit = useApi<UnitDetail>(name ? runRoute(`/units/${encodeURIComponent(name)}`) : null);
@@ -150,14 +169,15 @@ function TrajectoryCard({ cost }: { cost: BuildCost }) {
   return (
     <Card
       title="Trajectory"
+      id="unit"
       tools={
         name && (
-          <Select label="Unit" value={name} choices={choices} onChoose={(chosen) => navigate(unitLink(chosen))} />
+          <Select label="Unit" value={name} choices={choices} onChoose={(chosen) => setParameters({ unit: chosen, step: null })} />
         )
       }
     >
       {units.data?.length === 0 ? (
-        <Empty>No unit has finished yet.</Empty>
+        <Empty>No unit has finished.</Empty>
       ) : (
         <Await answer={units.error ? { error: units.error } : unit}>{(data) => <UnitView unit={data} />}</Await>
       )}
@@ -165,149 +185,7 @@ function TrajectoryCard({ cost }: { cost: BuildCost }) {
   );
 }
 
-const shareOf = <Row,>(rows: Row[], read: (row: Row) => number | null) => {
-  const most = Math.max(...rows.map((row) => read(row) ?? 0), 1);
-  return (row: Row) => (read(row) ?? 0) / most;
-};
-
-function CostTable({ rows, by }: { rows: CostRow[]; by: "phase" | "arch" | "file" }) {
-  const [time, memory] = [shareOf(rows, (row) => row.wall_ms), shareOf(rows, (row) => row.peak_rss_bytes)];
-  return (
-    <table class="costs">
-      <thead>
-        <tr>
-          <th>{{ phase: "Phase", arch: "Target", file: "File" }[by]}</th>
-          <th class="bar">Time</th>
-          <th class="number">Processor</th>
-          <th class="bar">Peak memory</th>
-          {by !== "phase" && <th class="number">Device code</th>}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row) => (
-          <tr key={row.name}>
-            <th>{by === "file" ? <a href={unitLink(row.name)}>{row.name}</a> : row.name}</th>
-            <td class="bar">
-              <span>{durationText(row.wall_ms)}</span>
-              <Meter share={time(row)} series={by === "phase" ? phaseSeries(row.name) : undefined} />
-            </td>
-            <td class="number">{durationText(row.cpu_ms)}</td>
-            <td class="bar">
-              <span>{bytesText(row.peak_rss_bytes)}</span>
-              <Meter share={memory(row)} series={by === "phase" ? phaseSeries(row.name) : undefined} />
-            </td>
-            {by !== "phase" && <td class="number">{bytesText(row.code_bytes)}</td>}
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
-
-function KernelCosts({ rows }: { rows: BuildCost["by_kernel"] }) {
-  const time = shareOf(rows, (row) => row.ptxas_ms);
-  return (
-    <table class="costs">
-      <thead>
-        <tr>
-          <th>Kernel</th>
-          <th>Target</th>
-          <th class="bar">Time in ptxas</th>
-          <th class="number">Machine code</th>
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row, index) => (
-          <tr key={index}>
-            <th>
-              <a href={kernelLink(row.kernel, { arch: row.arch })}>
-                <KernelName name={row.name} />
-              </a>
-            </th>
-            <td>{row.arch}</td>
-            <td class="bar">
-              <span>{durationText(row.ptxas_ms)}</span>
-              <Meter share={time(row)} />
-            </td>
-            <td class="number">{bytesText(row.code_bytes)}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
-
-function FrontEndCosts({ rows }: { rows: BuildCost["front_end"] }) {
-  const time = shareOf(rows, (row) => row.wall_ms);
-  if (rows.length === 0)
-    return (
-      <Empty>
-        Analyze with <code>--trace</code> to time headers and templates.
-      </Empty>
-    );
-  return (
-    <table class="costs">
-      <thead>
-        <tr>
-          <th>Header or template</th>
-          <th class="bar">Time, with all that it brings in</th>
-          <th class="number">Times</th>
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row, index) => (
-          <tr key={index}>
-            <th title={row.name}>{row.name}</th>
-            <td class="bar">
-              <span>{durationText(row.wall_ms)}</span>
-              <Meter share={time(row)} />
-            </td>
-            <td class="number">{row.times}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
-
-function CostCard({ cost }: { cost: BuildCost }) {
-  const by = choiceParameter("by", ["phase", "arch", "file", "kernel", "header"]);
-  const tabs = (
-    <Tabs
-      label="Costs by"
-      name="by"
-      value={by}
-      choices={[
-        ["phase", "Phase"],
-        ["arch", "Target"],
-        ["file", "File"],
-        ["kernel", "Kernel"],
-        ["header", "Header"],
-      ]}
-    />
-  );
-  return (
-    <Card title="Time and memory" tools={tabs}>
-      <div class="scrolls capped">
-        {by === "kernel" ? (
-          <KernelCosts rows={cost.by_kernel} />
-        ) : by === "header" ? (
-          <FrontEndCosts rows={cost.front_end} />
-        ) : (
-          <CostTable rows={cost[`by_${by}`]} by={by} />
-        )}
-      </div>
-      {by === "kernel" && (
-        <p class="muted footnote">
-          The {cost.by_kernel.length} costliest. ptxas compiles a unit&rsquo;s kernels in one process, so memory is
-          known by file.
-        </p>
-      )}
-    </Card>
-  );
-}
-
-function SizeCard({ cost, summary }: { cost: BuildCost; summary: RunSummary }) {
+function SizeCard({ cost, summary }: Props) {
   const arch = parameter("arch");
   const sizes = useApi<UnitSize[]>(runRoute("/code-size", { arch }), { get: getAllItems });
   const repeated = cost.repeated_kernels[0];
@@ -339,26 +217,26 @@ function SizeCard({ cost, summary }: { cost: BuildCost; summary: RunSummary }) {
 
 export function BuildPage() {
   useTitle("Build");
-  const cost = useApi<BuildCost>(runRoute("/build"));
+  const cost = useApi<BuildCost>(runRoute("/build", { limit: costsListed() }));
+  const timeline = useApi<TimedUnit[]>(runRoute("/timeline"), { get: getAllItems });
   const summary = useApi<RunSummary>(runRoute(""));
-  const data = cost.data && summary.data && { cost: cost.data, summary: summary.data };
+  const data = cost.data && summary.data && { cost: cost.data, summary: summary.data, timeline };
   return (
     <Await answer={{ data, error: cost.error ?? summary.error, stale: cost.stale }}>
       {(props) => (
         <>
           <h1 class="unseen">Build</h1>
+          <RunNotice run={props.summary.run} />
           <Tiles {...props} />
-          {(props.cost.earlier_runs.length > 0 || props.cost.untimed_steps > 0) && (
-            <p class="notice">
-              {props.cost.earlier_runs.length > 0 &&
-                `Cached units count with their times from ${props.cost.earlier_runs.length > 3 ? "earlier runs" : `run ${props.cost.earlier_runs.map((id) => `#${id}`).join(", ")}`}. The timeline has only what ran in this one. `}
-              {props.cost.untimed_steps > 0 &&
-                `The totals leave out ${counted(props.cost.untimed_steps, "step")} with no timing.`}
-            </p>
+          <CacheNotice {...props} />
+          {props.summary.run.failed_units > 0 && (
+            <Card title="Failed units">
+              <FailedUnits run={props.summary.run} />
+            </Card>
           )}
           <TimelineCard {...props} />
           <TrajectoryCard {...props} />
-          <CostCard {...props} />
+          <CostCard cost={props.cost} />
           <SizeCard {...props} />
         </>
       )}

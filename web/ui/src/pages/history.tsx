@@ -3,7 +3,8 @@ import type { History, HistoryItem } from "../api/types";
 import { isWhole, RunTrend, totals, useHistory } from "../charts/run_trends";
 import { absent, counted, runTime, timeText, unitText } from "../format";
 import { Card, Filter, Pager, useTitle } from "../parts/controls";
-import { Commit, Delta, SeverityBadge } from "../parts/figures";
+import { Commit, Delta } from "../parts/figures";
+import { RunBadges } from "../parts/runs";
 import { Await, Empty } from "../parts/states";
 
 const columns = [
@@ -23,8 +24,7 @@ function RunRow({ item, before }: { item: HistoryItem; before?: HistoryItem }) {
         <a href={withQuery("/", { run: run.id })}>#{run.id}</a>
       </th>
       <td class="wide">
-        {!run.complete && <SeverityBadge severity="warning">incomplete</SeverityBadge>}
-        {run.failed_units > 0 && <SeverityBadge severity="error">{run.failed_units} failed</SeverityBadge>}{" "}
+        <RunBadges run={run} />{" "}
         <Commit run={run} />
       </td>
       <td class="muted">{run.branch}</td>

@@ -1,9 +1,8 @@
-import { useEffect, useRef } from "preact/hooks";
-import { changedLink, kernelLink, pageLink, parameter } from "../address";
+import { changedLink, kernelLink, lineLink, pageLink, parameter, unitLink } from "../address";
 import { runRoute, useApi, useStatus } from "../api/client";
 import type { Kernel, KernelResult, LaunchSource, Metric } from "../api/types";
-import { absent, countText, exactText, limitersText, placeText, withoutParameters } from "../format";
-import { Card, useTitle } from "../parts/controls";
+import { absent, countText, isFailure, limitersText, metricText, placeText, withoutParameters } from "../format";
+import { Card, Some, useTitle } from "../parts/controls";
 import { KernelName, Meter } from "../parts/figures";
 import { FindingList } from "../parts/findings";
 import { Await, lazy } from "../parts/states";
@@ -22,7 +21,7 @@ const blockSources: Record<LaunchSource, string> = {
 function Heading({ result, hasSource }: { result: KernelResult; hasSource: boolean }) {
   const { name, family, file, line, unit, variant, max_threads, min_blocks, launches } = result;
   const place = (at: { file: string | null; line: number | null }) => (
-    <a href={changedLink({ file: at.file, line: at.line })}>{placeText(at.file, at.line)}</a>
+    <a href={lineLink(at.file, at.line)}>{placeText(at.file, at.line)}</a>
   );
   const sites = [...new Map(launches.map((launch) => [placeText(launch.file, launch.line), launch])).values()];
   return (
@@ -37,12 +36,11 @@ function Heading({ result, hasSource }: { result: KernelResult; hasSource: boole
         {file && <span>Defined at {hasSource ? place({ file, line }) : placeText(file, line)}</span>}
         <span>
           {hasSource ? "Compiled in" : "In"}{" "}
-          <a href={pageLink("/build", { unit: variant ? `${unit} [${variant}]` : unit })}>{unit}</a>
+          <a href={unitLink(variant ? `${unit} [${variant}]` : unit)}>{unit}</a>
         </span>
         {sites[0] && (
           <span>
-            Launched at {place(sites[0])}
-            {sites.length > 1 && ` and ${sites.length - 1} more`}
+            Launched at <Some items={sites.map(place)} shown={1} />
           </span>
         )}
         {max_threads !== null && (
@@ -59,12 +57,19 @@ function Heading({ result, hasSource }: { result: KernelResult; hasSource: boole
 
 function FigureCell({ result, metric }: { result: KernelResult; metric: Metric }) {
   const value = result.figures[metric.key] ?? null;
-  const text = exactText(metric.unit, value);
+  const text = metricText(metric, value, true);
   if (value === null) return <td class="number faint">{absent}</td>;
+  if (isFailure(metric, value)) return <td class="number error strong">{text}</td>;
+  if (metric.key === "shared_bytes" && result.occupancy?.dynamic_shared)
+    return (
+      <td class="number" title={`${countText(result.occupancy.dynamic_shared)} B of it are dynamic`}>
+        {text} <span class="muted">{result.occupancy.dynamic_shared === value ? "dynamic" : "with dynamic"}</span>
+      </td>
+    );
   if (metric.key === "occupancy")
     return (
       <td class="number">
-        {value === 0 ? <b class="error">✕ fails</b> : text} <Meter share={value} />
+        {text} <Meter share={value} />
       </td>
     );
   if (metric.key === "block" && result.occupancy)
@@ -81,41 +86,47 @@ function FigureCell({ result, metric }: { result: KernelResult; metric: Metric }
 }
 
 function FiguresTable({ results, current }: { results: KernelResult[]; current: KernelResult }) {
-  const metrics = useStatus().metrics.filter(({ key }) => key !== "spills");
+  const all = useStatus().metrics;
+  // In a narrow window the table scrolls, so what matters most comes first.
+  const first = all.filter(({ key }) => key === "occupancy");
+  const metrics = all.filter(({ key }) => key !== "occupancy" && results.some(({ figures }) => figures[key] !== null));
+  const heading = ({ key, heading: text }: Metric) => (
+    <th key={key} class="number">
+      {text}
+    </th>
+  );
+  const cells = (result: KernelResult, shown: Metric[]) =>
+    shown.map((metric) => <FigureCell key={metric.key} result={result} metric={metric} />);
   return (
     <section class="card flush scrolls" aria-label="Figures">
       <table>
         <thead>
           <tr>
             <th>Target</th>
-            {metrics.map(({ key, heading }) => (
-              <th key={key} class="number">
-                {heading}
-              </th>
-            ))}
+            {first.map(heading)}
             <th>Limited by</th>
+            {metrics.map(heading)}
           </tr>
         </thead>
         <tbody>
           {results.map((result, index) => (
             <tr key={index} aria-current={result === current}>
               <th>
-                <a href={changedLink({ arch: result.arch, ...noWhatIf })}>{result.arch}</a>
+                <a href={changedLink({ arch: result.arch, ...noWhatIf, ptx: null, sass: null, access: null })}>{result.arch}</a>
                 {result.provisional && (
                   <span class="badge" title="The device link may still change these figures">
                     provisional
                   </span>
                 )}
               </th>
-              {metrics.map((metric) => (
-                <FigureCell key={metric.key} result={result} metric={metric} />
-              ))}
+              {cells(result, first)}
               <td class="muted">{result.occupancy ? limitersText(result.occupancy.limiters) : result.note}</td>
+              {cells(result, metrics)}
             </tr>
           ))}
           {current.functions.map((callee, index) => (
             <tr key={index}>
-              <td colSpan={metrics.length + 2} class="muted">
+              <td colSpan={metrics.length + 3} class="muted">
                 On {current.arch} it calls <KernelName name={callee.name} />, with {countText(callee.stack_bytes)}{" "}
                 B of stack, {countText(callee.spill_stores)} B of spill stores and {countText(callee.spill_loads)}{" "}
                 B of spill loads
@@ -136,16 +147,6 @@ function KernelView({ kernel }: { kernel: Kernel }) {
     results[0];
   useTitle(withoutParameters(result.name));
 
-  // A link to a line, followed on this page, leads to the code. Moving within the code does not scroll.
-  const code = useRef<HTMLElement>(null);
-  const place = `${parameter("file") ?? ""}:${parameter("line") ?? ""}`;
-  const firstPlace = useRef(place);
-  useEffect(() => {
-    if (place !== firstPlace.current && !code.current?.contains(document.activeElement))
-      code.current?.scrollIntoView({ block: "nearest" });
-    firstPlace.current = "";
-  }, [place]);
-
   const other = results.find(({ arch }) => arch !== result.arch);
   const run = parameter("run") ?? "latest";
   const across =
@@ -165,11 +166,11 @@ function KernelView({ kernel }: { kernel: Kernel }) {
       <FiguresTable results={results} current={result} />
       {findings.length > 0 && (
         <Card title="Findings">
-          <FindingList findings={findings} kernel={result.id} />
+          <FindingList findings={findings} own />
         </Card>
       )}
       <OccupancyCard key={result.arch} result={result} />
-      <section ref={code} class="card flush" aria-label="Code">
+      <section id="code" tabIndex={-1} class="card flush" aria-label="Code">
         <header>
           <h2>Code for {result.arch}</h2>
           {across && <a href={across}>Diff against {other.arch} →</a>}

@@ -1,6 +1,6 @@
 // Occupancy against each resource, with what-if sliders. Every figure is the server's.
 
-import { integerParameter, parameter, setParameters, withQuery } from "../address";
+import { adjustParameters, endGesture, integerParameter, parameter, setParameters, withQuery } from "../address";
 import { useApi } from "../api/client";
 import type { Calculation, CalculatorInputs, Cliff, KernelResult, Occupancy } from "../api/types";
 import { OccupancyCurve } from "../charts/occupancy_curve";
@@ -11,11 +11,13 @@ import { Await, Empty } from "../parts/states";
 
 export const noWhatIf = { block: null, registers: null, shared: null, opted_in: null };
 
+/** `limit` is the most that can be asked. More than the GPU allows gets the answer that it cannot launch. */
 const resources = [
   {
     key: "block",
     title: "Threads per block",
     least: 1,
+    limit: 999_999,
     step: 32,
     tick: 256,
     text: (amount: number) => counted(amount, "thread"),
@@ -25,6 +27,7 @@ const resources = [
     key: "registers",
     title: "Registers per thread",
     least: 1,
+    limit: 255,
     step: 1,
     tick: 32,
     text: (amount: number) => counted(amount, "register"),
@@ -34,6 +37,7 @@ const resources = [
     key: "shared",
     title: "Shared bytes per block",
     least: 0,
+    limit: 999_999_999,
     step: 128,
     tick: 65536,
     text: (amount: number) => `${countText(amount)} B`,
@@ -52,27 +56,38 @@ function cliffText({ resource, change, blocks_per_sm }: Cliff): string {
   return `${change < 0 ? "↗" : "↘"} ${what}: ${blocks_per_sm > 0 ? counted(blocks_per_sm, "block") : "cannot launch"}`;
 }
 
+const within = ({ least, limit }: { least: number; limit: number }, amount: number) =>
+  Math.min(Math.max(Math.round(amount), least), limit);
+
 function Verdict({
   calculation: { occupancy, max_warps_per_sm },
   compiled,
+  optedIn,
+  stale,
 }: {
   calculation: Calculation;
   compiled: Occupancy;
+  optedIn: boolean;
+  stale?: boolean;
 }) {
-  const { fraction, blocks_per_sm, warps_per_sm, limiters } = occupancy;
+  const { fraction, blocks_per_sm, warps_per_sm, limiters, needs_opt_in } = occupancy;
   return (
-    <p class="verdict" role="status">
+    <p class="verdict" role="status" aria-busy={stale}>
       {blocks_per_sm > 0 ? (
-        <strong>{percentText(fraction)}</strong>
+        <>
+          <strong>{percentText(fraction)}</strong>
+          <Delta before={compiled.fraction} after={fraction} unit="fraction" lowerIsWorse />
+        </>
       ) : (
         <strong class="error">✕ Cannot launch</strong>
       )}
-      <Delta before={compiled.fraction} after={fraction} unit="fraction" lowerIsWorse />
       <span>
         {blocks_per_sm > 0 &&
           `${counted(blocks_per_sm, "block")} and ${warps_per_sm} of ${max_warps_per_sm} warps per SM, `}
         limited by {limitersText(limiters)}
+        {needs_opt_in && !optedIn && ". More than 48 KiB needs the opt-in, by cudaFuncSetAttribute"}
       </span>
+      {stale && <span class="spinner">Updating…</span>}
     </p>
   );
 }
@@ -92,10 +107,9 @@ function Calculator({
     shared: inputs.shared + inputs.dynamic_shared,
   };
   const amounts = { ...compiled };
-  for (const { key } of resources) amounts[key] = integerParameter(key) ?? compiled[key];
-  // A kernel under 48 KiB has had no cause to opt in, so its curve shows what it could have.
-  const optedInAsCompiled = inputs.opted_in || !occupancy.needs_opt_in;
-  const optedIn = (parameter("opted_in") ?? String(optedInAsCompiled)) === "true";
+  for (const resource of resources)
+    amounts[resource.key] = within(resource, integerParameter(resource.key) ?? compiled[resource.key]);
+  const optedIn = (parameter("opted_in") ?? String(inputs.opted_in)) === "true";
   const moved = Object.keys(noWhatIf).some((key) => parameter(key) !== null);
   const answer = useApi<Calculation>(
     withQuery("occupancy", {
@@ -107,8 +121,8 @@ function Calculator({
       opted_in: optedIn,
     }),
   );
-  const set = (key: keyof Amounts, amount: number) =>
-    setParameters({ [key]: amount === compiled[key] ? null : amount });
+  const choice = (key: keyof Amounts, amount: number) => ({ [key]: amount === compiled[key] ? null : amount });
+  const set = (key: keyof Amounts, amount: number) => setParameters(choice(key, amount));
 
   const assumptions = [
     occupancy.block_source === "assumed" && "The block size is assumed",
@@ -123,7 +137,7 @@ function Calculator({
       <Checkbox
         label="Opted in above 48 KiB"
         checked={optedIn}
-        onToggle={(on) => setParameters({ opted_in: on === optedInAsCompiled ? null : on })}
+        onToggle={(on) => setParameters({ opted_in: on === inputs.opted_in ? null : on })}
       />
     </>
   );
@@ -132,15 +146,23 @@ function Calculator({
       <Await answer={{ ...answer, stale: false }}>
         {(calculation) => (
           <>
-            <Verdict calculation={calculation} compiled={occupancy} />
+            <Verdict calculation={calculation} compiled={occupancy} optedIn={optedIn} stale={answer.stale} />
             <div class="columns three">
-              {resources.map(({ key, title, least, step, ...axis }) => {
+              {resources.map(({ key, title, least, limit, step, ...axis }) => {
                 const { fraction, cliffs, best_block, best_fraction } = calculation.occupancy;
                 const own = answer.stale ? [] : cliffs.filter(({ resource }) => resource === key);
                 const plateaus = calculation.curves[key];
                 const most = plateaus.at(-1)?.to ?? least;
-                const onInput = ({ currentTarget: { valueAsNumber } }: { currentTarget: HTMLInputElement }) =>
-                  Number.isInteger(valueAsNumber) && set(key, Math.min(Math.max(valueAsNumber, least), most));
+                const onInput = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
+                  if (Number.isNaN(input.valueAsNumber)) return;
+                  const amount = within({ least, limit }, input.valueAsNumber);
+                  input.value = String(amount);
+                  adjustParameters(key, choice(key, amount));
+                };
+                const onBlur = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
+                  input.value = String(amounts[key]);
+                  endGesture();
+                };
                 return (
                   <figure key={key}>
                     <figcaption class="row spread">
@@ -149,9 +171,10 @@ function Calculator({
                         type="number"
                         aria-label={`${title}, exactly`}
                         min={least}
-                        max={most}
+                        max={limit}
                         value={amounts[key]}
-                        onChange={onInput}
+                        onInput={onInput}
+                        onBlur={onBlur}
                       />
                     </figcaption>
                     <OccupancyCurve
@@ -174,6 +197,8 @@ function Calculator({
                       step={step}
                       value={amounts[key]}
                       onInput={onInput}
+                      onPointerUp={endGesture}
+                      onBlur={endGesture}
                     />
                     <div class="row tight cliffs">
                       {own.map((cliff) => (

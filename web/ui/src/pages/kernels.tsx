@@ -1,32 +1,36 @@
 import { changedLink, choiceParameter, kernelLink, navigate, parameter, setParameters } from "../address";
 import { runRoute, useApi, useStatus } from "../api/client";
 import type { Metric, Range, RunSummary, Table, TableRow } from "../api/types";
-import { absent, baseName, counted, limitersText, placeText, rangeText, unitText } from "../format";
-import { Checkbox, Filter, SearchBox, Select, Tabs, useTitle } from "../parts/controls";
+import { absent, baseName, counted, isFailure, limitersText, metricText, placeText, rangeText, unitText } from "../format";
+import { Checkbox, Filter, Select, Tabs, useTitle } from "../parts/controls";
 import { KernelName, Meter } from "../parts/figures";
 import { Grid, useRows } from "../parts/grid";
+import { RunNotice } from "../parts/runs";
+import { SearchBox } from "../parts/search";
 import { Empty, Failure, Spinner } from "../parts/states";
 import { GpuView } from "./kernels_gpus";
 
-const columnWidths: Record<string, number> = {
-  registers: 74,
-  spills: 100,
-  stack_bytes: 90,
-  shared_bytes: 116,
-  block: 96,
-  occupancy: 158,
-  code_bytes: 116,
+/** The least and the most pixels. At their least, the columns fit a window of 1024. */
+const columnWidths: Record<string, Range> = {
+  registers: [62, 74],
+  spills: [84, 100],
+  stack_bytes: [72, 90],
+  shared_bytes: [98, 116],
+  block: [70, 96],
+  occupancy: [100, 158],
+  code_bytes: [102, 116],
 };
 const heatSteps = 6;
 
-const openKeys = () => parameter("open")?.split(",") ?? [];
-const setOpen = (key: string, open: boolean) =>
-  setParameters({ open: [...openKeys().filter((other) => other !== key), ...(open ? [key] : [])].join() });
-
-function onKey(row: TableRow, key: string): void {
-  if (key === "Enter") navigate(kernelLink(row.id, { arch: row.arch }));
-  else if (row.key) setOpen(row.key, key === "ArrowRight");
+function toggle({ key, open }: TableRow): void {
+  const others = parameter("open")?.split(",").filter((other) => other !== key) ?? [];
+  setParameters({ open: [...others, ...(open ? [] : [key])].join() });
 }
+
+/** Says how much of a row fails, since the rest of it may launch. */
+const Fails = ({ failing: [some, all] }: { failing: Range }) => (
+  <b class="error">{some === all ? "✕ fails" : `✕ ${some} of ${all} ${some === 1 ? "fails" : "fail"}`}</b>
+);
 
 function SortHeader({
   order,
@@ -45,7 +49,7 @@ function SortHeader({
   return (
     <div
       role="columnheader"
-      class={numeric ? "number" : ""}
+      class={numeric ? "number" : order === "file" ? "optional" : ""}
       aria-sort={active ? (ascending ? "ascending" : "descending") : undefined}
     >
       <a href={changedLink({ sort: order, reverse: (active && !reversed) || null })}>
@@ -57,15 +61,14 @@ function SortHeader({
 }
 
 function NameCell({ row }: { row: TableRow }) {
-  const { key } = row;
   return (
-    <div role="rowheader" class={row.nested ? "name nested" : "name"}>
-      {key ? (
+    <div role="rowheader" class={row.nested ? "name nested" : "name"} title={placeText(row.file, row.line)}>
+      {row.key ? (
         <button
           class="fold"
           tabIndex={-1}
           aria-label={row.open ? "Fold" : "Unfold"}
-          onClick={() => setOpen(key, !row.open)}
+          onClick={() => toggle(row)}
         >
           {row.open ? "▾" : "▸"}
         </button>
@@ -85,22 +88,22 @@ function FigureCell({ row, metric }: { row: TableRow; metric: Metric }) {
   if (metric.key === "occupancy" && range)
     return (
       <div role="gridcell" class="number" title={`Limited by ${limitersText(row.limiters)}`}>
-        {range[0] === 0 ? <b class="error">✕ fails</b> : text} <Meter share={range[0]} />
+        {row.failing ? <Fails failing={row.failing} /> : text} <Meter share={range[0]} />
       </div>
     );
   const mark =
     metric.key === "registers" && row.provisional ? "~" : metric.key === "block" && row.assumed_block ? "?" : "";
   const tone = !range?.[1] ? "faint" : metric.key === "spills" ? "warning strong" : "";
   return (
-    <div role="gridcell" class={`number ${tone}`}>
+    <div role="gridcell" class={`number ${tone}`} title={text}>
       {range && mark}
-      {text}
+      {row.failing && isFailure(metric, range?.[0] ?? null) ? <Fails failing={row.failing} /> : text}
     </div>
   );
 }
 
 const PlaceCell = ({ row }: { row: TableRow }) => (
-  <div role="gridcell" class="muted" title={`${placeText(row.file, row.line)}\nCompiled in ${row.unit}`}>
+  <div role="gridcell" class="muted optional" title={`${placeText(row.file, row.line)}\nCompiled in ${row.unit}`}>
     {baseName(placeText(row.file, row.line) || row.unit)}
   </div>
 );
@@ -127,11 +130,13 @@ function HeatCells({ row, table, metric }: { row: TableRow; table: Table; metric
           {cell ? absent : ""}
         </div>
       );
+    const failing = isFailure(metric, cell.value) && cell.failing;
+    const tone = failing ? "support-cannot-launch" : `heat-${heatOf(cell.value, table.range, metric)}`;
     return (
-      <div key={arch} role="gridcell" class={`heat heat-${heatOf(cell.value, table.range, metric)}`}>
+      <div key={arch} role="gridcell" class={`heat ${tone}`}>
         <a href={kernelLink(cell.id, { arch })} tabIndex={-1}>
           {cell.provisional && "~"}
-          {unitText[metric.unit](cell.value)}
+          {failing ? <Fails failing={failing} /> : unitText[metric.unit](cell.value)}
         </a>
       </div>
     );
@@ -139,7 +144,7 @@ function HeatCells({ row, table, metric }: { row: TableRow; table: Table; metric
 }
 
 function HeatLegend({ range, metric }: { range: Range; metric: Metric }) {
-  const [best, worst] = (metric.lower_is_worse ? range.toReversed() : range).map(unitText[metric.unit]);
+  const [best, worst] = (metric.lower_is_worse ? range.toReversed() : range).map((value) => metricText(metric, value));
   return (
     <span class="heat-legend">
       {best}{" "}
@@ -181,16 +186,17 @@ function TableView({ heat }: { heat?: Metric }) {
 
   const shown = metrics.filter(({ key }) => key in columnWidths || key === sort);
   const middle = heat
-    ? `repeat(${table.archs.length}, minmax(84px, 150px))`
-    : `104px ${shown.map(({ key }) => `${columnWidths[key] ?? 110}px`).join(" ")}`;
+    ? `repeat(${table.archs.length}, minmax(110px, 150px))`
+    : `minmax(90px, 104px) ${shown.map(({ key }) => `minmax(${(columnWidths[key] ?? [96, 110]).join("px, ")}px)`).join(" ")}`;
   return (
     <>
       <Grid
         label={heat ? `${heat.heading} by kernel and architecture` : "Kernels"}
         rows={rows}
         order={JSON.stringify(selection)}
-        columns={`minmax(260px, ${heat ? "440px" : "3fr"}) ${middle} minmax(130px, 1fr)`}
-        onKey={onKey}
+        columns={`minmax(var(--name-column), ${heat ? "440px" : "3fr"}) ${middle} var(--optional-column)`}
+        onEnter={(row) => navigate(kernelLink(row.id, { arch: row.arch }))}
+        onToggle={toggle}
         isOpen={(row) => (row.key ? row.open : undefined)}
         header={
           <>
@@ -255,7 +261,8 @@ export function KernelsPage() {
   useTitle("Kernels");
   const { metrics } = useStatus();
   const view = choiceParameter("view", ["table", "heat", "gpus"]);
-  const archs = useApi<RunSummary>(runRoute("")).data?.archs.map(({ arch }) => arch) ?? [];
+  const summary = useApi<RunSummary>(runRoute("")).data;
+  const archs = summary?.archs.map(({ arch }) => arch) ?? [];
   const metric = metrics.find(({ key }) => key === parameter("metric")) ?? metrics[0];
   const metricChoices = metrics.map(({ key, heading }) => [key, heading] as const);
   return (
@@ -272,7 +279,7 @@ export function KernelsPage() {
             ["gpus", "GPUs"],
           ]}
         />
-        <SearchBox hint="Name, file or condition: gemm registers>64 occupancy<50%" />
+        <SearchBox hint="Name, file or condition: gemm regs>64 spills>1KiB" />
         {view === "heat" && (
           <Select
             label="Metric"
@@ -298,6 +305,7 @@ export function KernelsPage() {
           />
         )}
       </div>
+      {summary && <RunNotice run={summary.run} />}
       {view === "gpus" ? <GpuView /> : <TableView key={view} heat={view === "heat" ? metric : undefined} />}
     </section>
   );

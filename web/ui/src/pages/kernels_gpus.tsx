@@ -4,6 +4,7 @@ import { changedLink, kernelLink, navigate, parameter } from "../address";
 import { runRoute } from "../api/client";
 import type { GpuMatrix, Support } from "../api/types";
 import { counted } from "../format";
+import { Some } from "../parts/controls";
 import { KernelName } from "../parts/figures";
 import { Grid, useRows } from "../parts/grid";
 import { Empty, Failure, Spinner } from "../parts/states";
@@ -44,16 +45,16 @@ export function GpuView() {
         </details>
       )}
       {unmeasured.length > 0 && (
-        <p class="notice" title={unmeasured.join("\n")}>
-          Left out for lack of code: {counted(unmeasured.length, "unit")}, such as {unmeasured[0]}.
+        <p class="notice">
+          Left out for lack of code: <Some items={unmeasured} shown={3} />
         </p>
       )}
       <Grid
         label="Kernels by GPU"
         rows={rows}
         order={search ?? ""}
-        columns={`minmax(260px, 1fr) repeat(${gpus.length}, minmax(92px, 120px))`}
-        onKey={(row, key) => key === "Enter" && navigate(kernelLink(row.id))}
+        columns={`minmax(var(--name-column), 1fr) repeat(${gpus.length}, minmax(92px, 120px))`}
+        onEnter={(row) => navigate(kernelLink(row.id))}
         header={
           <>
             <div role="columnheader">Kernel</div>

@@ -1,12 +1,13 @@
 import { changedLink, integerParameter, pageLink, parameter, withQuery } from "../address";
 import { runRoute, useApi } from "../api/client";
-import type { Comparison, Findings, Page, RunSummary, UnitSummary } from "../api/types";
+import type { Comparison, Findings, RunSummary } from "../api/types";
 import { isWhole, RunTrend, type Total, totals, useHistory } from "../charts/run_trends";
 import { counted, countText, durationText, timeText, unitText } from "../format";
 import { ChangeCounts, ChangeList } from "../parts/changes";
 import { Card, Pager, useTitle } from "../parts/controls";
 import { Commit, Delta, SeverityBadge, Tile } from "../parts/figures";
-import { DiagnosticText, FindingList } from "../parts/findings";
+import { FindingList } from "../parts/findings";
+import { FailedUnits, RunNotice } from "../parts/runs";
 import { Await, Empty } from "../parts/states";
 
 function Heading({ summary: { run, archs, toolkits } }: { summary: RunSummary }) {
@@ -23,15 +24,7 @@ function Heading({ summary: { run, archs, toolkits } }: { summary: RunSummary })
         Run #{run.id} <Commit run={run} />
       </h1>
       <p class="muted">{facts.filter(Boolean).join(" · ")}</p>
-      {!run.complete && (
-        <p class="notice">
-          <SeverityBadge severity="warning">incomplete</SeverityBadge> {run.finished_units} of{" "}
-          {counted(run.units, "unit")} finished
-          {run.wall_ms === null
-            ? " so far. The rest show here as they compile."
-            : ". Analyze again for the rest; finished units come from the cache."}
-        </p>
-      )}
+      <RunNotice run={run} />
     </header>
   );
 }
@@ -60,7 +53,7 @@ function Tiles({ summary }: { summary: RunSummary }) {
     <div class="tiles">
       {tile(
         totals.findings,
-        pageLink("/"),
+        "#attention",
         `${counted(now.errors, "error")}, ${counted(now.warnings, "warning")}, ${counted(now.infos, "note")}`,
       )}
       {tile(
@@ -88,33 +81,12 @@ function Tiles({ summary }: { summary: RunSummary }) {
   );
 }
 
-function FailedUnits() {
-  const units = useApi<Page<UnitSummary>>(runRoute("/units", { failed: true, limit: 10 }));
-  return (
-    <ul class="findings">
-      {units.data?.items.map((unit) => (
-        <li key={unit.name}>
-          <div class="row">
-            <SeverityBadge severity="error">
-              {unit.status === "timeout" ? "timed out" : "did not compile"}
-            </SeverityBadge>
-            <a class="place" href={pageLink("/build", { unit: unit.name })}>
-              {unit.name}
-            </a>
-          </div>
-          {unit.first_error && <DiagnosticText diagnostic={unit.first_error} />}
-        </li>
-      ))}
-    </ul>
-  );
-}
-
 function Attention({ summary: { run } }: { summary: RunSummary }) {
   const rule = parameter("rule");
   const findings = useApi<Findings>(runRoute("/findings", { rule, offset: integerParameter("offset"), limit: 8 }));
   return (
-    <Card title="Needs attention">
-      {run.failed_units > 0 && <FailedUnits />}
+    <Card title="Needs attention" id="attention">
+      {run.failed_units > 0 && <FailedUnits run={run} />}
       <Await answer={findings}>
         {(page) => (
           <>

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { changedLink, parameter, setParameters } from "../address";
+import { useEffect, useState } from "preact/hooks";
+import { changedLink, correctParameters, integerParameter, parameter, setParameters } from "../address";
 import { useApi } from "../api/client";
 import type { Page, Run } from "../api/types";
 import { countText, runText } from "../format";
@@ -93,63 +93,56 @@ export function Checkbox({
   );
 }
 
-/** Sets the parameter `search` at a pause in the typing. */
-export function SearchBox({ hint }: { hint: string }) {
-  const search = parameter("search") ?? "";
-  const [text, setText] = useState(search);
-  const timer = useRef(0);
-  useEffect(() => {
-    if (!timer.current) setText(search);
-  }, [search]);
-  useEffect(() => () => clearTimeout(timer.current), []);
-  const onType = (typed: string) => {
-    setText(typed);
-    clearTimeout(timer.current);
-    // A condition that lacks its number is not finished yet.
-    const pause = /[<>=!]\s*$/.test(typed) ? 1500 : 120;
-    timer.current = window.setTimeout(() => {
-      timer.current = 0;
-      setParameters({ search: typed, offset: null });
-    }, pause);
-  };
-  return (
-    <input
-      class="search"
-      type="search"
-      aria-label="Search"
-      placeholder={hint}
-      spellcheck={false}
-      value={text}
-      onInput={(event) => onType(event.currentTarget.value)}
-    />
-  );
-}
-
-export function Pager({ page }: { page: Page<unknown> }) {
+/** `name` is the parameter that holds the page's offset. */
+export function Pager({ page, name = "offset" }: { page: Page<unknown>; name?: string }) {
   const { offset, limit, total } = page;
+  const link = (to: number) => changedLink({ [name]: to > 0 ? to : null });
+  // The list has shrunk since the address was made.
+  const pastTheEnd = offset > 0 && offset >= total && offset === integerParameter(name);
+  useEffect(() => {
+    if (pastTheEnd) correctParameters({ [name]: Math.floor(Math.max(total - 1, 0) / limit) * limit || null });
+  }, [pastTheEnd]);
   if (offset === 0 && total <= limit) return null;
   return (
     <nav class="pager" aria-label="Pages">
-      {offset > 0 && <a href={changedLink({ offset: offset > limit ? offset - limit : null })}>← Previous</a>}
+      {offset > 0 && <a href={link(offset - limit)}>← Previous</a>}
       <span class="muted">
         {countText(Math.min(offset + 1, total))}–{countText(Math.min(offset + limit, total))} of {countText(total)}
       </span>
-      {offset + limit < total && <a href={changedLink({ offset: offset + limit })}>Next →</a>}
+      {offset + limit < total && <a href={link(offset + limit)}>Next →</a>}
     </nav>
+  );
+}
+
+/** The first few of a list, divided by commas, and a button for the rest. */
+export function Some({ items, shown = 6 }: { items: ComponentChildren[]; shown?: number }) {
+  const [whole, setWhole] = useState(false);
+  return (
+    <>
+      {(whole ? items : items.slice(0, shown)).map((item, index) => [index > 0 && ", ", item])}{" "}
+      {items.length > shown && (
+        <button class="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>
+          {whole ? "Show fewer" : `and ${items.length - shown} more`}
+        </button>
+      )}
+    </>
   );
 }
 
 export function Card({
   title,
+  id,
   tools,
   children,
 }: {
   title: string;
+  /** For links that lead to the card. */
+  id?: string;
   tools?: ComponentChildren;
   children: ComponentChildren;
 }) {
   return (
-    <section class="card" aria-label={title}>
+    <section id={id} tabIndex={id ? -1 : undefined} class="card" aria-label={title}>
       <header>
         <h2>{title}</h2>
         <div class="row">{tools}</div>

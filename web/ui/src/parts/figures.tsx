@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import type { Effect, Figure, Figures, Metric, Run, Severity, Unit } from "../api/types";
-import { commitText, exactText, unitText, withoutParameters } from "../format";
+import { commitText, metricText, unitText, withoutParameters } from "../format";
 
 const severitySigns: Record<Severity, string> = { error: "✕", warning: "▲", info: "●" };
 
@@ -70,8 +70,7 @@ export function changedMetrics(metrics: Metric[], before: Figures, after: Figure
 
 export function Transition({ metric, before, after }: { metric: Metric; before: Figures; after: Figures }) {
   const [old, now] = [before[metric.key] ?? null, after[metric.key] ?? null];
-  const rounded = unitText[metric.unit];
-  const text = rounded(old) === rounded(now) ? (value: Figure) => exactText(metric.unit, value) : rounded;
+  const text = (value: Figure) => metricText(metric, value, metricText(metric, old) === metricText(metric, now));
   const effect = effectOf(old, now, metric.lower_is_worse);
   return (
     <span class="transition">

@@ -1,4 +1,4 @@
-import { kernelLink, type Parameters } from "../address";
+import { kernelLink, lineLink, type Parameters } from "../address";
 import type { Diagnostic, Finding } from "../api/types";
 import { counted, placeText } from "../format";
 import { SeverityBadge } from "./figures";
@@ -6,22 +6,22 @@ import { Prose } from "./states";
 
 interface Props {
   findings: Finding[];
-  /** On a kernel's own page, links stay with that kernel. */
-  kernel?: string;
+  /** On a kernel's own page, links change nothing but the line. */
+  own?: boolean;
   link?: Parameters;
   brief?: boolean;
 }
 
-export function FindingList({ findings, kernel, link, brief }: Props) {
+export function FindingList({ findings, own, link, brief }: Props) {
   return (
     <ul class="findings">
       {findings.map((finding, index) => {
-        const id = kernel ?? finding.kernel ?? finding.kernels[0];
+        const id = finding.kernel ?? finding.kernels[0];
         const place = (file: string, line: number | null) =>
           id ? (
             <a
               class="place"
-              href={kernelLink(id, { arch: finding.arch ?? finding.archs[0], file, line, ...link })}
+              href={own ? lineLink(file, line) : kernelLink(id, { arch: finding.arch ?? finding.archs[0], file, line, ...link })}
             >
               {placeText(file, line)}
             </a>
@@ -46,7 +46,7 @@ export function FindingList({ findings, kernel, link, brief }: Props) {
             <p>
               <Prose text={finding.message} />
             </p>
-            {kernel &&
+            {own &&
               finding.related?.map((related, at) => (
                 <p key={at} class="related">
                   {place(related.file, related.line)} {related.message}

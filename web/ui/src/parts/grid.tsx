@@ -2,27 +2,30 @@
 
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Parameters, withQuery } from "../address";
+import { currentPlace, type Parameters, withQuery } from "../address";
 import { getJson, messageOf, useStatus } from "../api/client";
 import type { Page } from "../api/types";
 
 const rowHeight = 32;
 const pageRows = 100;
 const spareRows = 8;
+const sideStep = 240;
 
 export interface Rows<Answer extends Page<unknown>> {
   /** Any one page, for what they all say. */
   head?: Answer;
   error?: string;
+  /** The rows are still those of another search or order. */
   busy: boolean;
   at: (index: number) => Answer["items"][number] | undefined;
   show: (first: number, last: number) => void;
 }
 
 export function useRows<Answer extends Page<unknown>>(path: string, parameters: Parameters): Rows<Answer> {
-  const key = `${useStatus().revision} ${withQuery(path, parameters)}`;
+  const route = withQuery(path, parameters);
+  const key = `${useStatus().revision} ${route}`;
   const [span, setSpan] = useState<[number, number]>([0, 0]);
-  const [state, setState] = useState<{ key?: string; pages: Map<number, Answer>; error?: string }>({
+  const [state, setState] = useState<{ key?: string; route?: string; pages: Map<number, Answer>; error?: string }>({
     pages: new Map(),
   });
 
@@ -42,9 +45,9 @@ export function useRows<Answer extends Page<unknown>>(path: string, parameters: 
       ] as const;
     if (missing.length > 0)
       Promise.all(missing.map(load)).then(
-        (loaded) => abort.signal.aborted || setState({ key, pages: new Map([...kept, ...loaded]) }),
+        (loaded) => abort.signal.aborted || setState({ key, route, pages: new Map([...kept, ...loaded]) }),
         (failure: unknown) =>
-          abort.signal.aborted || setState({ key, pages: new Map(), error: messageOf(failure) }),
+          abort.signal.aborted || setState({ key, route, pages: new Map(), error: messageOf(failure) }),
       );
     return () => abort.abort();
   }, [key, ...span]);
@@ -52,7 +55,7 @@ export function useRows<Answer extends Page<unknown>>(path: string, parameters: 
   return {
     head: state.pages.values().next().value,
     error: state.error,
-    busy: state.key !== key,
+    busy: state.route !== route,
     at: (index) => state.pages.get(Math.floor(index / pageRows))?.items[index % pageRows],
     show: (first, last) => {
       const [from, to] = [Math.floor(first / pageRows), Math.floor(Math.max(first, last) / pageRows)];
@@ -68,9 +71,10 @@ interface Props<Answer extends Page<unknown>> {
   columns: string;
   header: ComponentChildren;
   cells: (row: Answer["items"][number]) => ComponentChildren;
-  /** For Enter and the left and right arrows. */
-  onKey: (row: Answer["items"][number], key: string) => void;
+  onEnter: (row: Answer["items"][number]) => void;
+  /** Whether a row is unfolded. Undefined for one that holds no others. */
   isOpen?: (row: Answer["items"][number]) => boolean | undefined;
+  onToggle?: (row: Answer["items"][number]) => void;
   /** When it changes, the table goes back to its top. */
   order: string;
 }
@@ -81,23 +85,41 @@ export function Grid<Answer extends Page<unknown>>({
   columns,
   header,
   cells,
-  onKey,
+  onEnter,
   isOpen,
+  onToggle,
   order,
 }: Props<Answer>) {
   const box = useRef<HTMLDivElement>(null);
-  const [top, setTop] = useState(0);
-  const [cursor, setCursor] = useState(0);
+  const place = currentPlace();
+  const start = place.grid?.order === order ? place.grid : { order, top: 0, left: 0, cursor: 0 };
+  const [top, setTop] = useState(start.top);
+  const [cursor, setCursor] = useState(start.cursor);
+  const [cutOff, setCutOff] = useState(false);
   const total = rows.head?.total ?? 0;
   const inView = Math.ceil(screen.height / rowHeight);
-  const first = Math.max(Math.min(top, total - inView) - spareRows, 0);
-  const last = Math.min(top + inView + spareRows, total - 1);
+  const topRow = Math.floor(top / rowHeight);
+  const first = Math.max(Math.min(topRow, total - inView) - spareRows, 0);
+  const last = Math.min(topRow + inView + spareRows, total - 1);
 
+  const notePlace = (at: number) => {
+    const view = box.current;
+    if (!view) return;
+    if (!rows.busy) place.grid = { order, top: view.scrollTop, left: view.scrollLeft, cursor: at };
+    setTop(view.scrollTop);
+    setCursor(at);
+    setCutOff(view.scrollLeft + view.clientWidth < view.scrollWidth - 1);
+  };
   useEffect(() => rows.show(first, last));
   useLayoutEffect(() => {
-    box.current?.scrollTo({ top: 0 });
-    setCursor(0);
-  }, [order]);
+    box.current?.scrollTo(start.left, start.top);
+    notePlace(Math.min(start.cursor, total - 1));
+  }, [place, order, rows.busy, columns]);
+  useEffect(() => {
+    const onResize = () => notePlace(cursor);
+    addEventListener("resize", onResize);
+    return () => removeEventListener("resize", onResize);
+  });
 
   const onKeyDown = (event: KeyboardEvent) => {
     const view = box.current;
@@ -112,14 +134,17 @@ export function Grid<Answer extends Page<unknown>>({
       End: total,
     };
     const move = moves[event.key];
-    const row = rows.at(cursor);
+    const row = rows.busy ? undefined : rows.at(cursor);
+    const right = event.key === "ArrowRight";
     if (move !== undefined) {
       const next = Math.max(Math.min(cursor + move, total - 1), 0);
       const hidden = view.clientHeight - (view.firstElementChild?.clientHeight ?? 0) - rowHeight;
       view.scrollTop = Math.min(Math.max(view.scrollTop, next * rowHeight - hidden), next * rowHeight);
-      setCursor(next);
-    } else if (row !== undefined && ["Enter", "ArrowLeft", "ArrowRight"].includes(event.key))
-      onKey(row, event.key);
+      notePlace(next);
+    } else if (right || event.key === "ArrowLeft") {
+      if (row !== undefined && isOpen?.(row) === !right && (right || view.scrollLeft === 0)) onToggle?.(row);
+      else view.scrollBy({ left: right ? sideStep : -sideStep });
+    } else if (event.key === "Enter" && row !== undefined) onEnter(row);
     else return;
     event.preventDefault();
   };
@@ -136,15 +161,17 @@ export function Grid<Answer extends Page<unknown>>({
         aria-selected={index === cursor}
         aria-expanded={row === undefined ? undefined : isOpen?.(row)}
         style={{ top: `${index * rowHeight}px`, height: `${rowHeight}px` }}
-        onClick={() => setCursor(index)}
+        onClick={() => notePlace(index)}
       >
         {row !== undefined && cells(row)}
       </div>,
     );
   }
   return (
+    <div class="grid-frame">
     <div
       ref={box}
+      id="results"
       class="grid"
       role="treegrid"
       tabIndex={0}
@@ -154,7 +181,7 @@ export function Grid<Answer extends Page<unknown>>({
       aria-activedescendant={`row-${cursor}`}
       style={{ "--columns": columns }}
       onKeyDown={onKeyDown}
-      onScroll={(event) => setTop(Math.floor(event.currentTarget.scrollTop / rowHeight))}
+      onScroll={() => notePlace(cursor)}
     >
       <div role="row" class="head" aria-rowindex={1}>
         {header}
@@ -162,6 +189,12 @@ export function Grid<Answer extends Page<unknown>>({
       <div role="rowgroup" style={{ height: `${total * rowHeight}px` }}>
         {drawn}
       </div>
+    </div>
+    {cutOff && (
+      <button class="more-columns" tabIndex={-1} onClick={() => box.current?.scrollBy({ left: sideStep })}>
+        More columns →
+      </button>
+    )}
     </div>
   );
 }

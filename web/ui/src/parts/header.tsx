@@ -1,8 +1,9 @@
-import { useContext, useEffect, useRef } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import { changedLink, navigate, pageLink, parameter } from "../address";
 import { useStatus } from "../api/client";
 import type { Run } from "../api/types";
 import { baseName } from "../format";
+import { holdAnchor } from "../place";
 import { ThemeContext } from "../theme";
 import { runChoices, Select, useRuns } from "./controls";
 
@@ -20,13 +21,13 @@ const shortcuts = [
   ["[  ]", "The run before, the run after"],
   ["t", "Light or dark"],
   ["↑ ↓ PgUp PgDn Home End", "Move in the kernel table, or in code"],
-  ["← →", "Fold or unfold a template"],
-  ["Enter", "Open the kernel"],
+  ["← →", "Fold or unfold a template, or scroll the table sideways"],
+  ["Enter", "Go from the search box to the results, or open the kernel"],
   ["Ctrl F", "Find in a code pane"],
   ["?", "This list"],
 ];
 
-const showRun = (run: string | number | null) => navigate(changedLink({ run, offset: null }));
+const showRun = (run: string | number | null) => navigate(changedLink({ run, offset: null, access: null, ptx: null, sass: null }));
 
 /** Runs are listed newest first. Stepping onto the newest follows the latest again. */
 function stepRun(runs: Run[], step: number): void {
@@ -39,46 +40,40 @@ function stepRun(runs: Run[], step: number): void {
 }
 
 function focusSearch(): void {
-  const focus = () => document.querySelector<HTMLElement>(".search")?.focus();
-  if (!document.querySelector(".search")) navigate(pageLink("/kernels"));
-  focus();
-  setTimeout(focus);
+  if (!document.getElementById("search")) navigate(pageLink("/kernels"));
+  holdAnchor("search");
 }
 
-function Liveness({ connected }: { connected: boolean }) {
+function Liveness({ trouble }: { trouble?: string }) {
   const { latest } = useStatus();
-  if (!connected)
+  if (trouble)
     return (
       <span class="live error" role="status">
-        ✕ Offline
+        ✕ {trouble}
       </span>
     );
-  if (!latest || latest.complete || latest.wall_ms !== null)
+  if (!latest?.running)
     return (
       <span class="live" role="status" title="New runs show by themselves">
         <span class="better">●</span> Live
       </span>
     );
   return (
-    <span
-      class="live"
-      role="status"
-      title={`Run #${latest.id} has not ended. It is still compiling, or was killed.`}
-    >
+    <span class="live" role="status" title={`Run #${latest.id} is still compiling`}>
       <progress aria-label="Units finished" max={latest.units} value={latest.finished_units} />
       {latest.finished_units} of {latest.units} units
     </span>
   );
 }
 
-export function Header({ connected, toggleTheme }: { connected: boolean; toggleTheme: () => void }) {
+export function Header({ trouble, toggleTheme }: { trouble?: string; toggleTheme: () => void }) {
   const status = useStatus();
   const theme = useContext(ThemeContext);
   const runs = useRuns();
   const help = useRef<HTMLDialogElement>(null);
   const section = `/${location.pathname.split("/")[1] ?? ""}`;
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const actions = new Map<string, () => void>([
       ...pages.map(([path], index) => [String(index + 1), () => navigate(pageLink(path))] as const),
       ["/", focusSearch],
@@ -120,7 +115,7 @@ export function Header({ connected, toggleTheme }: { connected: boolean; toggleT
           onChoose={showRun}
         />
       )}
-      <Liveness connected={connected} />
+      <Liveness trouble={trouble} />
       <button
         class="icon"
         onClick={toggleTheme}

@@ -2,6 +2,7 @@
 
 import type { ComponentChildren, FunctionComponent } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { changedLink, parameter } from "../address";
 import { type Loaded, messageOf } from "../api/client";
 
 /** The server's messages mark commands with backquotes. */
@@ -28,6 +29,7 @@ export function Failure({ message }: { message: string }) {
         <Prose text={message} />
       </p>
       <p class="row">
+        {parameter("search") && <a href={changedLink({ search: null })}>Clear the search</a>}
         {location.search && <a href={location.pathname}>Show this page for the latest run, without filters</a>}
         <a href="/kernels">Search the kernels</a>
       </p>
