@@ -127,6 +127,10 @@ OptionalText Call::arch(std::string_view parameter) const {
   return names.empty() ? std::nullopt : OptionalText(names.front());
 }
 
+KernelSearch Call::search(std::initializer_list<const Assessment*> searched) const {
+  return fromRequest([&] { return KernelSearch(url.text("search").value_or(""), searched); });
+}
+
 std::string Call::paged(Json head, std::size_t total, const std::function<Json(std::size_t)>& item) const {
   const auto offset = static_cast<std::size_t>(url.integer("offset", 0, INT32_MAX).value_or(0));
   const auto limit =
@@ -166,7 +170,7 @@ Json numberJson(std::optional<double> value) {
 Json figuresJson(const KernelResult& result) {
   Json json = Json::object();
   for (const Metric& metric : allMetrics())
-    json[metric.key] = numberJson(metric.read(result));
+    json[metric.key] = numberJson(metric.readAsListed(result));
   return json;
 }
 

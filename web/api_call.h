@@ -2,6 +2,7 @@
 
 // What the routes share. Slow to compile: for this folder's source files only.
 
+#include "analyzer/query/kernel_search.h"
 #include "analyzer/report/json/json_values.h"
 #include "web/api.h"
 
@@ -40,6 +41,9 @@ struct Call {
   /// The parameter's architectures, by their usual names.
   [[nodiscard]] std::vector<std::string> archs(std::string_view parameter = "arch") const;
   [[nodiscard]] OptionalText arch(std::string_view parameter = "arch") const;
+
+  /// The parameter `search`.
+  [[nodiscard]] KernelSearch search(std::initializer_list<const Assessment*> searched) const;
 
   /// `head`, with `total`, `offset`, `limit` and the `items` that the request asks for.
   [[nodiscard]] std::string paged(Json head, std::size_t total,

@@ -105,12 +105,12 @@ std::string routes::compare(const Call& call) {
   const Sides sides(call);
   const bool thorough = call.url.boolean("thorough").value_or(false);
   const std::string effect = call.url.choice("effect", {"any", "worse", "neutral", "better"});
-  const KernelSearch search = fromRequest([&] { return KernelSearch(call.url.text("search").value_or("")); });
   const Json key = Json::array(
       {sides.base->stamp, sides.head.stamp, toJson(sides.base_arch), toJson(sides.head_arch), thorough});
   const auto compared =
       call.caches.comparisons.get(dumpJson(key), [&] { return compareSides(call.store, sides, thorough); });
 
+  const KernelSearch search = call.search({compared->comparison.base.get(), compared->comparison.head.get()});
   std::vector<const KernelChange*> shown;
   for (const KernelChange& change : compared->comparison.changes)
     if ((effect == "any" || effect == nameOf(change.effect)) &&

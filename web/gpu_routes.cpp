@@ -31,13 +31,22 @@ std::vector<Row> foldAlike(const Compatibility& matrix, const std::unordered_set
       continue;
     std::string key = kernel.family + '\n' + kernel.file.value_or("");
     for (const SupportCell& cell : kernel.cells)
-      key.append(nameOf(cell.support)).append(cell.reason.value_or(""));
+      key.append(nameOf(cell.support)).append(cell.gap ? "!" : "").append(cell.reason.value_or(""));
     const auto [entry, is_new] = positions.try_emplace(std::move(key), rows.size());
     if (is_new)
       rows.push_back({&kernel});
     ++rows[entry->second].kernels;
   }
   return rows;
+}
+
+std::vector<GpuSupport> gpusWithGapsOf(const std::vector<Row>& rows, std::vector<GpuSupport> gpus) {
+  for (std::size_t column = 0; column < gpus.size(); ++column) {
+    gpus[column].gaps = 0;
+    for (const Row& row : rows)
+      gpus[column].gaps += row.first->cells[column].gap ? static_cast<std::int64_t>(row.kernels) : 0;
+  }
+  return gpus;
 }
 
 Json rowJson(const Row& row) {
@@ -55,8 +64,8 @@ Json rowJson(const Row& row) {
 
 std::string routes::gpus(const Call& call) {
   const CatalogEntry& run = call.run();
-  const KernelSearch search = fromRequest([&] { return KernelSearch(call.url.text("search").value_or("")); });
   const auto assessment = call.store.assessment(run);
+  const KernelSearch search = call.search({assessment.get()});
   const auto known = call.caches.gpu_rows.get(run.stamp, [&] {
     return GpuRows{assessCompatibility(*assessment, call.store.borrowDatabase()->project().settings)};
   });
@@ -67,7 +76,7 @@ std::string routes::gpus(const Call& call) {
     if (search.matches(result))
       wanted.insert(result.kernel->id);
   const std::vector<Row> rows = foldAlike(matrix, wanted);
-  return call.paged({{"gpus", toJson(matrix.gpus)},
+  return call.paged({{"gpus", toJson(gpusWithGapsOf(rows, matrix.gpus))},
                      {"advice", toJson(matrix.advice)},
                      {"unmeasured", toJson(matrix.unmeasured)}},
                     rows.size(), [&](std::size_t index) { return rowJson(rows[index]); });

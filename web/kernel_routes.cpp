@@ -16,8 +16,16 @@ BOOST_DESCRIBE_STRUCT(OccupancyCurves, (), (block, registers, shared))
 namespace culens::web {
 namespace {
 
+/// Whether the source lets the kernel use more than 48 KiB of shared memory, or its occupancy assumes that.
+bool isOptedIn(const ArchLimits& arch, const KernelResult& result, const BlockDemand& demand, const OptIns& opt_ins) {
+  if (result.occupancy->needs_opt_in)
+    return blocksPerSm(arch, demand) == result.occupancy->blocks_per_sm;
+  const Launch just_over{.dynamic_shared = shared_without_opt_in + 1 - demand.static_shared};
+  return isSharedAllowed(arch, *result.kernel, just_over, opt_ins);
+}
+
 /// The parameters with which the calculator gives this result's own occupancy.
-Json calculatorInputs(const KernelResult& result) {
+Json calculatorInputs(const KernelResult& result, const OptIns& opt_ins) {
   const ArchLimits* arch = limitsOf(result.kernel->arch);
   if (!result.occupancy || arch == nullptr)
     return nullptr;
@@ -30,8 +38,7 @@ Json calculatorInputs(const KernelResult& result) {
           {"dynamic_shared", demand.dynamic_shared},
           {"barriers", demand.barriers},
           {"max_threads", toJson(demand.max_threads)},
-          {"opted_in",
-           result.occupancy->needs_opt_in && blocksPerSm(*arch, demand) == result.occupancy->blocks_per_sm}};
+          {"opted_in", isOptedIn(*arch, result, demand, opt_ins)}};
 }
 
 std::string instructionsText(const std::vector<Instruction>& instructions) {
@@ -48,12 +55,13 @@ std::string routes::kernel(const Call& call) {
   const std::vector<const KernelResult*> results = resultsOf(*assessment, call.path.at("kernel"));
   const Kernel& first = *results.front()->kernel;
 
+  const OptInLookup opt_ins_of = findOptIns(*assessment->run);
   Json listed = Json::array();
   for (const KernelResult* result : results) {
     Json& json = listed.emplace_back(kernelJson(*result));
     json["note"] = toJson(result->target().note);
     json["figures"] = figuresJson(*result);
-    json["calculator"] = calculatorInputs(*result);
+    json["calculator"] = calculatorInputs(*result, opt_ins_of(*result));
     json["launches"] = toJson(result->launches);
     json["functions"] = toJson(result->callees);
   }

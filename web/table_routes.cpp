@@ -1,5 +1,6 @@
 // A run's kernels, searched and sorted: as plain results, and as the rows of a table that folds them.
 
+#include "analyzer/findings/rules.h"
 #include "analyzer/model/metrics.h"
 #include "analyzer/query/kernel_search.h"
 #include "analyzer/support/text.h"
@@ -24,7 +25,6 @@ namespace {
 std::shared_ptr<const Selection> select(const Call& call) {
   const CatalogEntry& run = call.run();
   const std::string text = call.url.text("search").value_or("");
-  const KernelSearch search = fromRequest([&] { return KernelSearch(text); });
   const std::vector<std::string> archs = call.archs();
   const std::string order = lowercase(call.url.text("sort").value_or("worst"));
   const bool reverse = call.url.boolean("reverse").value_or(false);
@@ -34,6 +34,7 @@ std::shared_ptr<const Selection> select(const Call& call) {
 
   return call.caches.selections.get(dumpJson(Json::array({run.stamp, text, archs, order, reverse})), [&] {
     Selection selection{call.store.assessment(run)};
+    const KernelSearch search = call.search({selection.assessment.get()});
     std::ranges::copy_if(archsOf(*selection.assessment), std::back_inserter(selection.archs), is_wanted);
     std::vector<KernelResult>& results = selection.results;
     std::ranges::copy_if(
@@ -42,9 +43,9 @@ std::shared_ptr<const Selection> select(const Call& call) {
     fromRequest([&] { sortKernels(results, order); });
     if (reverse) {
       // Those without the figure stay last.
-      const Metric* metric = findMetric(order);
+      const Metric* metric = order == "worst" || order == "name" || order == "file" ? nullptr : &requireMetric(order);
       std::reverse(results.begin(), std::ranges::find_if(results, [&](const KernelResult& result) {
-                     return metric != nullptr && !metric->read(result);
+                     return metric != nullptr && !metric->readAsListed(result);
                    }));
     }
     selection.families = foldFamilies(results);
@@ -115,22 +116,46 @@ private:
   std::optional<double> most_;
 };
 
+/// How many cannot launch, and of how many; null if all can. It counts instantiations, unless each of them fails
+/// somewhere, and then results.
+Json failingJson(std::span<const KernelResult* const> results) {
+  std::set<std::string_view> kernels;
+  std::set<std::string_view> failing_kernels;
+  std::size_t failing_results = 0;
+  std::size_t known_results = 0;
+  for (const KernelResult* result : results) {
+    if (!result->occupancy)
+      continue;
+    kernels.insert(result->kernel->id);
+    ++known_results;
+    if (result->occupancy->blocks_per_sm == 0) {
+      failing_kernels.insert(result->kernel->id);
+      ++failing_results;
+    }
+  }
+  if (failing_results == 0)
+    return nullptr;
+  return failing_kernels == kernels ? Json::array({failing_results, known_results})
+                                    : Json::array({failing_kernels.size(), kernels.size()});
+}
+
 /// For each architecture, the row's worst result by the metric.
 Json cellsJson(const TableRow& row, const std::vector<std::string>& archs, const Metric& metric) {
   const auto badness = [&](const KernelResult* result) {
-    const std::optional<double> value = metric.read(*result);
+    const std::optional<double> value = metric.readAsListed(*result);
     return value && metric.lower_is_worse ? std::optional(-*value) : value;
   };
   Json cells = Json::array();
   for (const std::string& arch : archs) {
-    const KernelResult* worst = nullptr;
-    for (const KernelResult* result : row.results)
-      if (result->kernel->arch == arch && (worst == nullptr || badness(result) > badness(worst)))
-        worst = result;
-    cells.push_back(worst == nullptr ? Json()
-                                     : Json{{"id", worst->kernel->id},
-                                            {"value", numberJson(metric.read(*worst))},
-                                            {"provisional", worst->kernel->provisional}});
+    std::vector<const KernelResult*> on_arch;
+    std::ranges::copy_if(row.results, std::back_inserter(on_arch),
+                         [&](const KernelResult* result) { return result->kernel->arch == arch; });
+    const auto worst = std::ranges::max_element(on_arch, {}, badness);
+    cells.push_back(worst == on_arch.end() ? Json()
+                                           : Json{{"id", (*worst)->kernel->id},
+                                                  {"value", numberJson(metric.readAsListed(**worst))},
+                                                  {"provisional", (*worst)->kernel->provisional},
+                                                  {"failing", failingJson(on_arch)}});
   }
   return cells;
 }
@@ -149,6 +174,7 @@ Json rowJson(const TableRow& row, const Selection& selection, const Metric* heat
             {"kernels", row.kernels},
             {"id", kernel.id},
             {"name", kernel.name},
+{"short_name", shortNameOf(first)},
             {"family", kernel.family},
             {"unit", first.unit->name.display()},
             {"file", toJson(kernel.file)},
@@ -160,12 +186,13 @@ Json rowJson(const TableRow& row, const Selection& selection, const Metric* heat
                return result->occupancy && result->occupancy->block_source == LaunchSource::assumed;
              })},
             {"limiters", first.occupancy ? toJson(first.occupancy->limiters) : Json::array()},
+            {"failing", failingJson(row.results)},
             {"cells", heat != nullptr ? cellsJson(row, selection.archs, *heat) : Json()}};
   Json& figures = json["figures"];
   for (const Metric& metric : allMetrics()) {
     Range range;
     for (const KernelResult* result : row.results)
-      range.add(metric.read(*result));
+      range.add(metric.readAsListed(*result));
     figures[metric.key] = range.json();
   }
   return json;
@@ -189,7 +216,7 @@ std::string routes::table(const Call& call) {
       keys.emplace_back(metric.key);
     heat = findMetric(call.url.choice("metric", keys));
     for (const KernelResult& result : selection->results)
-      range.add(heat->read(result));
+      range.add(heat->readAsListed(result));
   }
   std::size_t kernel_count = 0;
   for (const KernelFamily& family : selection->families)

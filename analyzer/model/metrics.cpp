@@ -24,6 +24,12 @@ std::optional<double> ofTotal(const KernelResult& result) {
   return asReal(Total(result));
 }
 
+/// Static and dynamic together, since both count against the occupancy.
+std::optional<double> sharedAtLaunch(const KernelResult& result) {
+  const Figure fixed = result.kernel->shared_bytes;
+  return asReal(fixed && result.occupancy ? *fixed + result.occupancy->dynamic_shared : fixed);
+}
+
 using enum Metric::Unit;
 using enum Metric::Alarm;
 using enum Metric::Shown;
@@ -68,6 +74,7 @@ constexpr auto metrics = std::to_array<Metric>({
      .unit = bytes,
      .budget_key = "max_shared_bytes",
      .member = ofKernel<&Kernel::shared_bytes>,
+     .listed = sharedAtLaunch,
      .change = {.shown = if_changed, .alarm = warning, .expendable = 1}},
     {.key = "constant_bytes",
      .heading = "Constant",
@@ -119,6 +126,10 @@ std::optional<double> Metric::read(const KernelResult& result) const {
     return value;
   const auto found = result.kernel->figures.find(key);
   return found != result.kernel->figures.end() ? asReal(found->second) : std::nullopt;
+}
+
+std::optional<double> Metric::readAsListed(const KernelResult& result) const {
+  return listed != nullptr ? listed(result) : read(result);
 }
 
 std::optional<double> Metric::readToCompare(const KernelResult& result) const {

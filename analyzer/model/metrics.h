@@ -37,9 +37,13 @@ struct Metric {
   Reader member = nullptr;
   /// Works out a keyed metric that is no fact. Where it gives nothing, the value that a file stated is used.
   Reader derived = nullptr;
+  /// If tables of kernels show another figure under the heading than files hold under the key.
+  Reader listed = nullptr;
   Change change;
 
   [[nodiscard]] std::optional<double> read(const KernelResult& result) const;
+  /// The figure as tables show it, which conditions and sorting go by.
+  [[nodiscard]] std::optional<double> readAsListed(const KernelResult& result) const;
   /// The figure as comparisons and baseline files mean it.
   [[nodiscard]] std::optional<double> readToCompare(const KernelResult& result) const;
 };

@@ -7,20 +7,55 @@
 #include <unordered_map>
 
 namespace culens {
+namespace {
 
-KernelSearch::KernelSearch(std::string_view text) {
-  constexpr std::string_view signs = "<>=!";
+std::string_view firstWord(std::string_view text) { return text.substr(0, text.find(' ')); }
+
+bool hasTemplate(std::initializer_list<const Assessment*> searched, std::string_view name) {
+  const std::string opening = std::string(name) + '<';
+  return std::ranges::any_of(searched, [&](const Assessment* assessment) {
+    return std::ranges::any_of(assessment->kernels, [&](const KernelResult& result) {
+      return contains(lowercase(result.kernel->name), opening);
+    });
+  });
+}
+
+/// The condition that the text starts with, be it a faulty one. Empty if its first word is a plain word.
+std::string_view leadingCondition(std::string_view text, std::initializer_list<const Assessment*> searched) {
+  const std::size_t sign = text.find_first_of(comparison_signs);
+  if (sign == std::string_view::npos)
+    return {};
+  // A condition may have blanks in a heading, around its sign, and before its unit.
+  const std::string_view name = trim(text.substr(0, sign));
+  const Metric* metric = metricCalled(name);
+  const bool is_one_word =
+      !name.empty() && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_/") == std::string_view::npos;
+  if (metric == nullptr && !is_one_word)
+    return {};
+  const std::size_t number = std::min(text.find_first_not_of(" <>=!", sign), text.size());
+  const std::string_view amount = firstWord(text.substr(number));
+  const bool is_number = amount.find_first_of("0123456789.") == 0 && !contains(amount, ">") && !amount.ends_with(',');
+  const bool may_be_template = sign == name.size() && text[sign] == '<' && !text.substr(sign).starts_with("<=");
+  if (metric == nullptr ? !is_number || (may_be_template && hasTemplate(searched, name))
+                        : !is_number && may_be_template && hasTemplate(searched, name))
+    return {};
+  const std::size_t end = number + amount.size();
+  const std::string_view next = firstWord(trim(text.substr(end)));
+  const bool has_unit = is_number && isUnitOf(requireMetric(name), next);
+  return text.substr(0, has_unit ? text.find(next, end) + next.size() : end);
+}
+
+} // namespace
+
+KernelSearch::KernelSearch(std::string_view text, std::initializer_list<const Assessment*> searched) {
   const std::string lower = lowercase(text);
   for (std::string_view rest = trim(lower); !rest.empty();) {
-    const std::size_t sign = rest.find_first_of(signs);
-    const bool is_condition = sign != std::string_view::npos && findMetric(trim(rest.substr(0, sign))) != nullptr;
-    // A condition may have blanks around its sign.
-    const std::string_view word =
-        rest.substr(0, rest.find(' ', is_condition ? rest.find_first_not_of(" <>=!", sign) : 0));
-    if (is_condition)
-      conditions_.push_back(Condition::parse(word));
-    else
+    const std::string_view condition = leadingCondition(rest, searched);
+    const std::string_view word = condition.empty() ? firstWord(rest) : condition;
+    if (condition.empty())
       words_.push_back("*" + std::string(word) + "*");
+    else
+      conditions_.push_back(Condition::parse(condition));
     rest = trim(rest.substr(word.size()));
   }
 }

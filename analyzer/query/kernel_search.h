@@ -6,12 +6,13 @@
 
 namespace culens {
 
-/// Words that all have to hold. One that starts with a metric's key and a sign is a condition, such as
-/// `registers>64`; any other is part of the kernel's name, id, file or unit, in any letter case.
+/// Words that all have to hold. A name, a sign and a number are a condition, such as `regs>64`. Any other word is
+/// part of the kernel's name, id, file or unit, in any letter case.
 class KernelSearch {
 public:
-  /// Throws, with the remedy, at a faulty condition.
-  explicit KernelSearch(std::string_view text);
+  /// `tile<64` is a condition unless one of the `searched` runs has a template `tile`. Throws, with the remedy, at
+  /// a faulty condition.
+  KernelSearch(std::string_view text, std::initializer_list<const Assessment*> searched);
   [[nodiscard]] bool matches(const KernelResult& result) const;
 
 private:

@@ -1,24 +1,14 @@
 #include "analyzer/query/selection.h"
 
 #include "analyzer/query/kernel_pattern.h"
-#include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>
-#include <charconv>
+#include <cstring>
 #include <set>
 
 namespace culens {
 namespace {
-
-const Metric& metricNamed(std::string_view key, std::string_view other_choices) {
-  if (const Metric* metric = findMetric(lowercase(key)))
-    return *metric;
-  std::vector<std::string> keys;
-  for (const Metric& metric : allMetrics())
-    keys.emplace_back(metric.key);
-  throw Error("'{}' is no figure of a kernel; use one of {}{}", key, other_choices, join(keys, ", "));
-}
 
 bool matchesFile(const std::string& pattern, const KernelResult& result) {
   const std::string anywhere = "*" + pattern + "*";
@@ -49,32 +39,6 @@ void sortDescending(std::vector<KernelResult>& kernels, const Key& key_of) {
 
 } // namespace
 
-Condition Condition::parse(std::string_view text) {
-  constexpr std::string_view signs = "<>=!";
-  const auto start = std::min(text.find_first_of(signs), text.size());
-  const auto end = std::min(text.find_first_not_of(signs, start), text.size());
-  Condition condition{.comparison = std::string(text.substr(start, end - start))};
-  const std::string_view number = trim(text.substr(end));
-  const auto [rest, error] = std::from_chars(number.begin(), number.end(), condition.value);
-  const std::string_view unit(rest, number.end());
-  if (error != std::errc() || (!unit.empty() && unit != "%") ||
-      !contains(" < <= > >= = == != ", " " + condition.comparison + " "))
-    throw Error("'{}' is no condition; write one such as 'registers>64' or 'occupancy<50%', in quotes", text);
-  condition.metric = &metricNamed(trim(text.substr(0, start)), "");
-  if (condition.metric->unit == Metric::Unit::fraction && (unit == "%" || condition.value > 1))
-    condition.value /= 100;
-  return condition;
-}
-
-bool Condition::holds(const KernelResult& result) const {
-  const std::optional<double> figure = metric->read(result);
-  if (!figure)
-    return false;
-  if (comparison == "!=")
-    return *figure != value;
-  return contains(comparison, *figure < value ? "<" : *figure > value ? ">" : "=");
-}
-
 void applyFilter(Assessment& assessment, const KernelFilter& filter) {
   std::vector<KernelResult>& kernels = assessment.kernels;
   const std::size_t before = kernels.size();
@@ -104,16 +68,18 @@ void sortKernels(std::vector<KernelResult>& kernels, std::string_view order) {
   if (order == "worst") {
     sortDescending(kernels, badness);
   } else if (order == "name") {
-    std::ranges::stable_sort(kernels, {},
-                             [](const KernelResult& result) { return std::string_view(result.kernel->name); });
+    // Numbers within names go by their value: `tile<2>` comes before `tile<100>`.
+    std::ranges::stable_sort(kernels, [](const KernelResult& left, const KernelResult& right) {
+      return strverscmp(left.kernel->name.c_str(), right.kernel->name.c_str()) < 0;
+    });
   } else if (order == "file") {
     std::ranges::stable_sort(kernels, {}, [](const KernelResult& result) {
       return std::tie(result.kernel->file, result.kernel->line);
     });
   } else {
-    const Metric& metric = metricNamed(order, "worst, name, file, ");
+    const Metric& metric = requireMetric(order, "worst, name, file, ");
     sortDescending(kernels, [&](const KernelResult& result) {
-      const std::optional<double> figure = metric.read(result);
+      const std::optional<double> figure = metric.readAsListed(result);
       return figure && metric.lower_is_worse ? std::optional(-*figure) : figure;
     });
   }
