@@ -98,8 +98,9 @@ std::string routes::build(const Call& call) {
 std::string routes::timeline(const Call& call) {
   const auto assessment = call.store.assessment(call.run());
   // The longest chain may be in a unit that did not finish.
-  const std::vector<PathStep> path =
-      assessment->run->info.complete ? summarizeBuild({.run = assessment->run}, 0).critical_path : std::vector<PathStep>();
+  const std::vector<PathStep> path = assessment->run->info.complete
+                                         ? summarizeBuild({.run = assessment->run}, 0).critical_path
+                                         : std::vector<PathStep>();
   std::vector<const Unit*> timed;
   for (const Unit& unit : assessment->run->units)
     if (!unit.samples.steps.empty())

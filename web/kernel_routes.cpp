@@ -17,7 +17,8 @@ namespace culens::web {
 namespace {
 
 /// Whether the source lets the kernel use more than 48 KiB of shared memory, or its occupancy assumes that.
-bool isOptedIn(const ArchLimits& arch, const KernelResult& result, const BlockDemand& demand, const OptIns& opt_ins) {
+bool isOptedIn(const ArchLimits& arch, const KernelResult& result, const BlockDemand& demand,
+               const OptIns& opt_ins) {
   if (result.occupancy->needs_opt_in)
     return blocksPerSm(arch, demand) == result.occupancy->blocks_per_sm;
   const Launch just_over{.dynamic_shared = shared_without_opt_in + 1 - demand.static_shared};

@@ -43,7 +43,8 @@ std::shared_ptr<const Selection> select(const Call& call) {
     fromRequest([&] { sortKernels(results, order); });
     if (reverse) {
       // Those without the figure stay last.
-      const Metric* metric = order == "worst" || order == "name" || order == "file" ? nullptr : &requireMetric(order);
+      const Metric* metric =
+          order == "worst" || order == "name" || order == "file" ? nullptr : &requireMetric(order);
       std::reverse(results.begin(), std::ranges::find_if(results, [&](const KernelResult& result) {
                      return metric != nullptr && !metric->readAsListed(result);
                    }));
@@ -174,7 +175,7 @@ Json rowJson(const TableRow& row, const Selection& selection, const Metric* heat
             {"kernels", row.kernels},
             {"id", kernel.id},
             {"name", kernel.name},
-{"short_name", shortNameOf(first)},
+            {"short_name", shortNameOf(first)},
             {"family", kernel.family},
             {"unit", first.unit->name.display()},
             {"file", toJson(kernel.file)},

@@ -34,7 +34,8 @@ std::string_view leadingCondition(std::string_view text, std::initializer_list<c
     return {};
   const std::size_t number = std::min(text.find_first_not_of(" <>=!", sign), text.size());
   const std::string_view amount = firstWord(text.substr(number));
-  const bool is_number = amount.find_first_of("0123456789.") == 0 && !contains(amount, ">") && !amount.ends_with(',');
+  const bool is_number =
+      amount.find_first_of("0123456789.") == 0 && !contains(amount, ">") && !amount.ends_with(',');
   const bool may_be_template = sign == name.size() && text[sign] == '<' && !text.substr(sign).starts_with("<=");
   if (metric == nullptr ? !is_number || (may_be_template && hasTemplate(searched, name))
                         : !is_number && may_be_template && hasTemplate(searched, name))

@@ -16,8 +16,8 @@ struct KernelFilter {
 /// Keeps the kernels that pass, and the findings about any of them.
 void applyFilter(Assessment& assessment, const KernelFilter& filter);
 
-/// Worst first by a metric's name; `worst`, by failing launches, spills, stack, occupancy and registers in turn; or
-/// `name` or `file`. Throws at any other.
+/// Worst first by a metric's name; `worst`, by failing launches, spills, stack, occupancy and registers in turn;
+/// or `name` or `file`. Throws at any other.
 void sortKernels(std::vector<KernelResult>& kernels, std::string_view order);
 
 } // namespace culens

@@ -47,7 +47,8 @@ protected:
 };
 
 TEST_F(Search, TakesHeadingsAndTheStartOfAName) {
-  for (const char* text : {"registers>60", "Regs>60", "reg > 60", "shared>16000", "shared_bytes>16000", "blocks/sm=0"})
+  for (const char* text :
+       {"registers>60", "Regs>60", "reg > 60", "shared>16000", "shared_bytes>16000", "blocks/sm=0"})
     EXPECT_EQ(found(text), "many<100>") << text;
   for (const char* text : {"stack>0", "code>10000", "code>10,000", "occ=50%"})
     EXPECT_EQ(found(text), "block<int, float>") << text;
