@@ -20,10 +20,10 @@ struct Route {
   std::string (*answer)(const Call&);
 };
 
-constexpr std::array<Route, 20> all_routes{{
+constexpr auto all_routes = std::to_array<Route>({
     {"status", "", routes::status},
     {"runs", "branch offset limit", routes::runs},
-    {"runs/{run}", "", routes::run},
+    {"runs/{run}", "base", routes::run},
     {"runs/{run}/findings", "severity rule offset limit", routes::findings},
     {"runs/{run}/kernels", "search arch sort reverse offset limit", routes::kernels},
     {"runs/{run}/table", "search arch sort reverse rows fold open metric offset limit", routes::table},
@@ -38,10 +38,11 @@ constexpr std::array<Route, 20> all_routes{{
     {"runs/{run}/code-size", "arch offset limit", routes::codeSize},
     {"compare", "base head base_arch head_arch thorough effect search offset limit", routes::compare},
     {"compare/code", "base head base_arch head_arch base_kernel head_kernel form", routes::compareCode},
-    {"history", "branch arch offset limit", routes::history},
+    {"compare/{list}", "base head base_arch head_arch thorough offset limit", routes::compareList},
+    {"history", "branch arch like offset limit", routes::history},
     {"kernels/{kernel}/history", "branch offset limit", routes::kernelHistory},
     {"occupancy", "arch block registers shared dynamic_shared barriers max_threads opted_in", routes::occupancy},
-}};
+});
 
 /// What the path has in the places of the pattern's `{names}`; absent if it does not fit.
 std::optional<std::map<std::string_view, std::string>> match(std::string_view pattern,
@@ -94,18 +95,20 @@ const CatalogEntry& Call::run(const std::string& name) const {
   if (catalog->runs.empty())
     throw HttpError(HttpStatus::not_found, "{} holds no run yet; run `culens analyze` first",
                     catalog->database.string());
-  if (name == "latest")
-    return catalog->runs.front();
-  const CatalogEntry* found = catalog->find(parseInteger(name).value_or(0));
+  return *catalog->find(choose(name, nullptr).id);
+}
+
+std::optional<RunChoice> Call::baseOf(const CatalogEntry& head) const {
+  const OptionalText name = url.text("base");
+  return name ? choose(*name, &head) : catalog->baseOf(head);
+}
+
+RunChoice Call::choose(const std::string& name, const CatalogEntry* head) const {
   try {
-    if (found == nullptr)
-      found = catalog->find(store.borrowDatabase()->resolveRun(name));
+    return catalog->named(name, head);
   } catch (const Error& failure) {
     throw HttpError(HttpStatus::not_found, "{}", failure.what());
   }
-  if (found == nullptr)
-    throw HttpError(HttpStatus::not_found, "run '{}' has only just begun; ask again", name);
-  return *found;
 }
 
 std::vector<std::string> Call::archs(std::string_view parameter) const {
@@ -157,10 +160,17 @@ Json runJson(const CatalogEntry& run) {
   Json json = toJson(run.info());
   json.update(toJson(run.summary.counts));
   json["finished_units"] = run.finished_units;
+  json["running"] = run.running;
+  json["partial"] = run.partial;
   json["commit_subject"] = run.commit ? Json(run.commit->subject) : Json();
   json["commit_author"] = run.commit ? Json(run.commit->author) : Json();
   json["committed_at"] = run.commit ? Json(run.commit->committed_at) : Json();
   return json;
+}
+
+Json previousJson(const RunCatalog& catalog, const CatalogEntry& run) {
+  const std::optional<RunChoice> base = catalog.baseOf(run);
+  return base ? Json(base->id) : Json();
 }
 
 Json numberJson(std::optional<double> value) {

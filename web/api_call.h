@@ -38,6 +38,9 @@ struct Call {
   /// By its id, `latest`, a label or a git revision.
   [[nodiscard]] const CatalogEntry& run(const std::string& name) const;
   [[nodiscard]] const CatalogEntry& run() const { return run(path.at("run")); }
+  /// What the parameter `base` names as the base of `head`, or else its default base.
+  [[nodiscard]] std::optional<RunChoice> baseOf(const CatalogEntry& head) const;
+  [[nodiscard]] RunChoice choose(const std::string& name, const CatalogEntry* head) const;
   /// The parameter's architectures, by their usual names.
   [[nodiscard]] std::vector<std::string> archs(std::string_view parameter = "arch") const;
   [[nodiscard]] OptionalText arch(std::string_view parameter = "arch") const;
@@ -67,6 +70,8 @@ auto fromRequest(const Read& read) {
 [[nodiscard]] std::string withMember(std::string object, std::string_view key, std::string_view value);
 
 [[nodiscard]] Json runJson(const CatalogEntry& run);
+/// The id of the default base; null if there is none.
+[[nodiscard]] Json previousJson(const RunCatalog& catalog, const CatalogEntry& run);
 /// Every metric by its key.
 [[nodiscard]] Json figuresJson(const KernelResult& result);
 /// A whole number without a fraction.
@@ -104,6 +109,7 @@ std::string codeSize(const Call& call);
 
 std::string compare(const Call& call);
 std::string compareCode(const Call& call);
+std::string compareList(const Call& call);
 
 } // namespace routes
 } // namespace culens::web

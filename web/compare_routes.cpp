@@ -1,6 +1,7 @@
 // Two runs, or two architectures, down to the code.
 
-#include "analyzer/query/kernel_search.h"
+#include "analyzer/compare/change_class.h"
+#include "analyzer/findings/rules.h"
 #include "analyzer/report/json/comparison_json.h"
 #include "analyzer/stored/comparing.h"
 #include "analyzer/support/text.h"
@@ -10,7 +11,8 @@ namespace culens::web {
 
 struct Compared {
   Comparison comparison;
-  Json summary;
+  Json whole;   ///< What `culens diff` prints, without the changes.
+  Json summary; ///< The same, with its lists cut short.
 };
 
 std::size_t weightOf(const Compared& compared) {
@@ -29,11 +31,13 @@ struct Sides {
         head_arch(call.arch("head_arch")) {
     if (base_arch.has_value() != head_arch.has_value())
       throw HttpError(HttpStatus::bad_request, "give both base_arch and head_arch, or neither");
-    const OptionalText named = call.url.text("base");
-    base = named ? &call.run(*named) : base_arch ? &head : call.catalog->previous(head);
-    if (base == nullptr)
+    const bool within_run = base_arch && !call.url.text("base");
+    const std::optional<RunChoice> chosen = within_run ? RunChoice{head.info().id} : call.baseOf(head);
+    if (!chosen)
       throw HttpError(HttpStatus::not_found, "no complete run comes before run {}; name one as base",
                       head.info().id);
+    choice = *chosen;
+    base = call.catalog->find(choice.id);
   }
 
   /// Both at once, since neither may be in memory.
@@ -46,34 +50,42 @@ struct Sides {
     return {before.get(), std::move(after)};
   }
 
+  RunChoice choice;
   const CatalogEntry* base = nullptr;
   const CatalogEntry& head;
   OptionalText base_arch;
   OptionalText head_arch;
 };
 
-/// What `culens diff` prints, without the changes and with its other lists cut short.
-Json summaryJson(Comparison comparison, std::optional<Verdict> verdict) {
-  Json counts{{"unchanged", comparison.unchanged},
-              {"new_findings", comparison.new_findings.size()},
-              {"resolved_findings", comparison.resolved_findings.size()}};
-  for (const Effect effect : {Effect::worse, Effect::neutral, Effect::better})
-    counts[nameOf(effect)] = std::ranges::count(comparison.changes, effect, &KernelChange::effect);
-  const auto cut = [](auto& list) { list.resize(std::min(list.size(), longest_summary_list)); };
-  comparison.changes.clear();
-  cut(comparison.new_findings);
-  cut(comparison.resolved_findings);
-  cut(comparison.size_by_unit);
-  cut(comparison.costs);
-  if (verdict)
-    cut(verdict->breaches);
-
-  Json json = Json::parse(comparisonJson(comparison, verdict.value_or(Verdict())));
+Json wholeJson(const Comparison& comparison, const std::optional<Verdict>& verdict) {
+  Comparison without_changes = comparison;
+  without_changes.changes.clear();
+  Json json = Json::parse(comparisonJson(without_changes, verdict.value_or(Verdict())));
   json.erase("format_version");
   json.erase("changes");
-  json["counts"] = counts;
+  const ChangeCounts counts = countChanges(comparison);
+  json["counts"].update({{"neutral", std::ssize(comparison.changes) - counts.of(ChangeClass::worse) -
+                                         counts.of(ChangeClass::better)},
+                         {"new_findings", comparison.new_findings.size()},
+                         {"resolved_findings", comparison.resolved_findings.size()}});
+  for (const ChangeKind kind : {ChangeKind::renamed, ChangeKind::changed})
+    json["counts"][nameOf(kind)] = std::ranges::count(comparison.changes, kind, &KernelChange::kind);
+  json["classes"] = Json::array();
+  for (std::size_t index = 0; index < counts.by_class.size(); ++index) {
+    const auto change_class = static_cast<ChangeClass>(index);
+    json["counts"][nameOf(change_class)] = counts.of(change_class);
+    json["classes"].push_back({{"class", nameOf(change_class)}, {"label", labelOf(change_class)}});
+  }
   if (!verdict)
     json["verdict"] = json["breaches"] = json["costs"] = nullptr;
+  return json;
+}
+
+Json cutShort(Json json) {
+  for (Json* list : {&json["new_findings"], &json["resolved_findings"], &json["size"]["by_unit"], &json["costs"],
+                     &json["breaches"]})
+    if (list->size() > longest_summary_list)
+      list->erase(list->begin() + longest_summary_list, list->end());
   return json;
 }
 
@@ -93,31 +105,65 @@ Compared compareSides(StoreWatcher& store, const Sides& sides, bool thorough) {
     compared.comparison = compareArchs(*runs, base, *sides.base_arch, head, *sides.head_arch);
   } else {
     compared.comparison = compareRuns(*runs, base, head);
-    verdict = judgeByPolicy(*runs, compared.comparison);
   }
-  compared.summary = summaryJson(compared.comparison, std::move(verdict));
+  compared.comparison.base_choice = sides.choice;
+  if (thorough && !sides.base_arch)
+    verdict = judgeByPolicy(*runs, compared.comparison);
+  compared.whole = wholeJson(compared.comparison, verdict);
+  compared.summary = cutShort(compared.whole);
   return compared;
+}
+
+std::shared_ptr<const Compared> comparedBy(const Call& call) {
+  const Sides sides(call);
+  const bool thorough = call.url.boolean("thorough").value_or(false);
+  const Json key = Json::array({sides.base->stamp, sides.head.stamp, toJson(sides.base_arch),
+                                toJson(sides.head_arch), thorough, sides.choice.reason});
+  return call.caches.comparisons.get(dumpJson(key), [&] { return compareSides(call.store, sides, thorough); });
+}
+
+/// `neutral` is every class but `worse` and `better`.
+bool hasEffect(const KernelChange& change, std::string_view effect) {
+  const ChangeClass change_class = classOf(change);
+  return effect == "any" || effect == nameOf(change_class) ||
+         (effect == "neutral" && change_class != ChangeClass::worse && change_class != ChangeClass::better);
+}
+
+/// As `culens diff` prints it. Each side also has what can explain a change of its figures.
+Json itemJson(const KernelChange& change) {
+  Json json = Json::parse(changeJson(change));
+  for (const auto& [side, result] : {std::pair("base", change.base), std::pair("head", change.head)})
+    if (result != nullptr)
+      json[side].update({{"short_name", shortNameOf(*result)},
+                         {"max_threads", toJson(result->kernel->max_threads)},
+                         {"min_blocks", toJson(result->kernel->min_blocks)}});
+  return json;
 }
 
 } // namespace
 
 std::string routes::compare(const Call& call) {
-  const Sides sides(call);
-  const bool thorough = call.url.boolean("thorough").value_or(false);
-  const std::string effect = call.url.choice("effect", {"any", "worse", "neutral", "better"});
-  const Json key = Json::array(
-      {sides.base->stamp, sides.head.stamp, toJson(sides.base_arch), toJson(sides.head_arch), thorough});
-  const auto compared =
-      call.caches.comparisons.get(dumpJson(key), [&] { return compareSides(call.store, sides, thorough); });
-
+  std::vector<std::string> effects{"any", "neutral"};
+  std::ranges::copy(namesOf(ChangeClass{}), std::back_inserter(effects));
+  const std::string effect = call.url.choice("effect", effects);
+  const auto compared = comparedBy(call);
   const KernelSearch search = call.search({compared->comparison.base.get(), compared->comparison.head.get()});
   std::vector<const KernelChange*> shown;
   for (const KernelChange& change : compared->comparison.changes)
-    if ((effect == "any" || effect == nameOf(change.effect)) &&
+    if (hasEffect(change, effect) &&
         (search.matches(change.latest()) || (change.base != nullptr && search.matches(*change.base))))
       shown.push_back(&change);
-  return call.paged(compared->summary, shown.size(),
-                    [&](std::size_t index) { return Json::parse(changeJson(*shown[index])); });
+  return call.paged(compared->summary, shown.size(), [&](std::size_t index) { return itemJson(*shown[index]); });
+}
+
+std::string routes::compareList(const Call& call) {
+  const std::string& name = call.path.at("list");
+  if (name != "new_findings" && name != "resolved_findings" && name != "breaches")
+    throw HttpError(HttpStatus::not_found,
+                    "there is no such route; a comparison has code, new_findings, resolved_findings and breaches");
+  const auto compared = comparedBy(call);
+  const Json& list = compared->whole.at(name);
+  return call.paged({}, list.size(), [&](std::size_t index) { return list[index]; });
 }
 
 std::string routes::compareCode(const Call& call) {

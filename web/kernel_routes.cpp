@@ -131,7 +131,9 @@ std::string routes::kernelHistory(const Call& call) {
       results.push_back({{"arch", result.kernel->arch},
                          {"provisional", result.kernel->provisional},
                          {"figures", figuresJson(result)}});
-    return Json{{"run", runJson(*shown[index])}, {"results", std::move(results)}};
+    return Json{{"run", runJson(*shown[index])},
+                {"previous", previousJson(*call.catalog, *shown[index])},
+                {"results", std::move(results)}};
   });
 }
 

@@ -67,11 +67,14 @@ std::string routes::run(const Call& call) {
     Json archs = Json::array();
     for (const std::string& arch : archsOf(*assessment))
       archs.push_back({{"arch", arch}, {"totals", toJson(totals.by_arch.at(arch))}});
-    return dumpJson(
-        {{"run", runJson(entry)}, {"toolkits", toolkits}, {"totals", toJson(totals.all)}, {"archs", archs}});
+    return dumpJson({{"toolkits", toolkits}, {"totals", toJson(totals.all)}, {"archs", archs}});
   });
-  const CatalogEntry* previous = call.catalog->previous(entry);
-  return withMember(summary, "previous", dumpJson(previous != nullptr ? runJson(*previous) : Json()));
+  const std::optional<RunChoice> base = call.baseOf(entry);
+  Json json{{"run", runJson(entry)},
+            {"previous", base ? runJson(*call.catalog->find(base->id)) : Json()},
+            {"previous_because", base ? Json(base->reason) : Json()}};
+  json.update(Json::parse(summary));
+  return dumpJson(json);
 }
 
 std::string routes::findings(const Call& call) {
@@ -105,12 +108,15 @@ std::string routes::history(const Call& call) {
       shown.push_back(run);
   }
 
+  const OptionalText like = call.url.text("like");
+  const std::vector<std::int64_t> trend = call.catalog->trendOf(like ? &call.run(*like) : nullptr, !arch);
   int pending = 0;
   std::set<std::string, decltype(&archBefore)> archs(archBefore);
   std::string page = call.paged({{"branches", branches}}, shown.size(), [&](std::size_t index) {
     const CatalogEntry& run = *shown[index];
-    const CatalogEntry* previous = call.catalog->previous(run);
-    Json item{{"previous", previous != nullptr ? Json(previous->info().id) : Json()}, {"totals", nullptr}};
+    Json item{{"previous", previousJson(*call.catalog, run)},
+              {"in_trend", std::ranges::count(trend, run.info().id) > 0},
+              {"totals", nullptr}};
     const auto totals = call.store.totalsIfReady(run);
     pending += totals ? 0 : 1;
     if (totals && *totals) {

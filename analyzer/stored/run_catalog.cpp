@@ -12,9 +12,29 @@ std::pair<std::string_view, std::int64_t> placeInHistory(const CatalogEntry* run
 
 } // namespace
 
+RunCatalog::RunCatalog(std::vector<CatalogEntry> entries, std::shared_ptr<Revisions> revisions)
+    : runs(std::move(entries)), revisions_(std::move(revisions)) {
+  std::ranges::transform(runs, std::back_inserter(summaries_), &CatalogEntry::summary);
+  const std::vector<std::int64_t> whole = runsForTrend(summaries_, {});
+  for (CatalogEntry& run : runs)
+    run.partial = run.info().complete && run.info().kind != RunKind::inspection &&
+                  std::ranges::count(whole, run.info().id) == 0;
+}
+
 const CatalogEntry* RunCatalog::find(std::int64_t run) const {
   const auto found = std::ranges::find(runs, run, [](const CatalogEntry& entry) { return entry.info().id; });
   return found != runs.end() ? &*found : nullptr;
+}
+
+RunChoice RunCatalog::named(const std::string& name, const CatalogEntry* head) const {
+  return chooseRun(summaries_, name, head != nullptr ? &head->info() : nullptr, *revisions_);
+}
+
+std::optional<RunChoice> RunCatalog::baseOf(const CatalogEntry& run) const {
+  const std::scoped_lock lock(bases_mutex_);
+  if (!bases_.contains(run.info().id))
+    bases_.emplace(run.info().id, chooseBase(summaries_, run.info(), *revisions_));
+  return bases_.at(run.info().id);
 }
 
 std::vector<const CatalogEntry*> RunCatalog::inHistoryOrder() const {
@@ -26,16 +46,18 @@ std::vector<const CatalogEntry*> RunCatalog::inHistoryOrder() const {
   return ordered;
 }
 
-const CatalogEntry* RunCatalog::previous(const CatalogEntry& run) const {
-  const auto rank = [&](const CatalogEntry* other) {
-    return std::pair(other->info().branch == run.info().branch, placeInHistory(other));
-  };
-  const CatalogEntry* best = nullptr;
-  for (const CatalogEntry& other : runs)
-    if (other.info().complete && placeInHistory(&other) < placeInHistory(&run) &&
-        (best == nullptr || rank(&other) > rank(best)))
-      best = &other;
-  return best;
+std::vector<std::int64_t> RunCatalog::trendOf(const CatalogEntry* like, bool over_all_archs) const {
+  std::vector<std::int64_t> ids = runsForTrend(summaries_, like != nullptr ? like->info() : RunInfo());
+  if (ids.empty() && !runs.empty())
+    ids = runsForTrend(summaries_, runs.front().info());
+  if (ids.empty() || !over_all_archs)
+    return ids;
+  std::map<OptionalText, std::vector<std::int64_t>> by_archs;
+  for (const std::int64_t id : ids)
+    by_archs[find(id)->info().chosen_archs].push_back(id);
+  if (like != nullptr && by_archs.contains(like->info().chosen_archs))
+    return by_archs.at(like->info().chosen_archs);
+  return std::ranges::max_element(by_archs, {}, [](const auto& group) { return group.second.size(); })->second;
 }
 
 } // namespace culens

@@ -3,7 +3,9 @@
 #include "analyzer/findings/assess.h"
 #include "analyzer/project/settings_file.h"
 #include "analyzer/store/kernel_runs.h"
+#include "analyzer/store/run_claim.h"
 #include "analyzer/store/store_changes.h"
+#include "analyzer/stored/git_revisions.h"
 #include "analyzer/support/digest.h"
 #include "analyzer/support/error.h"
 
@@ -31,6 +33,10 @@ std::string identityOfFiles(const ProjectDatabase& runs) {
   return fmt::format("{} {}", database.st_ino, stampOf(runs.project().root / settings_file_name));
 }
 
+bool isRunning(const fs::path& database, const RunInfo& run) {
+  return !run.complete && isRunClaimed(database, run.id);
+}
+
 } // namespace
 
 StoreWatcher::StoreWatcher(fs::path folder, std::optional<fs::path> database)
@@ -55,12 +61,17 @@ std::shared_ptr<const RunCatalog> StoreWatcher::catalog() {
     watcher_ = std::make_unique<ProjectDatabase>(folder_, database_);
     files_seen_ = std::move(files);
     catalog_.reset();
+    checkouts_.clear();
     const std::scoped_lock connections_lock(connections_mutex_);
     idle_connections_.clear();
     ++edition_;
   }
   const std::int64_t version = isFile(watcher_->databaseFile()) ? dataVersion(watcher_->store()) : 0;
-  if (!catalog_ || version != data_version_) {
+  // A process that is killed writes nothing, and one that begins a run claims it a moment later.
+  const auto has_changed = [&](const CatalogEntry& run) {
+    return run.running != isRunning(catalog_->database, run.info());
+  };
+  if (!catalog_ || version != data_version_ || std::ranges::any_of(catalog_->runs, has_changed)) {
     catalog_ = readCatalog();
     data_version_ = version;
   }
@@ -68,22 +79,34 @@ std::shared_ptr<const RunCatalog> StoreWatcher::catalog() {
 }
 
 std::shared_ptr<const RunCatalog> StoreWatcher::readCatalog() {
-  RunCatalog catalog{.root = watcher_->project().root, .database = watcher_->databaseFile()};
+  const fs::path& database = watcher_->databaseFile();
+  std::vector<CatalogEntry> entries;
   KeyBuilder revision;
-  if (isFile(catalog.database)) {
+  if (isFile(database)) {
     std::map<std::int64_t, RunProgress> progress = progressOfRuns(watcher_->store());
     for (RunSummary& run : watcher_->store().listRuns()) {
       const RunInfo& info = run.info;
       const RunProgress& units = progress[info.id];
       Digest stamp = digestOf(fmt::format("{} {} {} {} {} {}", edition_, info.id, info.started_at, info.complete,
                                           info.wall_ms.value_or(-1), units.results));
-      revision.add("run", stamp);
-      catalog.runs.push_back({std::move(run), units.finished_units, std::nullopt, std::move(stamp)});
+      const bool running = isRunning(database, info);
+      revision.add(running ? "running" : "run", stamp);
+      entries.push_back({std::move(run), units.finished_units, std::nullopt, std::move(stamp), running});
     }
   }
-  catalog.revision = revision.finish();
-  addCommitNotes(catalog);
-  return std::make_shared<const RunCatalog>(std::move(catalog));
+  // The sources may lie in another checkout than the working folder.
+  std::vector<fs::path> checkouts{watcher_->project().root};
+  if (!entries.empty())
+    checkouts.emplace_back(entries.front().info().root);
+  if (std::exchange(checkouts_, checkouts) != checkouts)
+    revisions_ = std::make_shared<GitRevisions>(checkouts);
+
+  auto catalog = std::make_shared<RunCatalog>(std::move(entries), revisions_);
+  catalog->root = watcher_->project().root;
+  catalog->database = database;
+  catalog->revision = revision.finish();
+  addCommitNotes(*catalog);
+  return catalog;
 }
 
 void StoreWatcher::addCommitNotes(RunCatalog& catalog) {

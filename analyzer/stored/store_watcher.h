@@ -49,6 +49,8 @@ private:
   std::string files_seen_;
   std::int64_t data_version_ = 0;
   std::shared_ptr<const RunCatalog> catalog_;
+  std::vector<fs::path> checkouts_;
+  std::shared_ptr<Revisions> revisions_; ///< Of those checkouts.
   std::map<std::string, std::optional<CommitNote>> commit_notes_;
 
   std::mutex connections_mutex_;

@@ -42,10 +42,18 @@ export const changedLink = (parameters: Parameters) =>
   withQuery(address.pathname, { ...Object.fromEntries(address.searchParams), ...parameters });
 
 /** The parameters that choose a line of the source on a kernel's page, and nothing else in its code. */
-export const lineParameters = (file: string | null, line: number | null) => ({ file, line, ptx: null, sass: null, access: null });
+export const lineParameters = (file: string | null, line: number | null) => ({
+  file,
+  line,
+  ptx: null,
+  sass: null,
+  access: null,
+});
 /** To a line of the kernel whose page is shown. */
-export const lineLink = (file: string | null, line: number | null) => `${changedLink(lineParameters(file, line))}#code`;
-export const unitLink = (unit: string, parameters: Parameters = {}) => `${pageLink("/build", { unit, ...parameters })}#unit`;
+export const lineLink = (file: string | null, line: number | null) =>
+  `${changedLink(lineParameters(file, line))}#code`;
+export const unitLink = (unit: string, parameters: Parameters = {}) =>
+  `${pageLink("/build", { unit, ...parameters })}#unit`;
 
 /** Browsers refuse more than about 100 changes of the address in 30 seconds. */
 const restMs = 350;

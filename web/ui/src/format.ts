@@ -45,7 +45,8 @@ export const exactText = (unit: Unit, value: Figure) =>
   unit === "bytes" && value !== null ? `${countText(value)} B` : unitText[unit](value);
 
 /** A launch that fails has an occupancy of 0, which is no small one. */
-export const isFailure = ({ key }: Metric, value: Figure) => value === 0 && ["occupancy", "blocks_per_sm"].includes(key);
+export const isFailure = ({ key }: Metric, value: Figure) =>
+  value === 0 && ["occupancy", "blocks_per_sm"].includes(key);
 
 export function metricText(metric: Metric, value: Figure, exact = false): string {
   if (isFailure(metric, value)) return "✕ fails";
@@ -62,6 +63,8 @@ export function rangeText(unit: Unit, range: Range | null | undefined): string {
 
 export const counted = (count: number, noun: string) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const placeText = (file: string | null, line: Figure) => (file && line ? `${file}:${line}` : (file ?? ""));
+export const launchBoundsText = ({ max_threads, min_blocks }: { max_threads: Figure; min_blocks: Figure }) =>
+  max_threads === null ? null : `(${[max_threads, min_blocks].filter(Boolean).join(", ")})`;
 export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 export const limitersText = (limiters: string[]) =>
   limiters.join(", ").replace("_", " ").replace("shared", "shared memory");

@@ -17,7 +17,8 @@ export function placeOf(entry: string): Place {
 }
 
 /** For a reload, and for coming back from another site. */
-export const storePlaces = () => sessionStorage.setItem(storageKey, JSON.stringify([...places].slice(-placesKept)));
+export const storePlaces = () =>
+  sessionStorage.setItem(storageKey, JSON.stringify([...places].slice(-placesKept)));
 
 let holding: MutationObserver | undefined;
 export const letGo = () => holding?.disconnect();

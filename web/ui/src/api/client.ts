@@ -75,7 +75,11 @@ export function useLiveStatus(): LiveStatus {
         setState((old) => (old.data?.revision === data.revision ? old : { data }));
       } catch (failure) {
         outages += 1;
-        setState((old) => ({ data: old.data, error: messageOf(failure), offline: failure instanceof OfflineError }));
+        setState((old) => ({
+          data: old.data,
+          error: messageOf(failure),
+          offline: failure instanceof OfflineError,
+        }));
       }
       asking = false;
     };

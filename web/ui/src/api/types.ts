@@ -28,6 +28,8 @@ export interface Run {
   complete: boolean;
   running: boolean;
   partial: boolean;
+  part: string | null;
+  chosen_archs: string | null;
   started_at: string;
   wall_ms: Figure;
   machine: string;
@@ -72,6 +74,7 @@ export interface Totals {
 export interface RunSummary {
   run: Run;
   previous: Run | null;
+  previous_because: string | null;
   toolkits: string[];
   totals: Totals;
   archs: { arch: string; totals: Totals }[];
@@ -79,6 +82,7 @@ export interface RunSummary {
 export interface HistoryItem {
   run: Run;
   previous: number | null;
+  in_trend: boolean;
   totals: Totals | null;
 }
 export interface History extends Page<HistoryItem> {
@@ -189,6 +193,7 @@ export interface Kernel {
 }
 export interface KernelStep {
   run: Run;
+  previous: number | null;
   results: { arch: string; provisional: boolean; figures: Figures }[];
 }
 
@@ -228,6 +233,7 @@ export interface TableRow {
   kernels: number;
   id: string;
   name: string;
+  short_name: string;
   family: string;
   unit: string;
   file: string | null;
@@ -336,67 +342,4 @@ export interface TimedUnit {
 export interface UnitSize {
   unit: string;
   families: { family: string; kernels: number; code_bytes: number; largest: string }[];
-}
-
-export type Effect = "worse" | "neutral" | "better";
-export type CodeClass = "identical" | "renumbered" | "reordered" | "changed";
-export interface Side extends Record<
-  "registers" | "spills" | "stack_bytes" | "shared_bytes" | "code_bytes",
-  Figure
-> {
-  id: string;
-  name: string;
-  unit: string;
-  arch: string;
-  provisional: boolean;
-  occupancy: { fraction: number } | null;
-}
-export interface Change {
-  kind: "added" | "removed" | "renamed" | "changed" | "unmeasured";
-  name: string;
-  arch: string;
-  effect: Effect;
-  gap: string | null;
-  code: CodeClass | null;
-  pairing: { certain: boolean } | null;
-  base: Side | null;
-  head: Side | null;
-  spill_lines: { file: string; line: number }[];
-}
-export interface Sizes {
-  base_bytes: number;
-  head_bytes: number;
-}
-export interface Comparison extends Page<Change> {
-  base: { id: number; complete: boolean; arch: string | null };
-  head: Comparison["base"];
-  counts: Record<Effect | "unchanged" | "new_findings" | "resolved_findings", number>;
-  cause: {
-    sources: string[] | null;
-    flags: string[] | null;
-    toolkit: string | null;
-    host_compiler: string | null;
-  };
-  targets: { arch: string; kind: "lost" | "gained"; units: string[] }[];
-  size: Sizes & { by_unit: (Sizes & { name: string })[] };
-  new_findings: Finding[];
-  resolved_findings: Finding[];
-  verdict: "pass" | "fail" | null;
-  breaches: { check: string; fails: boolean; message: string }[] | null;
-  costs: { unit: string; base_ms: Figure; head_ms: number; time_stands_out: boolean }[] | null;
-}
-export interface DiffLine {
-  edit: "same" | "removed" | "added";
-  base: string | null;
-  head: string | null;
-  file: string | null;
-  line: Figure;
-}
-export interface CodeDiff {
-  form: "sass" | "ptx";
-  note: string | null;
-  code: CodeClass | null;
-  removed: Figure;
-  added: Figure;
-  lines: DiffLine[];
 }

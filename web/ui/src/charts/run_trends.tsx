@@ -3,6 +3,7 @@
 import { navigate, type Parameters, withQuery } from "../address";
 import { useApi } from "../api/client";
 import type { Figure, History, HistoryItem, Totals, Unit } from "../api/types";
+import { isWhole } from "../parts/runs";
 import { Trend } from "./trend";
 
 export interface Total {
@@ -42,16 +43,13 @@ export const totals = {
 export const useHistory = (parameters: Parameters | null) =>
   useApi<History>(parameters && withQuery("history", parameters), { isPartial: (history) => history.pending > 0 });
 
-/** A run with units missing would read as an improvement. */
-export const isWhole = ({ run }: Pick<HistoryItem, "run">) => run.complete && run.failed_units === 0;
-
 export function RunTrend({ total, items, height }: { total: Total; items: HistoryItem[]; height: number }) {
-  const ordered = items.toReversed();
+  const ordered = items.filter((item) => item.in_trend).toReversed();
   const branchOf = (item: HistoryItem) => item.run.branch ?? "No branch";
   const lines = [...new Set(ordered.map(branchOf))].map((name) => ({
     name,
     values: ordered.map((item) =>
-      branchOf(item) !== name ? undefined : item.totals && isWhole(item) ? total.read(item.totals) : null,
+      branchOf(item) !== name ? undefined : item.totals && isWhole(item.run) ? total.read(item.totals) : null,
     ),
   }));
   return (

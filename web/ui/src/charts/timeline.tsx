@@ -47,7 +47,9 @@ function zoomOfAddress(): Range {
 }
 
 const setRange = (range: Range) =>
-  adjustParameters("zoom", { zoom: range[1] - range[0] < 100 ? range.map((edge) => edge.toFixed(3)).join("-") : null });
+  adjustParameters("zoom", {
+    zoom: range[1] - range[0] < 100 ? range.map((edge) => edge.toFixed(3)).join("-") : null,
+  });
 
 export function Timeline({
   units,

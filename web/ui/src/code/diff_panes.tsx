@@ -1,7 +1,7 @@
 // Two kernels' code, aligned line by line.
 
 import { useMemo, useRef, useState } from "preact/hooks";
-import type { DiffLine } from "../api/types";
+import type { DiffLine } from "../api/comparison";
 import { placeText } from "../format";
 import { assembly } from "./languages";
 import { Pane, type PaneContent } from "./pane";

@@ -1,7 +1,14 @@
 // Source, PTX and SASS side by side. Choosing a line in one lights what belongs to it in the others.
 
 import { useMemo } from "preact/hooks";
-import { adjustParameters, integerParameter, lineParameters, type Parameters, parameter, setParameters } from "../address";
+import {
+  adjustParameters,
+  integerParameter,
+  lineParameters,
+  type Parameters,
+  parameter,
+  setParameters,
+} from "../address";
 import { runRoute, useApi } from "../api/client";
 import type { Kernel, KernelResult, Listing, SourceLine } from "../api/types";
 import { baseName, counted } from "../format";
@@ -179,7 +186,10 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
             </button>
           )}
           {nextSpill && (
-            <button title={`It spills on ${counted(stops.length, "line")}`} onClick={() => pick("sass", nextSpill.at)}>
+            <button
+              title={`It spills on ${counted(stops.length, "line")}`}
+              onClick={() => pick("sass", nextSpill.at)}
+            >
               Next spill
             </button>
           )}

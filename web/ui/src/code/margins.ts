@@ -128,4 +128,3 @@ export function assemblyContent(rows: Row[], mostLive: number): PaneContent {
   };
   return { text: rows.map((row) => row.text).join("\n"), language: assembly, margins, classAt };
 }
-

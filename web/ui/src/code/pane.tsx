@@ -134,7 +134,9 @@ export function Pane({ label, content, lit = [], reveal, takesFocus, onLine, onS
         highlightSelectionMatches({ wholeWords: true }),
         content.language,
         syntaxHighlighting(classHighlighter),
-        content.margins.map((margin) => marginColumn(margin, (line) => listener.current?.(line, { margin: margin.heading }))),
+        content.margins.map((margin) =>
+          marginColumn(margin, (line) => listener.current?.(line, { margin: margin.heading })),
+        ),
         lineClasses(content.classAt),
         lighting.of([]),
       ],
@@ -180,7 +182,13 @@ export function Pane({ label, content, lit = [], reveal, takesFocus, onLine, onS
           </span>
         ))}
       </div>
-      <div ref={element} class="editor" tabIndex={-1} data-focus={takesFocus} onFocus={() => editor.current?.focus()} />
+      <div
+        ref={element}
+        class="editor"
+        tabIndex={-1}
+        data-focus={takesFocus}
+        onFocus={() => editor.current?.focus()}
+      />
     </div>
   );
 }

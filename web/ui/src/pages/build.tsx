@@ -20,7 +20,8 @@ interface Props {
 
 const sumOfTimes = (steps: { wall_ms: number }[]) => steps.reduce((sum, step) => sum + step.wall_ms, 0);
 /** The unit whose steps the timeline outlines. */
-const criticalUnit = ({ data }: Props["timeline"]) => data?.find(({ steps }) => steps.some((step) => step.critical));
+const criticalUnit = ({ data }: Props["timeline"]) =>
+  data?.find(({ steps }) => steps.some((step) => step.critical));
 
 function Tiles({ cost, summary: { run }, timeline }: Props) {
   const { total } = cost;
@@ -30,7 +31,10 @@ function Tiles({ cost, summary: { run }, timeline }: Props) {
       <Tile label="Wall time" value={durationText(run.wall_ms)}>
         {counted(run.jobs, "job")} on {run.machine}
       </Tile>
-      <Tile label={run.complete ? "All steps together" : "Finished steps together"} value={durationText(total.wall_ms)}>
+      <Tile
+        label={run.complete ? "All steps together" : "Finished steps together"}
+        value={durationText(total.wall_ms)}
+      >
         {durationText(total.cpu_ms)} of processor time
       </Tile>
       <Tile
@@ -38,7 +42,11 @@ function Tiles({ cost, summary: { run }, timeline }: Props) {
         href={critical && stepsLink(critical.unit)}
         value={critical ? durationText(sumOfTimes(critical.steps.filter((step) => step.critical))) : absent}
       >
-        {critical ? baseName(critical.unit) : !run.complete ? "the run is incomplete" : timeline.data && "nothing was compiled"}
+        {critical
+          ? baseName(critical.unit)
+          : !run.complete
+            ? "the run is incomplete"
+            : timeline.data && "nothing was compiled"}
       </Tile>
       <Tile label="Peak memory of a step" value={bytesText(total.peak_rss_bytes)}>
         {cost.safe_jobs !== null && `${counted(cost.safe_jobs, "unit")} fit at once here`}
@@ -54,23 +62,30 @@ function Tiles({ cost, summary: { run }, timeline }: Props) {
 }
 
 function CacheNotice({ cost: { earlier_runs, untimed_steps, critical_path: path }, summary: { run } }: Props) {
-  const earlier = earlier_runs.length > 3 ? "earlier runs" : `run ${earlier_runs.map((id) => `#${id}`).join(", ")}`;
+  const earlier =
+    earlier_runs.length > 3 ? "earlier runs" : `run ${earlier_runs.map((id) => `#${id}`).join(", ")}`;
   const sentences = [
-    earlier_runs.length > 0 && `Cached units count with their times from ${earlier}. The timeline and its critical path have only what ran in this run.`,
-    earlier_runs.length > 0 && run.complete && path[0] && `Without the cache, the longest chain of steps is ${durationText(sumOfTimes(path))} in ${baseName(path[0].unit)}.`,
+    earlier_runs.length > 0 &&
+      `Cached units count with their times from ${earlier}. The timeline and its critical path have only what ran in this run.`,
+    earlier_runs.length > 0 &&
+      run.complete &&
+      path[0] &&
+      `Without the cache, the longest chain of steps is ${durationText(sumOfTimes(path))} in ${baseName(path[0].unit)}.`,
     untimed_steps > 0 && `The totals leave out ${counted(untimed_steps, "step")} with no timing.`,
   ].filter(Boolean);
   return sentences.length > 0 && <p class="notice">{sentences.join(" ")}</p>;
 }
 
 function NoTimeline({ run, earlier }: { run: Run; earlier?: number }) {
-  if (!run.complete) return <Empty>No compile {run.running ? "has finished yet" : "finished before the run was stopped"}.</Empty>;
+  if (!run.complete)
+    return <Empty>No compile {run.running ? "has finished yet" : "finished before the run was stopped"}.</Empty>;
   return (
     <Empty>
       No compiler ran in this run.{" "}
       {earlier ? (
         <>
-          Its units came from the cache; see <a href={withQuery("/build", { run: earlier })}>run #{earlier}</a>, or analyze with <code>--no-cache</code>.
+          Its units came from the cache; see <a href={withQuery("/build", { run: earlier })}>run #{earlier}</a>, or
+          analyze with <code>--no-cache</code>.
         </>
       ) : (
         <>
@@ -119,7 +134,9 @@ function TimelineCard({ cost, summary, timeline }: Props) {
 function UnitView({ unit }: { unit: UnitDetail }) {
   const selected = integerParameter("step");
   const step = selected === null ? undefined : unit.steps[selected];
-  const errorsFirst = unit.diagnostics.toSorted((left, right) => Number(right.severity === "error") - Number(left.severity === "error"));
+  const errorsFirst = unit.diagnostics.toSorted(
+    (left, right) => Number(right.severity === "error") - Number(left.severity === "error"),
+  );
   const facts = [
     unit.cached
       ? `From the cache${unit.timed_in_run ? `, timed in run #${unit.timed_in_run}` : ""}`
@@ -159,8 +176,8 @@ function UnitView({ unit }: { unit: UnitDetail }) {
 function TrajectoryCard({ cost, timeline }: Props) {
   const units = useApi<UnitSummary[]>(runRoute("/units"), { get: getAllItems });
   const all = units.stale ? [] : (units.data ?? []);
-  const name = [parameter("unit"), criticalUnit(timeline)?.unit, cost.critical_path[0]?.unit, all[0]?.name].find((wanted) =>
-    all.some((unit) => unit.name === wanted),
+  const name = [parameter("unit"), criticalUnit(timeline)?.unit, cost.critical_path[0]?.unit, all[0]?.name].find(
+    (wanted) => all.some((unit) => unit.name === wanted),
   );
   const unit = useApi<UnitDetail>(name ? runRoute(`/units/${encodeURIComponent(name)}`) : null);
   const choices = all.map(
@@ -172,7 +189,12 @@ function TrajectoryCard({ cost, timeline }: Props) {
       id="unit"
       tools={
         name && (
-          <Select label="Unit" value={name} choices={choices} onChoose={(chosen) => setParameters({ unit: chosen, step: null })} />
+          <Select
+            label="Unit"
+            value={name}
+            choices={choices}
+            onChoose={(chosen) => setParameters({ unit: chosen, step: null })}
+          />
         )
       }
     >

@@ -148,15 +148,16 @@ export function CostCard({ cost }: { cost: BuildCost }) {
       {by === "kernel" && (
         <p class="muted footnote">
           The {cost.by_kernel.length} costliest. ptxas compiles a unit&rsquo;s kernels in one process, so memory is
-          known by file. <a href={pageLink("/kernels", { sort: "ptxas_ms", fold: false })}>List all kernels by their time</a>
+          known by file.{" "}
+          <a href={pageLink("/kernels", { sort: "ptxas_ms", fold: false })}>List all kernels by their time</a>
         </p>
       )}
       {by === "header" && cost.front_end.length === costsListed() && (
         <p class="muted footnote">
-          The {costsListed()} costliest. {!parameter("costs") && <a href={changedLink({ costs: "more" })}>Show more</a>}
+          The {costsListed()} costliest.{" "}
+          {!parameter("costs") && <a href={changedLink({ costs: "more" })}>Show more</a>}
         </p>
       )}
     </Card>
   );
 }
-

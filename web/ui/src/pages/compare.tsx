@@ -1,167 +1,28 @@
 import { useRef } from "preact/hooks";
-import {
-  changedLink,
-  choiceParameter,
-  integerParameter,
-  kernelLink,
-  navigate,
-  type Parameters,
-  parameter,
-  withQuery,
-} from "../address";
-import { useApi, useStatus } from "../api/client";
-import type { Change, CodeDiff, Comparison, RunSummary, Side } from "../api/types";
-import { baseName, bytesText, counted, durationText, exactText } from "../format";
-import { ChangeCounts, ChangeList, codeClasses, figuresOf } from "../parts/changes";
-import {
-  Card,
-  Pager,
-  plainChoices,
-  runChoices,
-  SearchBox,
-  Select,
-  Tabs,
-  useRuns,
-  useTitle,
-} from "../parts/controls";
-import { Delta, headlineKeys, KernelName, SeverityBadge } from "../parts/figures";
+import { changedLink, integerParameter, navigate, type Parameters, parameter, withQuery } from "../address";
+import { useApi } from "../api/client";
+import type { Breach, Change, Comparison } from "../api/comparison";
+import type { Finding, Page, RunSummary } from "../api/types";
+import { baseName, bytesText, counted, durationText } from "../format";
+import { ChangeCounts, ChangeList } from "../parts/changes";
+import { Card, Pager, plainChoices, runChoices, Select, Some, useRuns, useTitle } from "../parts/controls";
+import { Delta, SeverityBadge } from "../parts/figures";
 import { FindingList } from "../parts/findings";
-import { Await, Empty, lazy, Prose } from "../parts/states";
+import { BaseReason, FailedUnits, RunNotice } from "../parts/runs";
+import { SearchBox } from "../parts/search";
+import { Await, Empty } from "../parts/states";
+import { ChangeDetail, type Sides } from "./compare_change";
 
-const DiffPanes = lazy(async () => (await import("../code/diff_panes")).DiffPanes);
+/** What the routes under `compare` are asked. */
+type Query = Parameters;
 
-interface Sides extends Parameters {
-  base: number;
-  head: number;
-  base_arch: string | null;
-  head_arch: string | null;
-}
-
-function CodeChange({ base, head, sides }: { base: Side; head: Side; sides: Sides }) {
-  const form = choiceParameter("form", ["sass", "ptx"]);
-  const diff = useApi<CodeDiff>(
-    withQuery("compare/code", {
-      ...sides,
-      base_arch: base.arch,
-      head_arch: head.arch,
-      base_kernel: base.id,
-      head_kernel: head.id,
-      form,
-    }),
-  );
-  const shown = diff.stale ? undefined : diff.data;
-  return (
-    <>
-      <header>
-        <Tabs
-          label="Form"
-          name="form"
-          value={form}
-          choices={[
-            ["sass", "SASS"],
-            ["ptx", "PTX"],
-          ]}
-        />
-        {shown?.code && (
-          <span role="status">
-            {codeClasses[shown.code]}
-            {Boolean((shown.added ?? 0) + (shown.removed ?? 0)) && (
-              <>
-                : <b class="worse">−{shown.removed}</b> <b class="better">+{shown.added}</b>{" "}
-                <span class="muted">apart from register names</span>
-              </>
-            )}
-          </span>
-        )}
-      </header>
-      <Await answer={{ ...diff, data: shown }} label="Disassembling">
-        {({ note, lines }) =>
-          note ? (
-            <Empty>
-              <Prose text={note} />
-            </Empty>
-          ) : (
-            <DiffPanes
-              lines={lines}
-              titles={{ base: `#${sides.base} ${base.arch}`, head: `#${sides.head} ${head.arch}` }}
-            />
-          )
-        }
-      </Await>
-    </>
-  );
-}
-
-function ChangeDetail({ change: { name, base, head, kind }, sides }: { change: Change; sides: Sides }) {
-  const metrics = useStatus().metrics.filter(({ key }) => headlineKeys.includes(key));
-  const row = (side: Side | null, run: number, before?: Side | null) =>
-    side && (
-      <tr>
-        <th>
-          <a href={kernelLink(side.id, { run, arch: side.arch })}>
-            #{run} {side.arch}
-          </a>
-        </th>
-        {metrics.map(({ key, unit, lower_is_worse }) => (
-          <td key={key} class="number">
-            <Delta
-              before={before ? figuresOf(before)[key] : null}
-              after={figuresOf(side)[key]}
-              unit={unit}
-              lowerIsWorse={lower_is_worse}
-            />{" "}
-            {exactText(unit, figuresOf(side)[key] ?? null)}
-          </td>
-        ))}
-      </tr>
-    );
-  return (
-    <section class="card flush" aria-label="Change">
-      <header>
-        <h2>
-          <KernelName name={name} />
-        </h2>
-      </header>
-      <div class="scrolls">
-        <table>
-          <thead>
-            <tr>
-              <th />
-              {metrics.map(({ key, heading }) => (
-                <th key={key} class="number">
-                  {heading}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {row(base, sides.base)}
-            {row(head, sides.head, base)}
-          </tbody>
-        </table>
-      </div>
-      {base && head ? (
-        <CodeChange base={base} head={head} sides={sides} />
-      ) : (
-        <Empty>It is {kind}, so only one side has code. Its page shows that.</Empty>
-      )}
-    </section>
-  );
-}
-
-function Summary({
-  comparison: { cause, targets, size, costs, base, head, verdict, breaches },
-}: {
-  comparison: Comparison;
-}) {
-  const some = (names: string[]) =>
-    names.slice(0, 6).join(", ") + (names.length > 6 ? ` and ${names.length - 6} more` : "");
+function Summary({ comparison: { cause, targets, size, costs, verdict, breaches } }: { comparison: Comparison }) {
+  const some = (names?: string[] | null) => names && names.length > 0 && <Some items={names} />;
   const [grown] = size.by_unit;
-  const failing = breaches?.filter((breach) => breach.fails) ?? [];
+  const failing = new Set(breaches?.filter((breach) => breach.fails).map((breach) => breach.check));
   const facts = {
-    Incomplete: some([...new Set([base, head].filter((run) => !run.complete).map((run) => `run #${run.id}`))]),
-    Sources: some(cause.sources?.map(baseName) ?? []),
-    Flags: some(cause.flags ?? []),
+    Sources: some(cause.sources?.map(baseName)),
+    Flags: some(cause.flags),
     Toolkit: cause.toolkit,
     "Host compiler": cause.host_compiler,
     Targets: some(targets.map(({ arch, kind, units }) => `${arch} ${kind} in ${counted(units.length, "unit")}`)),
@@ -177,19 +38,16 @@ function Summary({
     "Compile time": some(
       costs
         ?.filter((cost) => cost.time_stands_out)
-        .map((cost) => `${baseName(cost.unit)} ${durationText(cost.base_ms)} → ${durationText(cost.head_ms)}`) ??
-        [],
+        .map((cost) => `${baseName(cost.unit)} ${durationText(cost.base_ms)} → ${durationText(cost.head_ms)}`),
     ),
     "culens check":
       verdict === "pass" ? (
         <span class="badge better">✓ passes</span>
       ) : (
         verdict && (
-          <span title={failing.map((breach) => breach.message).join("\n")}>
-            <SeverityBadge severity="error">
-              fails: {some([...new Set(failing.map((breach) => breach.check))])}
-            </SeverityBadge>
-          </span>
+          <a href="#checks">
+            <SeverityBadge severity="error">fails: {[...failing].join(", ")}</SeverityBadge>
+          </a>
         )
       ),
   };
@@ -208,82 +66,144 @@ function Summary({
   );
 }
 
-function Result({ comparison }: { comparison: Comparison }) {
-  const { base, head } = comparison;
-  const sides: Sides = { base: base.id, head: head.id, base_arch: base.arch, head_arch: head.arch };
-  const { items, counts, new_findings, resolved_findings } = comparison;
-  const isPicked = (change: Change) =>
-    (change.head ?? change.base)?.id === parameter("kernel") && [null, change.arch].includes(parameter("arch"));
-  const current = items.find(isPicked) ?? items[0];
-  const filtered = parameter("search") ?? parameter("effect");
+/** One of a comparison's lists, with its offset in the parameter `LIST_offset`. */
+const useList = <Item,>(list: string, query: Query) =>
+  useApi<Page<Item>>(
+    withQuery(`compare/${list}`, { ...query, offset: integerParameter(`${list}_offset`), limit: 10 }),
+  );
+
+function FindingsCard({ kind, count, query, run }: { kind: string; count: number; query: Query; run: number }) {
   return (
-    <>
-      <Summary comparison={comparison} />
-      <div class="columns list-and-detail">
-        <Card title="Kernels" tools={<SearchBox hint="Name, file or condition" />}>
-          <ChangeCounts
-            comparison={comparison}
-            current={parameter("effect")}
-            link={(effect) => changedLink({ effect, offset: null })}
-          />
-          <div class="scrolls tall">
-            <ChangeList changes={items} current={current} link={changedLink} />
-          </div>
-          {items.length === 0 &&
-            (filtered ? (
-              <Empty>
-                No change matches.{" "}
-                <a href={changedLink({ search: null, effect: null, offset: null })}>Clear the filters</a>
-              </Empty>
-            ) : (
-              <Empty>No kernel differs. Choose other runs above, or two targets.</Empty>
-            ))}
-          <Pager page={comparison} />
-        </Card>
-        {current && <ChangeDetail change={current} sides={sides} />}
-      </div>
-      {counts.new_findings + counts.resolved_findings > 0 && (
-        <div class="columns two">
-          {counts.new_findings > 0 && (
-            <Card title={counted(counts.new_findings, "new finding")}>
-              <FindingList brief findings={new_findings} link={{ run: sides.head }} />
-            </Card>
-          )}
-          {counts.resolved_findings > 0 && (
-            <Card title={counted(counts.resolved_findings, "resolved finding")}>
-              <FindingList brief findings={resolved_findings} link={{ run: sides.base }} />
-            </Card>
-          )}
-        </div>
-      )}
-    </>
+    <Card title={counted(count, `${kind} finding`)}>
+      <Await answer={useList<Finding>(`${kind}_findings`, query)}>
+        {(page) => (
+          <>
+            <FindingList brief findings={page.items} link={{ run }} />
+            <Pager page={page} name={`${kind}_findings_offset`} />
+          </>
+        )}
+      </Await>
+    </Card>
   );
 }
 
-function Compare({ base, head }: { base: RunSummary; head: RunSummary }) {
+function ChecksCard({ query, run }: { query: Query; run: number }) {
+  const asFinding = ({ check, file, waiver, message, severity, ...breach }: Breach): Finding => ({
+    ...breach,
+    rule: check,
+    severity: waiver ? "info" : severity,
+    file: file ?? "",
+    message: waiver ? `${message} (waived: ${waiver})` : message,
+    remedy: "",
+  });
+  return (
+    <Card title="What culens check reports" id="checks">
+      <Await answer={useList<Breach>("breaches", query)}>
+        {(page) => (
+          <>
+            <FindingList brief findings={page.items.map(asFinding)} link={{ run }} />
+            <Pager page={page} name="breaches_offset" />
+          </>
+        )}
+      </Await>
+    </Card>
+  );
+}
+
+function Changes({ comparison, query, sides }: { comparison: Comparison; query: Query; sides: Sides }) {
+  const filters = { effect: parameter("effect"), search: parameter("search") };
+  const list = useApi<Comparison>(
+    withQuery("compare", { ...query, ...filters, offset: integerParameter("offset"), limit: 50 }),
+  );
+  const isPicked = (change: Change) =>
+    (change.head ?? change.base)?.id === parameter("kernel") && [null, change.arch].includes(parameter("arch"));
+  const current = list.data?.items.find(isPicked) ?? list.data?.items[0];
+  // The list may still be that of the last pair of runs.
+  const shownSides = list.data ? { ...sides, base: list.data.base.id, head: list.data.head.id } : sides;
+  return (
+    <div class="columns list-and-detail">
+      <Card title="Kernels" tools={<SearchBox hint="Name, file or condition" />}>
+        <ChangeCounts
+          comparison={comparison}
+          current={filters.effect}
+          link={(effect) => changedLink({ effect, offset: null })}
+        />
+        <Await answer={list}>
+          {(page) => (
+            <>
+              <div id="results" class="scrolls tall">
+                <ChangeList comparison={page} current={current} link={changedLink} />
+              </div>
+              {page.total === 0 &&
+                ((filters.search ?? filters.effect) ? (
+                  <Empty>
+                    No change matches.{" "}
+                    <a href={changedLink({ search: null, effect: null, offset: null })}>Clear the filters</a>
+                  </Empty>
+                ) : (
+                  <Empty>No kernel differs. Choose other runs above, or two targets.</Empty>
+                ))}
+              <Pager page={page} />
+            </>
+          )}
+        </Await>
+      </Card>
+      {current && <ChangeDetail change={current} sides={shownSides} />}
+    </div>
+  );
+}
+
+function Result({ sides, query }: { sides: Sides; query: Query }) {
+  // Classing all code takes a disassembler, so the figures show first.
+  const quick = useApi<Comparison>(withQuery("compare", { ...query, limit: 0 }));
+  const thorough = useApi<Comparison>(
+    quick.data && !quick.stale ? withQuery("compare", { ...query, limit: 0, thorough: true }) : null,
+  );
+  const isThorough = thorough.data !== undefined && !thorough.stale;
+  const known = { ...query, thorough: isThorough || null };
+  return (
+    <Await answer={isThorough ? thorough : quick}>
+      {(comparison) => {
+        const { new_findings, resolved_findings } = comparison.counts;
+        return (
+          <>
+            <Summary comparison={comparison} />
+            <Changes comparison={comparison} query={known} sides={sides} />
+            <div class="columns two">
+              {Boolean(comparison.breaches?.length) && <ChecksCard query={known} run={sides.head} />}
+              {new_findings > 0 && <FindingsCard kind="new" count={new_findings} query={query} run={sides.head} />}
+              {resolved_findings > 0 && (
+                <FindingsCard kind="resolved" count={resolved_findings} query={query} run={sides.base} />
+              )}
+            </div>
+          </>
+        );
+      }}
+    </Await>
+  );
+}
+
+interface Pair {
+  base: RunSummary;
+  head: RunSummary;
+  /** The parameters that led to these two. The address may have moved on. */
+  asked: Record<"base" | "by" | "base_arch" | "head_arch", string | null>;
+}
+
+function Compare({ base, head, asked }: Pair) {
   const runs = runChoices(useRuns());
   const archsOf = (summary: RunSummary) => summary.archs.map(({ arch }) => arch);
-  // A run can only differ from itself between its targets.
-  const byArch = base.run.id === head.run.id || (parameter("base_arch") ?? parameter("head_arch")) !== null;
-  const head_arch = byArch ? (parameter("head_arch") ?? archsOf(head).at(-1) ?? null) : null;
-  const base_arch = byArch ? (parameter("base_arch") ?? archsOf(base)[0] ?? null) : null;
+  const oneRun = base.run.id === head.run.id;
+  // A run can only differ from itself between its targets, unless the user is halfway to two other runs.
+  const byArch = (oneRun && asked.by !== "runs") || (asked.base_arch ?? asked.head_arch) !== null;
+  const head_arch = byArch ? (asked.head_arch ?? archsOf(head).at(-1) ?? null) : null;
+  const base_arch = byArch ? (asked.base_arch ?? archsOf(base)[0] ?? null) : null;
   const sides: Sides = { base: base.run.id, head: head.run.id, base_arch, head_arch };
-  const comparable = sides.base !== sides.head || base_arch !== head_arch;
-  const query = {
-    ...sides,
-    effect: parameter("effect"),
-    search: parameter("search"),
-    offset: integerParameter("offset"),
-    limit: 50,
-  };
-  // Classing all code takes a disassembler, so the figures show first.
-  const quick = useApi<Comparison>(comparable ? withQuery("compare", query) : null);
-  const thorough = useApi<Comparison>(
-    comparable && quick.data && !quick.stale ? withQuery("compare", { ...query, thorough: true }) : null,
-  );
-  const comparison = thorough.data && !thorough.stale ? thorough : quick;
+  // A base that culens chose stays its choice when the head changes.
+  const kept = { ...sides, base: byArch || asked.base ? sides.base : null };
 
-  const choose = (changed: Parameters) => navigate(withQuery("/compare", { ...sides, ...changed }));
+  const choose = (changed: Parameters) =>
+    navigate(withQuery("/compare", { ...kept, by: byArch ? null : "runs", ...changed }));
   const picker = (side: "base" | "head", label: string, summary: RunSummary) => (
     <>
       <Select
@@ -302,12 +222,13 @@ function Compare({ base, head }: { base: RunSummary; head: RunSummary }) {
       )}
     </>
   );
+  const shownRuns = oneRun ? [head.run] : [head.run, base.run];
   return (
     <>
       <div class="card row toolbar sides">
         <h1 class="unseen">Compare</h1>
         <nav class="tabs" aria-label="What to compare">
-          <a href={withQuery("/compare", { head: sides.head })} aria-current={!byArch}>
+          <a href={withQuery("/compare", { head: sides.head, by: "runs" })} aria-current={!byArch}>
             Runs
           </a>
           <a href={withQuery("/compare", { base: sides.head, head: sides.head })} aria-current={byArch}>
@@ -325,12 +246,24 @@ function Compare({ base, head }: { base: RunSummary; head: RunSummary }) {
         </button>
         {picker("head", "Head", head)}
       </div>
-      {comparable ? (
-        <Await answer={comparison}>{(data) => <Result comparison={data} />}</Await>
-      ) : (
+      {!oneRun && asked.base !== String(sides.base) && <BaseReason summary={head} />}
+      {shownRuns.map((run) => (
+        <RunNotice key={run.id} run={run} />
+      ))}
+      {shownRuns.map(
+        (run) =>
+          run.failed_units > 0 && (
+            <Card key={run.id} title={`Failed in run #${run.id}`}>
+              <FailedUnits run={run} name={run === head.run ? "failed_offset" : "base_failed_offset"} />
+            </Card>
+          ),
+      )}
+      {oneRun && base_arch === head_arch ? (
         <Empty>
           Both sides are the same. Choose another run or target, or record one with <code>culens analyze</code>.
         </Empty>
+      ) : (
+        <Result sides={sides} query={{ ...sides, base: byArch ? sides.base : asked.base }} />
       )}
     </>
   );
@@ -338,14 +271,20 @@ function Compare({ base, head }: { base: RunSummary; head: RunSummary }) {
 
 export function ComparePage() {
   useTitle("Compare");
-  const summaryOf = (run: string | number | null | undefined) => (run ? `runs/${encodeURIComponent(run)}` : null);
-  const head = useApi<RunSummary>(summaryOf(parameter("head") ?? parameter("run") ?? "latest"));
+  const headName = encodeURIComponent(parameter("head") ?? parameter("run") ?? "latest");
+  const head = useApi<RunSummary>(withQuery(`runs/${headName}`, { base: parameter("base") }));
   const base = useApi<RunSummary>(
-    head.stale ? null : summaryOf(parameter("base") ?? (head.data?.previous ?? head.data?.run)?.id),
+    head.data && !head.stale ? `runs/${(head.data.previous ?? head.data.run).id}` : null,
   );
   // The last pair stays until both of the next have come.
-  const pair = useRef<{ base: RunSummary; head: RunSummary }>(undefined);
-  if (base.data && head.data && !base.stale) pair.current = { base: base.data, head: head.data };
+  const pair = useRef<Pair>(undefined);
+  const asked = {
+    base: parameter("base"),
+    by: parameter("by"),
+    base_arch: parameter("base_arch"),
+    head_arch: parameter("head_arch"),
+  };
+  if (base.data && head.data && !base.stale) pair.current = { base: base.data, head: head.data, asked };
   return (
     <Await answer={{ data: pair.current, error: head.error ?? base.error }}>
       {(props) => <Compare {...props} />}

@@ -1,10 +1,10 @@
 import { integerParameter, parameter, withQuery } from "../address";
 import type { History, HistoryItem } from "../api/types";
-import { isWhole, RunTrend, totals, useHistory } from "../charts/run_trends";
+import { RunTrend, totals, useHistory } from "../charts/run_trends";
 import { absent, counted, runTime, timeText, unitText } from "../format";
 import { Card, Filter, Pager, useTitle } from "../parts/controls";
 import { Commit, Delta } from "../parts/figures";
-import { RunBadges } from "../parts/runs";
+import { haveLikeTotals, RunBadges } from "../parts/runs";
 import { Await, Empty } from "../parts/states";
 
 const columns = [
@@ -17,15 +17,14 @@ const columns = [
 
 function RunRow({ item, before }: { item: HistoryItem; before?: HistoryItem }) {
   const { run, previous } = item;
-  const old = before && isWhole(before) && isWhole(item) ? before.totals : null;
+  const old = before && haveLikeTotals(before.run, run) ? before.totals : null;
   return (
     <tr>
       <th>
         <a href={withQuery("/", { run: run.id })}>#{run.id}</a>
       </th>
       <td class="wide">
-        <RunBadges run={run} />{" "}
-        <Commit run={run} />
+        <RunBadges run={run} /> <Commit run={run} />
       </td>
       <td class="muted">{run.branch}</td>
       <td class="muted">{timeText(runTime(run))}</td>
@@ -38,7 +37,7 @@ function RunRow({ item, before }: { item: HistoryItem; before?: HistoryItem }) {
       <td>
         {previous && (
           <a
-            href={withQuery("/compare", { base: previous, head: run.id })}
+            href={withQuery("/compare", { head: run.id })}
             aria-label={`Compare run ${run.id} with run ${previous}`}
           >
             Compare
@@ -67,9 +66,10 @@ function HistoryView({ history }: { history: History }) {
     <>
       <h1 class="unseen">History</h1>
       <Card title="Trends" tools={tools}>
-        {items.length < 2 ? (
+        {items.filter((item) => item.in_trend).length < 2 ? (
           <Empty>
-            Trends start with the second run. <code>culens history main~20..main</code> fills in past commits.
+            Trends start with the second run of the same files and targets.{" "}
+            <code>culens history main~20..main</code> fills in past commits.
           </Empty>
         ) : (
           <>
@@ -79,8 +79,9 @@ function HistoryView({ history }: { history: History }) {
               ))}
             </div>
             <p class="muted footnote">
-              In the order of their commits. A run that is incomplete or has a failed unit leaves a gap. Cached
-              units count with the times of their last compile.
+              In the order of their commits. A run with a failed unit leaves a gap. One that is incomplete, covers
+              only a part of the project or was made for other targets is left out. Cached units count with the
+              times of their last compile.
             </p>
           </>
         )}

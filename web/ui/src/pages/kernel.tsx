@@ -1,7 +1,16 @@
 import { changedLink, kernelLink, lineLink, pageLink, parameter, unitLink } from "../address";
 import { runRoute, useApi, useStatus } from "../api/client";
 import type { Kernel, KernelResult, LaunchSource, Metric } from "../api/types";
-import { absent, countText, isFailure, limitersText, metricText, placeText, withoutParameters } from "../format";
+import {
+  absent,
+  countText,
+  isFailure,
+  launchBoundsText,
+  limitersText,
+  metricText,
+  placeText,
+  withoutParameters,
+} from "../format";
 import { Card, Some, useTitle } from "../parts/controls";
 import { KernelName, Meter } from "../parts/figures";
 import { FindingList } from "../parts/findings";
@@ -19,7 +28,7 @@ const blockSources: Record<LaunchSource, string> = {
 };
 
 function Heading({ result, hasSource }: { result: KernelResult; hasSource: boolean }) {
-  const { name, family, file, line, unit, variant, max_threads, min_blocks, launches } = result;
+  const { name, family, file, line, unit, variant, launches } = result;
   const place = (at: { file: string | null; line: number | null }) => (
     <a href={lineLink(at.file, at.line)}>{placeText(at.file, at.line)}</a>
   );
@@ -35,17 +44,14 @@ function Heading({ result, hasSource }: { result: KernelResult; hasSource: boole
       <p class="row muted">
         {file && <span>Defined at {hasSource ? place({ file, line }) : placeText(file, line)}</span>}
         <span>
-          {hasSource ? "Compiled in" : "In"}{" "}
-          <a href={unitLink(variant ? `${unit} [${variant}]` : unit)}>{unit}</a>
+          {hasSource ? "Compiled in" : "In"} <a href={unitLink(variant ? `${unit} [${variant}]` : unit)}>{unit}</a>
         </span>
         {sites[0] && (
           <span>
             Launched at <Some items={sites.map(place)} shown={1} />
           </span>
         )}
-        {max_threads !== null && (
-          <code>__launch_bounds__({[max_threads, min_blocks].filter(Boolean).join(", ")})</code>
-        )}
+        {launchBoundsText(result) && <code>__launch_bounds__{launchBoundsText(result)}</code>}
         {name.startsWith(`${family}<`) && (
           <a href={pageLink("/kernels", { search: `${family}<`, fold: false })}>All instantiations</a>
         )}
@@ -89,7 +95,9 @@ function FiguresTable({ results, current }: { results: KernelResult[]; current: 
   const all = useStatus().metrics;
   // In a narrow window the table scrolls, so what matters most comes first.
   const first = all.filter(({ key }) => key === "occupancy");
-  const metrics = all.filter(({ key }) => key !== "occupancy" && results.some(({ figures }) => figures[key] !== null));
+  const metrics = all.filter(
+    ({ key }) => key !== "occupancy" && results.some(({ figures }) => figures[key] !== null),
+  );
   const heading = ({ key, heading: text }: Metric) => (
     <th key={key} class="number">
       {text}
@@ -112,7 +120,9 @@ function FiguresTable({ results, current }: { results: KernelResult[]; current: 
           {results.map((result, index) => (
             <tr key={index} aria-current={result === current}>
               <th>
-                <a href={changedLink({ arch: result.arch, ...noWhatIf, ptx: null, sass: null, access: null })}>{result.arch}</a>
+                <a href={changedLink({ arch: result.arch, ...noWhatIf, ptx: null, sass: null, access: null })}>
+                  {result.arch}
+                </a>
                 {result.provisional && (
                   <span class="badge" title="The device link may still change these figures">
                     provisional

@@ -17,7 +17,7 @@ function Steps({ items, result: { id, arch } }: { items: KernelStep[]; result: K
   const measured = items.filter((item) => figuresOn(item, arch));
   const steps = measured.flatMap((item, index) => {
     const earlier = measured.slice(index + 1);
-    const base = earlier.find(({ run }) => run.branch === item.run.branch) ?? earlier[0];
+    const base = measured.find(({ run }) => run.id === item.previous) ?? earlier[0];
     const [before, after] = [figuresOn(base, arch), figuresOn(item, arch)];
     const changed = before && after ? changedMetrics(metrics, before, after) : [];
     return base && before && after && changed.length > 0

@@ -1,7 +1,17 @@
 import { changedLink, choiceParameter, kernelLink, navigate, parameter, setParameters } from "../address";
 import { runRoute, useApi, useStatus } from "../api/client";
 import type { Metric, Range, RunSummary, Table, TableRow } from "../api/types";
-import { absent, baseName, counted, isFailure, limitersText, metricText, placeText, rangeText, unitText } from "../format";
+import {
+  absent,
+  baseName,
+  counted,
+  isFailure,
+  limitersText,
+  metricText,
+  placeText,
+  rangeText,
+  unitText,
+} from "../format";
 import { Checkbox, Filter, Select, Tabs, useTitle } from "../parts/controls";
 import { KernelName, Meter } from "../parts/figures";
 import { Grid, useRows } from "../parts/grid";
@@ -23,7 +33,10 @@ const columnWidths: Record<string, Range> = {
 const heatSteps = 6;
 
 function toggle({ key, open }: TableRow): void {
-  const others = parameter("open")?.split(",").filter((other) => other !== key) ?? [];
+  const others =
+    parameter("open")
+      ?.split(",")
+      .filter((other) => other !== key) ?? [];
   setParameters({ open: [...others, ...(open ? [] : [key])].join() });
 }
 
@@ -64,12 +77,7 @@ function NameCell({ row }: { row: TableRow }) {
   return (
     <div role="rowheader" class={row.nested ? "name nested" : "name"} title={placeText(row.file, row.line)}>
       {row.key ? (
-        <button
-          class="fold"
-          tabIndex={-1}
-          aria-label={row.open ? "Fold" : "Unfold"}
-          onClick={() => toggle(row)}
-        >
+        <button class="fold" tabIndex={-1} aria-label={row.open ? "Fold" : "Unfold"} onClick={() => toggle(row)}>
           {row.open ? "▾" : "▸"}
         </button>
       ) : (
@@ -144,7 +152,9 @@ function HeatCells({ row, table, metric }: { row: TableRow; table: Table; metric
 }
 
 function HeatLegend({ range, metric }: { range: Range; metric: Metric }) {
-  const [best, worst] = (metric.lower_is_worse ? range.toReversed() : range).map((value) => metricText(metric, value));
+  const [best, worst] = (metric.lower_is_worse ? range.toReversed() : range).map((value) =>
+    metricText(metric, value),
+  );
   return (
     <span class="heat-legend">
       {best}{" "}

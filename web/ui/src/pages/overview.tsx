@@ -1,13 +1,14 @@
 import { changedLink, integerParameter, pageLink, parameter, withQuery } from "../address";
 import { runRoute, useApi } from "../api/client";
-import type { Comparison, Findings, RunSummary } from "../api/types";
-import { isWhole, RunTrend, type Total, totals, useHistory } from "../charts/run_trends";
+import type { Comparison } from "../api/comparison";
+import type { Findings, RunSummary } from "../api/types";
+import { RunTrend, type Total, totals, useHistory } from "../charts/run_trends";
 import { counted, countText, durationText, timeText, unitText } from "../format";
 import { ChangeCounts, ChangeList } from "../parts/changes";
 import { Card, Pager, useTitle } from "../parts/controls";
 import { Commit, Delta, SeverityBadge, Tile } from "../parts/figures";
 import { FindingList } from "../parts/findings";
-import { FailedUnits, RunNotice } from "../parts/runs";
+import { BaseReason, FailedUnits, haveLikeTotals, RunNotice } from "../parts/runs";
 import { Await, Empty } from "../parts/states";
 
 function Heading({ summary: { run, archs, toolkits } }: { summary: RunSummary }) {
@@ -31,7 +32,7 @@ function Heading({ summary: { run, archs, toolkits } }: { summary: RunSummary })
 
 function Tiles({ summary }: { summary: RunSummary }) {
   const { run, previous, totals: now } = summary;
-  const comparable = previous && isWhole({ run }) && isWhole({ run: previous });
+  const comparable = previous && haveLikeTotals(run, previous);
   const before = useApi<RunSummary>(comparable ? `runs/${previous.id}` : null);
   const tile = (total: Total, href: string, foot: string) => (
     <Tile
@@ -123,25 +124,27 @@ function Attention({ summary: { run } }: { summary: RunSummary }) {
   );
 }
 
-function Changes({ summary: { run, previous } }: { summary: RunSummary }) {
-  const sides = { base: previous?.id, head: run.id };
+function Changes({ summary }: { summary: RunSummary }) {
+  const { run, previous } = summary;
+  const sides = { head: run.id };
   const comparison = useApi<Comparison>(previous && withQuery("compare", { ...sides, limit: 5 }));
   if (!previous)
     return (
       <Card title="Changes">
         <Empty>
-          This is the first run. Analyze again after a change, or fill in the past with <code>culens history</code>
-          .
+          No earlier run is there to compare with. Analyze again after a change, or fill in the past with{" "}
+          <code>culens history</code>.
         </Empty>
       </Card>
     );
   return (
     <Card title={`Changes since run #${previous.id}`} tools={<a href={withQuery("/compare", sides)}>Compare →</a>}>
+      <BaseReason summary={summary} />
       <Await answer={comparison}>
         {(page) => (
           <>
             <ChangeCounts comparison={page} link={(effect) => withQuery("/compare", { ...sides, effect })} />
-            <ChangeList changes={page.items} link={(change) => withQuery("/compare", { ...sides, ...change })} />
+            <ChangeList comparison={page} link={(change) => withQuery("/compare", { ...sides, ...change })} />
           </>
         )}
       </Await>
@@ -150,7 +153,7 @@ function Changes({ summary: { run, previous } }: { summary: RunSummary }) {
 }
 
 function Trends({ summary: { run } }: { summary: RunSummary }) {
-  const history = useHistory({ branch: run.branch, limit: 30 });
+  const history = useHistory({ branch: run.branch, like: run.id, limit: 30 });
   return (
     <Card
       title={run.branch ? `Trends on ${run.branch}` : "Trends"}
@@ -158,8 +161,8 @@ function Trends({ summary: { run } }: { summary: RunSummary }) {
     >
       <Await answer={history}>
         {({ items }) =>
-          items.length < 2 ? (
-            <Empty>Trends start with the second run.</Empty>
+          items.filter((item) => item.in_trend).length < 2 ? (
+            <Empty>Trends start with the second run of the same files and targets.</Empty>
           ) : (
             <div class="columns two">
               {[totals.spills, totals.occupancy, totals.code, totals.time].map((total) => (

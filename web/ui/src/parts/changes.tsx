@@ -1,14 +1,19 @@
 import type { Parameters } from "../address";
 import { useStatus } from "../api/client";
-import type { Change, CodeClass, Comparison, Effect, Figures, Side } from "../api/types";
-import { countText, placeText, unitText, withoutParameters } from "../format";
+import type { Change, ChangeClass, CodeClass, Comparison, Side } from "../api/comparison";
+import type { Figures } from "../api/types";
+import { countText, launchBoundsText, metricText, placeText, withoutParameters } from "../format";
 import { changedMetrics, KernelName, Transition } from "./figures";
 
-const effects: [Effect, sign: string, word: string][] = [
-  ["worse", "▲", "worse"],
-  ["better", "▼", "better"],
-  ["neutral", "◆", "other"],
-];
+const looks: Record<ChangeClass, [sign: string, tone: string]> = {
+  worse: ["▲", "worse"],
+  better: ["▼", "better"],
+  unmeasured: ["?", "warning"],
+  added: ["+", "neutral"],
+  removed: ["−", "neutral"],
+  resized: ["◆", "neutral"],
+  slight: ["◇", "neutral"],
+};
 
 const gaps: Record<string, string> = {
   failed: "its unit did not compile",
@@ -18,24 +23,27 @@ const gaps: Record<string, string> = {
   "no-figures": "there are no final figures",
 };
 
+/** In the words and the order of `culens diff`. */
 export function ChangeCounts({
-  comparison: { counts },
+  comparison: { classes, counts },
   current,
   link,
 }: {
   comparison: Comparison;
   current?: string | null;
-  link: (effect: Effect | null) => string;
+  link: (effect: ChangeClass | null) => string;
 }) {
   return (
     <nav class="chips" aria-label="Effects">
-      {effects.map(([effect, sign, word]) => (
-        <a key={effect} href={link(effect === current ? null : effect)} aria-current={effect === current}>
-          <span class={`badge ${counts[effect] > 0 ? effect : ""}`}>
-            <span class="sign">{sign}</span> <b>{countText(counts[effect])}</b> {word}
-          </span>
-        </a>
-      ))}
+      {classes
+        .filter(({ class: name }) => counts[name] > 0)
+        .map(({ class: name, label }) => (
+          <a key={name} href={link(name === current ? null : name)} aria-current={name === current}>
+            <span class={`badge ${looks[name][1]}`}>
+              <span class="sign">{looks[name][0]}</span> <b>{countText(counts[name])}</b> {label}
+            </span>
+          </a>
+        ))}
       <span class="muted">{countText(counts.unchanged)} unchanged</span>
     </nav>
   );
@@ -54,8 +62,34 @@ export const codeClasses: Record<CodeClass, string> = {
   changed: "different code",
 };
 
-export function figuresOf({ registers, spills, stack_bytes, shared_bytes, code_bytes, occupancy }: Side): Figures {
-  return { registers, spills, stack_bytes, shared_bytes, code_bytes, occupancy: occupancy?.fraction ?? null };
+/** As the table of kernels lists them. */
+export function figuresOf(side: Side): Figures {
+  const { registers, spills, stack_bytes, shared_bytes, code_bytes, occupancy } = side;
+  const shared = shared_bytes === null ? null : shared_bytes + (occupancy?.dynamic_shared ?? 0);
+  return {
+    registers,
+    spills,
+    stack_bytes,
+    shared_bytes: shared,
+    code_bytes,
+    occupancy: occupancy?.fraction ?? null,
+  };
+}
+
+/** What the source changed about the kernel's launch, which often explains the rest. */
+export function launchChanges(base: Side, head: Side): string[] {
+  const parts: [name: string, read: (side: Side) => string | undefined][] = [
+    ["launch bounds", (side) => launchBoundsText(side) ?? "none"],
+    ["block", ({ occupancy }) => occupancy?.block.toString()],
+    [
+      "dynamic shared memory",
+      ({ occupancy }) => (occupancy ? `${countText(occupancy.dynamic_shared)} B` : undefined),
+    ],
+  ];
+  return parts.flatMap(([name, read]) => {
+    const [before, after] = [read(base), read(head)];
+    return before && after && before !== after ? `${name} ${before} → ${after}` : [];
+  });
 }
 
 function formerIdentity(base: Side, head: Side): string {
@@ -70,6 +104,7 @@ function Story({ change: { kind, base, head, gap, code, pairing, spill_lines } }
   const only = before && after ? {} : (after ?? before ?? {});
   const changed = before && after ? changedMetrics(metrics, before, after) : [];
   const notes = [
+    ...(base && head ? launchChanges(base, head) : []),
     changed.length === 0 && code && codeClasses[code],
     kind === "renamed" && base && head && `${pairing?.certain ? "" : "probably "}${formerIdentity(base, head)}`,
     gap && `${kind === "unmeasured" ? "now" : "before,"} ${gaps[gap] ?? gap}`,
@@ -82,10 +117,12 @@ function Story({ change: { kind, base, head, gap, code, pairing, spill_lines } }
         after &&
         changed.map((metric) => <Transition key={metric.key} metric={metric} before={before} after={after} />)}
       {metrics
-        .filter(({ key }) => ["registers", "spills", "occupancy"].includes(key) && only[key])
-        .map(({ key, heading, unit }) => (
-          <span key={key}>
-            <span class="muted">{heading}</span> {unitText[unit](only[key] ?? null)}
+        .filter(({ key }) =>
+          key === "occupancy" ? typeof only[key] === "number" : ["registers", "spills"].includes(key) && only[key],
+        )
+        .map((metric) => (
+          <span key={metric.key}>
+            <span class="muted">{metric.heading}</span> {metricText(metric, only[metric.key] ?? null)}
           </span>
         ))}
       <span class="muted">{notes.filter(Boolean).join("; ")}</span>
@@ -94,25 +131,37 @@ function Story({ change: { kind, base, head, gap, code, pairing, spill_lines } }
 }
 
 export function ChangeList({
-  changes,
+  comparison: { items, classes },
   current,
   link,
 }: {
-  changes: Change[];
+  comparison: Comparison;
   current?: Change;
   link: (parameters: Parameters) => string;
 }) {
+  const labelOf = (change: Change) => classes.find((each) => each.class === change.class)?.label;
   return (
     <ul class="changes">
-      {changes.map((change, index) => (
+      {items.map((change, index) => (
         <li key={index}>
-          <a href={link(changeParameters(change))} aria-current={change === current}>
+          <a
+            href={link(changeParameters(change))}
+            aria-current={change === current}
+            data-focus={index === 0 || undefined}
+          >
             <div class="line">
-              <span class={`sign ${change.effect}`} role="img" aria-label={change.effect} title={change.effect}>
-                {effects.find(([effect]) => effect === change.effect)?.[1]}
+              <span
+                class={`sign ${looks[change.class][1]}`}
+                role="img"
+                aria-label={labelOf(change)}
+                title={labelOf(change)}
+              >
+                {looks[change.class][0]}
               </span>
-              <KernelName name={change.name} />
-              {change.kind !== "changed" && <span class="badge">{change.kind}</span>}
+              <KernelName name={change.name} short_name={(change.head ?? change.base)?.short_name} />
+              {change.kind !== "changed" && (
+                <span class="badge">{change.kind === "renamed" ? change.kind : labelOf(change)}</span>
+              )}
               <span class="muted">{change.arch}</span>
             </div>
             <Story change={change} />

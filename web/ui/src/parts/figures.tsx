@@ -1,7 +1,7 @@
 // Small pieces that show a figure, a change, a kernel or a run. None relies on colour alone.
 
 import type { ComponentChildren } from "preact";
-import type { Effect, Figure, Figures, Metric, Run, Severity, Unit } from "../api/types";
+import type { Figure, Figures, Metric, Run, Severity, Unit } from "../api/types";
 import { commitText, metricText, unitText, withoutParameters } from "../format";
 
 const severitySigns: Record<Severity, string> = { error: "✕", warning: "▲", info: "●" };
@@ -17,9 +17,21 @@ export function SeverityBadge({ severity, children }: { severity: Severity; chil
   );
 }
 
-export function KernelName({ name, kernels = 1, family }: { name: string; kernels?: number; family?: string }) {
+export function KernelName({
+  name,
+  short_name,
+  kernels = 1,
+  family,
+}: {
+  name: string;
+  short_name?: string;
+  kernels?: number;
+  family?: string;
+}) {
   const short =
-    kernels > 1 && family ? `${family}${name.startsWith(`${family}<`) ? "<…>" : ""}` : withoutParameters(name);
+    kernels > 1 && family
+      ? `${family}${name.startsWith(`${family}<`) ? "<…>" : ""}`
+      : (short_name ?? withoutParameters(name));
   const start = short.includes("<") ? short.indexOf("<") : short.length;
   return (
     <span class="kernel-name" title={kernels > 1 ? family : name}>
@@ -30,7 +42,7 @@ export function KernelName({ name, kernels = 1, family }: { name: string; kernel
   );
 }
 
-export function effectOf(before: Figure, after: Figure, lowerIsWorse: boolean | null): Effect {
+function effectOf(before: Figure, after: Figure, lowerIsWorse: boolean | null) {
   if (before === null || after === null || before === after || lowerIsWorse === null) return "neutral";
   return after < before === lowerIsWorse ? "worse" : "better";
 }

@@ -18,10 +18,14 @@ export function FindingList({ findings, own, link, brief }: Props) {
       {findings.map((finding, index) => {
         const id = finding.kernel ?? finding.kernels[0];
         const place = (file: string, line: number | null) =>
-          id ? (
+          id && file ? (
             <a
               class="place"
-              href={own ? lineLink(file, line) : kernelLink(id, { arch: finding.arch ?? finding.archs[0], file, line, ...link })}
+              href={
+                own
+                  ? lineLink(file, line)
+                  : kernelLink(id, { arch: finding.arch ?? finding.archs[0], file, line, ...link })
+              }
             >
               {placeText(file, line)}
             </a>

@@ -25,9 +25,11 @@ export function useRows<Answer extends Page<unknown>>(path: string, parameters: 
   const route = withQuery(path, parameters);
   const key = `${useStatus().revision} ${route}`;
   const [span, setSpan] = useState<[number, number]>([0, 0]);
-  const [state, setState] = useState<{ key?: string; route?: string; pages: Map<number, Answer>; error?: string }>({
-    pages: new Map(),
-  });
+  const [state, setState] = useState<{ key?: string; route?: string; pages: Map<number, Answer>; error?: string }>(
+    {
+      pages: new Map(),
+    },
+  );
 
   useEffect(() => {
     const abort = new AbortController();
@@ -169,32 +171,32 @@ export function Grid<Answer extends Page<unknown>>({
   }
   return (
     <div class="grid-frame">
-    <div
-      ref={box}
-      id="results"
-      class="grid"
-      role="treegrid"
-      tabIndex={0}
-      aria-label={label}
-      aria-rowcount={total + 1}
-      aria-busy={rows.busy}
-      aria-activedescendant={`row-${cursor}`}
-      style={{ "--columns": columns }}
-      onKeyDown={onKeyDown}
-      onScroll={() => notePlace(cursor)}
-    >
-      <div role="row" class="head" aria-rowindex={1}>
-        {header}
+      <div
+        ref={box}
+        id="results"
+        class="grid"
+        role="treegrid"
+        tabIndex={0}
+        aria-label={label}
+        aria-rowcount={total + 1}
+        aria-busy={rows.busy}
+        aria-activedescendant={`row-${cursor}`}
+        style={{ "--columns": columns }}
+        onKeyDown={onKeyDown}
+        onScroll={() => notePlace(cursor)}
+      >
+        <div role="row" class="head" aria-rowindex={1}>
+          {header}
+        </div>
+        <div role="rowgroup" style={{ height: `${total * rowHeight}px` }}>
+          {drawn}
+        </div>
       </div>
-      <div role="rowgroup" style={{ height: `${total * rowHeight}px` }}>
-        {drawn}
-      </div>
-    </div>
-    {cutOff && (
-      <button class="more-columns" tabIndex={-1} onClick={() => box.current?.scrollBy({ left: sideStep })}>
-        More columns →
-      </button>
-    )}
+      {cutOff && (
+        <button class="more-columns" tabIndex={-1} onClick={() => box.current?.scrollBy({ left: sideStep })}>
+          More columns →
+        </button>
+      )}
     </div>
   );
 }

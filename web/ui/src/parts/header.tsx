@@ -27,7 +27,8 @@ const shortcuts = [
   ["?", "This list"],
 ];
 
-const showRun = (run: string | number | null) => navigate(changedLink({ run, offset: null, access: null, ptx: null, sass: null }));
+const showRun = (run: string | number | null) =>
+  navigate(changedLink({ run, offset: null, access: null, ptx: null, sass: null }));
 
 /** Runs are listed newest first. Stepping onto the newest follows the latest again. */
 function stepRun(runs: Run[], step: number): void {

@@ -9,7 +9,9 @@ import { holdAnchor } from "../place";
 /** The metrics whose key or heading the last word begins. */
 function completions(text: string, metrics: Metric[]): Metric[] {
   const begun = /(?:^|\s)([a-z_/]{2,})$/.exec(text.toLowerCase())?.[1];
-  return begun ? metrics.filter(({ key, heading }) => key.startsWith(begun) || heading.toLowerCase().startsWith(begun)) : [];
+  return begun
+    ? metrics.filter(({ key, heading }) => key.startsWith(begun) || heading.toLowerCase().startsWith(begun))
+    : [];
 }
 
 /** Sets the parameter `search` at a pause in the typing. */
@@ -51,7 +53,9 @@ export function SearchBox({ hint }: { hint: string }) {
   return (
     <div
       class="search"
-      onFocusOut={({ currentTarget, relatedTarget }) => currentTarget.contains(relatedTarget as Node | null) || finish()}
+      onFocusOut={({ currentTarget, relatedTarget }) =>
+        currentTarget.contains(relatedTarget as Node | null) || finish()
+      }
     >
       <input
         ref={input}
@@ -69,7 +73,12 @@ export function SearchBox({ hint }: { hint: string }) {
         <div class="completions" role="group" aria-label="Conditions">
           <kbd>Tab</kbd>
           {offered.map((metric) => (
-            <button key={metric.key} title={metric.heading} onMouseDown={(event) => event.preventDefault()} onClick={() => complete(metric)}>
+            <button
+              key={metric.key}
+              title={metric.heading}
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={() => complete(metric)}
+            >
               {metric.key}
               {metric.lower_is_worse ? "<" : ">"}
             </button>

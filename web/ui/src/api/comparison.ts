@@ -1,0 +1,79 @@
+// What the routes under `compare` answer.
+
+import type { Figure, Page, Severity } from "./types";
+
+export type ChangeClass = "worse" | "better" | "unmeasured" | "added" | "removed" | "resized" | "slight";
+export type CodeClass = "identical" | "renumbered" | "reordered" | "changed";
+export interface Side extends Record<
+  "registers" | "spills" | "stack_bytes" | "shared_bytes" | "code_bytes",
+  Figure
+> {
+  id: string;
+  name: string;
+  short_name: string;
+  unit: string;
+  arch: string;
+  provisional: boolean;
+  max_threads: Figure;
+  min_blocks: Figure;
+  occupancy: { fraction: number; block: number; dynamic_shared: number } | null;
+}
+export interface Change {
+  kind: "added" | "removed" | "renamed" | "changed" | "unmeasured";
+  name: string;
+  arch: string;
+  class: ChangeClass;
+  gap: string | null;
+  code: CodeClass | null;
+  pairing: { certain: boolean } | null;
+  base: Side | null;
+  head: Side | null;
+  spill_lines: { file: string; line: number }[];
+}
+export interface Sizes {
+  base_bytes: number;
+  head_bytes: number;
+}
+export interface Breach {
+  check: string;
+  severity: Severity;
+  fails: boolean;
+  waiver: string | null;
+  message: string;
+  file: string | null;
+  line: Figure;
+  archs: string[];
+  kernels: string[];
+}
+export interface Comparison extends Page<Change> {
+  base: { id: number; complete: boolean; arch: string | null };
+  head: Comparison["base"];
+  classes: { class: ChangeClass; label: string }[];
+  counts: Record<ChangeClass | "unchanged" | "new_findings" | "resolved_findings", number>;
+  cause: {
+    sources: string[] | null;
+    flags: string[] | null;
+    toolkit: string | null;
+    host_compiler: string | null;
+  };
+  targets: { arch: string; kind: "lost" | "gained"; units: string[] }[];
+  size: Sizes & { by_unit: (Sizes & { name: string })[] };
+  verdict: "pass" | "fail" | null;
+  breaches: Breach[] | null;
+  costs: { unit: string; base_ms: Figure; head_ms: number; time_stands_out: boolean }[] | null;
+}
+export interface DiffLine {
+  edit: "same" | "removed" | "added";
+  base: string | null;
+  head: string | null;
+  file: string | null;
+  line: Figure;
+}
+export interface CodeDiff {
+  form: "sass" | "ptx";
+  note: string | null;
+  code: CodeClass | null;
+  removed: Figure;
+  added: Figure;
+  lines: DiffLine[];
+}
