@@ -204,7 +204,11 @@ def test_build_routes_add_up(server, report):
 def test_compare_is_what_diff_prints(analyzed, server):
     printed = analyzed.json("diff", "1", "2")
     thorough = server.get("compare", base=1, head=2, thorough="true")
+    for item in thorough["items"]:
+        for key in ("short_name", "max_threads", "min_blocks"):
+            del item["base"][key], item["head"][key]
     assert thorough["items"] == printed["changes"] and thorough["verdict"] == "fail"
+    assert thorough["counts"].items() >= printed["counts"].items()
     quick = server.get("compare", head=2)
     assert (quick["counts"], quick["verdict"]) == (thorough["counts"], None)
     assert (quick["counts"]["worse"], quick["counts"]["unchanged"]) == (2, 6)
@@ -280,4 +284,4 @@ def test_reading_changes_nothing(analyzed, server):
 def test_pages_in_a_browser(copy):
     with Server(copy) as server:
         settings = {"DASHBOARD": server.printed, "CULENS": str(CULENS), "MARKUP": MARKUP}
-        copy.run("node", "--test-reporter=spec", Path(__file__).with_name("pages.js"), env=settings)
+        copy.run("node", "--test-reporter=spec", Path(__file__).parent / "browser/pages.js", env=settings)

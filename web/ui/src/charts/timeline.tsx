@@ -65,6 +65,7 @@ export function Timeline({
   const { bars, lanes } = useMemo(() => layOut(units, byUnit), [units, byUnit]);
   const range = zoomOfAddress();
   const end = bars.reduce((latest, bar) => Math.max(latest, bar.start_ms + bar.wall_ms), 0);
+  const critical = bars.find((bar) => bar.critical);
   const phases = [...new Set(bars.map((bar) => bar.phase))];
 
   const show = (middle: number, width: number) => {
@@ -211,10 +212,10 @@ export function Timeline({
               {phase}
             </li>
           ))}
-          <li>
+          {critical && <li>
             <i class="critical" />
-            critical path
-          </li>
+            critical path, in {baseName(critical.unit)}
+          </li>}
         </ul>
         <div class="row tight">
           {moves.map(([label, sign, key, act]) => (
@@ -226,7 +227,7 @@ export function Timeline({
       </div>
       <Chart
         key={byUnit}
-        label={`${bars.length} steps on ${lanes.length} lanes over ${durationText(end)}`}
+        label={`${bars.length} steps on ${lanes.length} lanes over ${durationText(end)}${critical ? `. The critical path is in ${baseName(critical.unit)}` : ""}`}
         height={Math.min(lanes.length, lanesInView) * 26 + 60}
         options={options}
         inputs={[bars, selected]}

@@ -16,7 +16,7 @@ import { ChangeDetail, type Sides } from "./compare_change";
 /** What the routes under `compare` are asked. */
 type Query = Parameters;
 
-function Summary({ comparison: { cause, targets, size, costs, verdict, breaches } }: { comparison: Comparison }) {
+function Summary({ comparison: { cause, targets, size, costs, verdict, breaches, counts } }: { comparison: Comparison }) {
   const some = (names?: string[] | null) => names && names.length > 0 && <Some items={names} />;
   const [grown] = size.by_unit;
   const failing = new Set(breaches?.filter((breach) => breach.fails).map((breach) => breach.check));
@@ -29,7 +29,8 @@ function Summary({ comparison: { cause, targets, size, costs, verdict, breaches 
     "Device code": (
       <>
         {bytesText(size.base_bytes)} → {bytesText(size.head_bytes)}{" "}
-        <Delta before={size.base_bytes} after={size.head_bytes} unit="bytes" lowerIsWorse={false} />
+        {/* Code that was not measured has not shrunk. */}
+<Delta before={size.base_bytes} after={size.head_bytes} unit="bytes" lowerIsWorse={counts.unmeasured > 0 ? null : false} />
         {grown && grown.head_bytes > grown.base_bytes && (
           <span class="muted"> most in {baseName(grown.name)}</span>
         )}

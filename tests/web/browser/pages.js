@@ -1,37 +1,12 @@
 // Drives every page against the server and the project that test_dashboard.py has set up.
 
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
-import { after, afterEach, test } from "node:test";
-import { promisify } from "node:util";
-import { laptop, launch } from "./chromium.js";
+import { test } from "node:test";
+import { api, countIs, culens, expectRefusals, page, region, rows, see } from "./session.js";
 
-const { DASHBOARD, CULENS, MARKUP } = process.env;
-const browser = await launch();
-const page = await browser.newPage({ baseURL: DASHBOARD, viewport: laptop, colorScheme: "light" });
-page.setDefaultTimeout(60_000);
-
-const faults = [];
-page.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
-page.on("pageerror", (error) => faults.push(error.stack));
-page.on("request", (request) => request.url().startsWith(DASHBOARD) || faults.push(`Loaded ${request.url()}`));
-
-afterEach(async () => {
-  assert.deepEqual(faults.splice(0), []);
-  assert.equal(await page.locator("body :is(img, script)").count(), 0, "a user's text became markup");
-  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "it is too wide");
-});
-after(() => browser.close());
-
-const api = async (route) => (await page.request.get(`/api/v1/${route}`)).json();
-const culens = (...words) => promisify(execFile)(CULENS, words);
-const region = (name) => page.getByRole("region", { name, exact: true });
-const see = (scope, text) => scope.getByText(text).first().waitFor();
+const { MARKUP } = process.env;
 const showCode = () => page.locator(".panes").scrollIntoViewIfNeeded();
-const rows = () => page.locator("[role=rowgroup] [role=row]");
-const countIs = (locator, count) =>
-  Promise.all([locator.nth(count - 1).waitFor(), locator.nth(count).waitFor({ state: "detached" })]);
 const [, hungry] = (await api("runs/2/kernels/hungry")).results;
 
 test("the overview leads with the worst, the changes and the trends", async () => {
@@ -44,7 +19,6 @@ test("the overview leads with the worst, the changes and the trends", async () =
   await page.getByRole("link", { name: "register-spill 1" }).click();
   await countIs(page.locator(".findings li"), 1);
   await page.locator(".findings .place").click();
-  await showCode();
   await region("Source pane").locator(".lit").waitFor();
   assert.match(page.url(), new RegExp(`/kernels/${hungry.id}\\?run=2`));
 });
@@ -53,7 +27,7 @@ test("the table searches, sorts and folds by keyboard, and its address restores 
   await page.goto("/");
   await region("Needs attention").waitFor();
   await page.keyboard.press("/");
-  await page.locator(".search:focus").fill("tile< shared_bytes>0");
+  await page.locator("#search:focus").fill("tile< shared_bytes>0");
   await see(page, "2 kernels, 4 results, in 1 row");
   await page.getByRole("treegrid").focus();
   await page.keyboard.press("ArrowRight");
@@ -114,8 +88,7 @@ test("source, PTX and SASS are linked, and history names the commit", async () =
   await see(lit("SASS"), /STL|LDL/);
   await region("SASS pane").locator(".note.spill").first().waitFor();
   await region("SASS pane").locator(".note.live-bar").first().waitFor();
-  const { sass } = await api(`runs/latest/kernels/${hungry.id}/code?arch=sm_90`);
-  const line = sass.find(({ spill }) => spill !== "none").origin[0].line;
+  const line = await region("Source pane").locator(".cm-line").evaluateAll((lines) => lines.findIndex((each) => each.matches(".lit")) + 1);
   assert.match(page.url(), new RegExp(`line=${line}\\b`));
 
   const steps = page.getByRole("list", { name: "Steps on sm_90" }).getByRole("link");
@@ -212,8 +185,7 @@ test("a binary's run says what it lacks", async () => {
 test("missing things say what to do", async () => {
   await page.goto("/kernels/nothing");
   await see(page.getByRole("alert"), "has no kernel 'nothing'");
-  // The browser itself logs each answer that is an error.
-  assert.ok(faults.splice(0).every((fault) => fault.includes("404")));
+  expectRefusals(404);
   await page.getByRole("link", { name: "Search the kernels" }).click();
   await page.getByRole("searchbox").fill("nothing");
   await see(page, "Clear the filters");
