@@ -77,13 +77,13 @@ Json wholeJson(const Comparison& comparison, const std::optional<Verdict>& verdi
     json["classes"].push_back({{"class", nameOf(change_class)}, {"label", labelOf(change_class)}});
   }
   if (!verdict)
-    json["verdict"] = json["breaches"] = json["costs"] = nullptr;
+    json["verdict"] = json["checks"] = json["not_run"] = json["breaches"] = json["costs"] = nullptr;
   return json;
 }
 
 Json cutShort(Json json) {
   for (Json* list : {&json["new_findings"], &json["resolved_findings"], &json["size"]["by_unit"], &json["costs"],
-                     &json["breaches"]})
+                     &json["breaches"], &json["not_run"]})
     if (list->size() > longest_summary_list)
       list->erase(list->begin() + longest_summary_list, list->end());
   return json;

@@ -45,6 +45,7 @@ def make_history(project):
         file.unlink()
     project.run("git", "checkout", ".")
     project.write("src/more.cu", hungry("more", BOUNDS))
+    project.run("git", "add", "src")
     analyze()  # 4: mended, with a new spill
     project.commit("Add a spill")
     analyze()  # 5: the same, committed

@@ -84,7 +84,7 @@ def test_runs_are_the_command_lines_with_their_commits(analyzed, server):
     assert [run["id"] for run in server.get("runs", branch="main")["items"]] == [2, 1]
     names = {"latest": 3, "2": 2, "main~1": 1, quote(MARKUP): 3}
     assert {name: server.get(f"runs/{name}")["run"]["id"] for name in names} == names
-    assert [(server.get(f"runs/{run}")["previous"] or {}).get("id") for run in (1, 2, 3)] == [None, 1, 2]
+    assert [(server.get(f"runs/{run}")["previous"] or {}).get("id") for run in (1, 2, 3)] == [None, 1, 1]
     assert "'99'" in server.refusal("runs/99", 404)
 
 
@@ -104,7 +104,8 @@ def test_kernels_and_findings_are_the_reports(server, report):
         ("TILE<img>", {"tile"}),
         ("tiles é", {"tile", "staged"}),
         ("spills > 0", {"hungry"}),
-        ("tile shared_bytes>=16384 occupancy<100%", {"tile"}),
+        ("tile< shared_bytes>=16384 occupancy<100%", {"tile"}),
+        ("shared>48KiB", {"staged"}),
         ("h*ry", {"hungry"}),
         ("tile spills>0", set()),
     ],
@@ -130,7 +131,7 @@ def test_the_table_folds_templates(server):
         ("tile", 2),
     ]
     tile = folded["items"][2]
-    assert tile["figures"]["shared_bytes"] == [4096, 16384] and folded["range"] == [0, 16384]
+    assert tile["figures"]["shared_bytes"] == [4096, 16384] and folded["range"] == [0, 65536]
     assert [cell["value"] for cell in tile["cells"]] == [16384, 16384]
     opened = server.get("runs/2/table", sort="name", open=tile["key"])
     assert [row["nested"] for row in opened["items"]] == [False] * 3 + [True] * 4

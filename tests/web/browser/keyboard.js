@@ -22,7 +22,8 @@ function faintTexts() {
     const text = [...element.childNodes].find((node) => node.nodeType === Node.TEXT_NODE && /\w/.test(node.data));
     if (!text || !element.checkVisibility()) continue;
     const layers = [];
-    for (let under = element; under; under = under.parentElement) layers.unshift(getComputedStyle(under).backgroundColor);
+    for (let under = element; under; under = under.parentElement)
+      layers.unshift(getComputedStyle(under).backgroundColor);
     const pair = [luminance(layers), luminance([...layers, getComputedStyle(element).color])];
     const contrast = (Math.max(...pair) + 0.05) / (Math.min(...pair) + 0.05);
     if (contrast < 4.5) faint.add(`${element.className} ${contrast.toFixed(2)}`);
@@ -45,9 +46,9 @@ test("Enter and Down lead from the search box to the results", async () => {
     await reads(page.locator("h1"), /transpose/);
   }
   await page.goto("/compare?head=2");
-  await page.getByRole("searchbox").fill("scores<32");
+  await page.getByRole("searchbox").fill("scores<128");
   await page.keyboard.press("Enter");
-  await hasFocus(link("scores<32>", region("Kernels")));
+  await hasFocus(link("scores<128>", region("Kernels")));
 });
 
 test("the keys go on in the source after a link to a line", async () => {
@@ -72,7 +73,7 @@ test("at 1024 px the list shows a failing launch, and says if it has more column
   await onScreen(page.getByRole("columnheader").last());
   assert.equal(await page.getByText("More columns").count(), 0);
 
-  await link("GPUs").click();
+  await page.goto("/kernels?run=2&fold=false&sort=constant_bytes");
   await onScreen(page.getByText("More columns"));
   await tabTo(page.getByRole("treegrid"));
   for (let presses = 0; presses < 5; presses++) await page.keyboard.press("ArrowRight");
@@ -85,8 +86,17 @@ test("at 1024 px the list shows a failing launch, and says if it has more column
 
 test("every page fits 1024 px and is readable in both themes", async () => {
   await narrow();
-  const addresses = ["/?run=3", "/kernels?run=2", "/kernels?run=2&view=heat", "/kernels?run=2&view=gpus",
-    "/kernels/hungry?run=2&line=128", "/kernels/transpose?run=2&line=5", "/build?run=3", "/compare?head=2", "/history"];
+  const addresses = [
+    "/?run=3",
+    "/kernels?run=2",
+    "/kernels?run=2&view=heat",
+    "/kernels?run=2&view=gpus",
+    "/kernels/hungry?run=2&line=128",
+    "/kernels/transpose?run=2&line=5",
+    "/build?run=3",
+    "/compare?head=2",
+    "/history",
+  ];
   const faint = [];
   for (const address of addresses) {
     await page.goto(address);

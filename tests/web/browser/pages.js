@@ -50,7 +50,7 @@ test("the heat map and the GPU matrix say in text what they say in colour", asyn
   await page.goto("/kernels?view=heat");
   await see(rows().first().locator(".heat-5").last(), String(hungry.registers));
   await page.getByLabel("Metric").selectOption("shared_bytes");
-  await see(rows().first(), "16 KiB");
+  await see(rows().first(), "64 KiB");
   await page.getByRole("link", { name: "GPUs" }).click();
   await see(page.getByRole("columnheader"), "H100");
   await see(rows().filter({ hasText: "staged" }), "fails");
@@ -88,7 +88,9 @@ test("source, PTX and SASS are linked, and history names the commit", async () =
   await see(lit("SASS"), /STL|LDL/);
   await region("SASS pane").locator(".note.spill").first().waitFor();
   await region("SASS pane").locator(".note.live-bar").first().waitFor();
-  const line = await region("Source pane").locator(".cm-line").evaluateAll((lines) => lines.findIndex((each) => each.matches(".lit")) + 1);
+  const line = await region("Source pane")
+    .locator(".cm-line")
+    .evaluateAll((lines) => lines.findIndex((each) => each.matches(".lit")) + 1);
   assert.match(page.url(), new RegExp(`line=${line}\\b`));
 
   const steps = page.getByRole("list", { name: "Steps on sm_90" }).getByRole("link");

@@ -2,7 +2,21 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { countIs, eventually, hasFocus, link, lit, onScreen, page, reads, region, rows, search, see, settled } from "./session.js";
+import {
+  countIs,
+  eventually,
+  hasFocus,
+  link,
+  lit,
+  onScreen,
+  page,
+  reads,
+  region,
+  rows,
+  search,
+  see,
+  settled,
+} from "./session.js";
 
 const status = () => page.locator("footer [role=status]");
 const hungry = "/kernels/hungry?run=2";
@@ -141,10 +155,26 @@ test("every view is the same after a reload, Back and Forward", async () => {
     ["/?run=2", () => link("Next →").click(), () => see(page, /^9–16 of/)],
     ["/kernels?run=2", () => link("Heat map").click(), () => page.locator(".heat-legend").waitFor()],
     ["/kernels?run=2&search=scores", () => page.getByLabel("Unfold").click(), () => countIs(rows(), 5)],
-    [hungry, () => page.getByLabel("Metric").selectOption("spills"), () => page.getByRole("img", { name: /^Spills over/ }).waitFor()],
-    ["/build?run=1", () => page.getByRole("button", { name: "ptxas sm_80" }).click(), () => reads(page.getByLabel("Command"), /sm_80/)],
-    ["/compare?head=2", () => link("scores<128>").click(), () => reads(region("Change").locator("h2"), /scores<128>/)],
-    ["/history", () => page.getByLabel("Target").selectOption("sm_80"), () => eventually(async () => assert.equal(await page.getByLabel("Target").inputValue(), "sm_80"))],
+    [
+      hungry,
+      () => page.getByLabel("Metric").selectOption("spills"),
+      () => page.getByRole("img", { name: /^Spills over/ }).waitFor(),
+    ],
+    [
+      "/build?run=1",
+      () => page.getByRole("button", { name: "ptxas sm_80" }).click(),
+      () => reads(page.getByLabel("Command"), /sm_80/),
+    ],
+    [
+      "/compare?head=2",
+      () => link("scores<128>").click(),
+      () => reads(region("Change").locator("h2"), /scores<128>/),
+    ],
+    [
+      "/history",
+      () => page.getByLabel("Target").selectOption("sm_80"),
+      () => eventually(async () => assert.equal(await page.getByLabel("Target").inputValue(), "sm_80")),
+    ],
   ];
   for (const [address, choose, check] of views) {
     await page.goto(address);

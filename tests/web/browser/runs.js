@@ -2,9 +2,27 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { countIs, culens, eventually, expectRefusals, link, onScreen, page, reads, region, search, see, settled } from "./session.js";
+import {
+  countIs,
+  culens,
+  eventually,
+  expectRefusals,
+  link,
+  onScreen,
+  page,
+  reads,
+  region,
+  search,
+  see,
+  settled,
+} from "./session.js";
 
-const chips = async (scope) => (await scope.getByRole("navigation", { name: "Effects" }).innerText()).match(/\d[\d,]* [a-z ]+/g).map((chip) => chip.trim()).join(", ");
+const chips = async (scope) =>
+  (await scope.getByRole("navigation", { name: "Effects" }).innerText())
+    .replace(/\s+/g, " ")
+    .match(/\d[\d,]* [a-z ]+/g)
+    .map((chip) => chip.trim())
+    .join(", ");
 
 /** The line of counts, such as "2 worse, 10 unchanged", and the run that the command took as its base. */
 async function printedDiff(...words) {
@@ -55,7 +73,10 @@ test("a run of one file or one target is no improvement, and no spike in the tre
   await settled();
   assert.equal(await page.locator(".facts .better.delta").count(), 0);
   await page.goto("/history");
-  const row = (run) => region("Runs").getByRole("row").filter({ has: page.getByRole("link", { name: `#${run}`, exact: true }) });
+  const row = (run) =>
+    region("Runs")
+      .getByRole("row")
+      .filter({ has: page.getByRole("link", { name: `#${run}`, exact: true }) });
   await page.getByRole("img", { name: /^Kernels over 8 runs, from 126 to 150$/ }).waitFor();
   await reads(row(9), /part of the project/);
   assert.equal(await row(9).or(row(10)).locator(".delta").count(), 0);

@@ -2,14 +2,34 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { countIs, culens, eventually, expectRefusals, link, page, reads, region, rows, search, see } from "./session.js";
+import {
+  countIs,
+  culens,
+  eventually,
+  expectRefusals,
+  link,
+  page,
+  reads,
+  region,
+  rows,
+  search,
+  see,
+} from "./session.js";
 
 const verdict = () => page.locator(".verdict");
 const row = (text) => rows().filter({ hasText: text });
 
 test("conditions take the columns' headings and units, as on the command line", async () => {
   await page.goto("/kernels?run=2&fold=false");
-  for (const condition of ["regs>60", "stack>0", "shared>0", "code>3,000", "spills>1KiB", "occupancy=50%", "shared_bytes>16000"]) {
+  for (const condition of [
+    "regs>60",
+    "stack>0",
+    "shared>0",
+    "code>3000",
+    "spills>1KiB",
+    "occupancy=50%",
+    "shared_bytes>16000",
+  ]) {
     const { stdout } = await culens("report", "2", "--where", condition, "--format", "json");
     const { length } = JSON.parse(stdout).kernels;
     assert.ok(length > 0, condition);
@@ -53,7 +73,10 @@ test("a kernel's page counts its dynamic shared memory", async () => {
 test("a callee's spills are the same in the list and in the finding", async () => {
   const { stdout } = await culens("show", "caller", "--run", "2", "--arch", "sm_90", "--format", "json");
   const [{ spill_stores, spill_loads, functions }] = JSON.parse(stdout).kernels;
-  const total = functions.reduce((sum, each) => sum + each.spill_stores + each.spill_loads, spill_stores + spill_loads);
+  const total = functions.reduce(
+    (sum, each) => sum + each.spill_stores + each.spill_loads,
+    spill_stores + spill_loads,
+  );
   assert.ok(total > spill_stores + spill_loads);
   await page.goto("/kernels/caller?run=10");
   const figure = String(total).replace(/(\d)(\d{3})$/, "$1,?$2");

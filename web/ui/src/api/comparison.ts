@@ -60,6 +60,8 @@ export interface Comparison extends Page<Change> {
   size: Sizes & { by_unit: (Sizes & { name: string })[] };
   verdict: "pass" | "fail" | null;
   breaches: Breach[] | null;
+  checks: { check: string; result: "passed" | "failed" | "not-run" }[] | null;
+  not_run: { checks: string[]; reason: string; remedy: string }[] | null;
   costs: { unit: string; base_ms: Figure; head_ms: number; time_stands_out: boolean }[] | null;
 }
 export interface DiffLine {

@@ -212,10 +212,12 @@ export function Timeline({
               {phase}
             </li>
           ))}
-          {critical && <li>
-            <i class="critical" />
-            critical path, in {baseName(critical.unit)}
-          </li>}
+          {critical && (
+            <li>
+              <i class="critical" />
+              critical path, in {baseName(critical.unit)}
+            </li>
+          )}
         </ul>
         <div class="row tight">
           {moves.map(([label, sign, key, act]) => (

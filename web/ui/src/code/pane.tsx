@@ -167,7 +167,9 @@ export function Pane({ label, content, lit = [], reveal, takesFocus, onLine, onS
       read() {
         const { scrollTop, clientHeight } = view.scrollDOM;
         const { top, bottom } = view.lineBlockAt(doc.line(reveal).from);
-        return top >= scrollTop - 1 && bottom <= scrollTop + clientHeight + 1 ? undefined : top - clientHeight / 4;
+        // A line that is not lit is the start of a kernel, which needs room below it.
+        const room = lit.length > 0 ? clientHeight : clientHeight / 3;
+        return top >= scrollTop - 1 && bottom <= scrollTop + room + 1 ? undefined : top - clientHeight / 4;
       },
       write: (top) => view.scrollDOM.scrollTo({ top }),
     });

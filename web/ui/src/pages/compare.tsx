@@ -10,16 +10,22 @@ import { Delta, SeverityBadge } from "../parts/figures";
 import { FindingList } from "../parts/findings";
 import { BaseReason, FailedUnits, RunNotice } from "../parts/runs";
 import { SearchBox } from "../parts/search";
-import { Await, Empty } from "../parts/states";
+import { Await, Empty, Prose } from "../parts/states";
 import { ChangeDetail, type Sides } from "./compare_change";
 
 /** What the routes under `compare` are asked. */
 type Query = Parameters;
 
-function Summary({ comparison: { cause, targets, size, costs, verdict, breaches, counts } }: { comparison: Comparison }) {
+function Summary({
+  comparison: { cause, targets, size, costs, verdict, checks, counts },
+}: {
+  comparison: Comparison;
+}) {
   const some = (names?: string[] | null) => names && names.length > 0 && <Some items={names} />;
   const [grown] = size.by_unit;
-  const failing = new Set(breaches?.filter((breach) => breach.fails).map((breach) => breach.check));
+  const withResult = (wanted: string) =>
+    checks?.filter(({ result }) => result === wanted).map(({ check }) => check) ?? [];
+  const notRun = withResult("not-run");
   const facts = {
     Sources: some(cause.sources?.map(baseName)),
     Flags: some(cause.flags),
@@ -30,7 +36,12 @@ function Summary({ comparison: { cause, targets, size, costs, verdict, breaches,
       <>
         {bytesText(size.base_bytes)} → {bytesText(size.head_bytes)}{" "}
         {/* Code that was not measured has not shrunk. */}
-<Delta before={size.base_bytes} after={size.head_bytes} unit="bytes" lowerIsWorse={counts.unmeasured > 0 ? null : false} />
+        <Delta
+          before={size.base_bytes}
+          after={size.head_bytes}
+          unit="bytes"
+          lowerIsWorse={counts.unmeasured > 0 ? null : false}
+        />
         {grown && grown.head_bytes > grown.base_bytes && (
           <span class="muted"> most in {baseName(grown.name)}</span>
         )}
@@ -41,16 +52,22 @@ function Summary({ comparison: { cause, targets, size, costs, verdict, breaches,
         ?.filter((cost) => cost.time_stands_out)
         .map((cost) => `${baseName(cost.unit)} ${durationText(cost.base_ms)} → ${durationText(cost.head_ms)}`),
     ),
-    "culens check":
-      verdict === "pass" ? (
-        <span class="badge better">✓ passes</span>
-      ) : (
-        verdict && (
+    "culens check": verdict && (
+      <span class="row tight">
+        {verdict === "pass" ? (
+          <span class="badge better">✓ passes</span>
+        ) : (
           <a href="#checks">
-            <SeverityBadge severity="error">fails: {[...failing].join(", ")}</SeverityBadge>
+            <SeverityBadge severity="error">fails: {withResult("failed").join(", ")}</SeverityBadge>
           </a>
-        )
-      ),
+        )}
+        {notRun.length > 0 && (
+          <a href="#checks">
+            <SeverityBadge severity="warning">{counted(notRun.length, "check")} not run</SeverityBadge>
+          </a>
+        )}
+      </span>
+    ),
   };
   return (
     <dl class="facts">
@@ -88,7 +105,7 @@ function FindingsCard({ kind, count, query, run }: { kind: string; count: number
   );
 }
 
-function ChecksCard({ query, run }: { query: Query; run: number }) {
+function ChecksCard({ query, run, omissions }: { query: Query; run: number; omissions: Comparison["not_run"] }) {
   const asFinding = ({ check, file, waiver, message, severity, ...breach }: Breach): Finding => ({
     ...breach,
     rule: check,
@@ -107,6 +124,15 @@ function ChecksCard({ query, run }: { query: Query; run: number }) {
           </>
         )}
       </Await>
+      {omissions?.map(({ checks, reason, remedy }, index) => (
+        <p key={index} class="footnote">
+          <SeverityBadge severity="warning">not run</SeverityBadge> <Some items={checks} shown={3} />:{" "}
+          <Prose text={reason} />.{" "}
+          <span class="muted">
+            <Prose text={remedy} />
+          </span>
+        </p>
+      ))}
     </Card>
   );
 }
@@ -171,7 +197,9 @@ function Result({ sides, query }: { sides: Sides; query: Query }) {
             <Summary comparison={comparison} />
             <Changes comparison={comparison} query={known} sides={sides} />
             <div class="columns two">
-              {Boolean(comparison.breaches?.length) && <ChecksCard query={known} run={sides.head} />}
+              {(comparison.breaches?.length ?? 0) + (comparison.not_run?.length ?? 0) > 0 && (
+                <ChecksCard query={known} run={sides.head} omissions={comparison.not_run} />
+              )}
               {new_findings > 0 && <FindingsCard kind="new" count={new_findings} query={query} run={sides.head} />}
               {resolved_findings > 0 && (
                 <FindingsCard kind="resolved" count={resolved_findings} query={query} run={sides.base} />

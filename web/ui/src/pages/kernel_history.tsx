@@ -15,7 +15,7 @@ const figuresOn = (step: KernelStep | undefined, arch: string) =>
 function Steps({ items, result: { id, arch } }: { items: KernelStep[]; result: KernelResult }) {
   const { metrics } = useStatus();
   const measured = items.filter((item) => figuresOn(item, arch));
-  const steps = measured.flatMap((item, index) => {
+  const all = measured.flatMap((item, index) => {
     const earlier = measured.slice(index + 1);
     const base = measured.find(({ run }) => run.id === item.previous) ?? earlier[0];
     const [before, after] = [figuresOn(base, arch), figuresOn(item, arch)];
@@ -24,6 +24,15 @@ function Steps({ items, result: { id, arch } }: { items: KernelStep[]; result: K
       ? [{ run: item.run, base: base.run, before, after, changed }]
       : [];
   });
+  // A commit that was analyzed twice, or before it was committed, is one step: that of its first clean run.
+  const story = ({ base, after, changed }: (typeof all)[number]) =>
+    JSON.stringify([base.id, changed.map(({ key }) => after[key])]);
+  const told = new Map(
+    all
+      .toSorted((left, right) => Number(right.run.dirty) - Number(left.run.dirty))
+      .map((step) => [story(step), step]),
+  );
+  const steps = all.filter((step) => told.get(story(step)) === step);
   if (steps.length === 0)
     return (
       <Empty>

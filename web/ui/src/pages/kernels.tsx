@@ -22,13 +22,14 @@ import { GpuView } from "./kernels_gpus";
 
 /** The least and the most pixels. At their least, the columns fit a window of 1024. */
 const columnWidths: Record<string, Range> = {
-  registers: [62, 74],
-  spills: [84, 100],
-  stack_bytes: [72, 90],
-  shared_bytes: [98, 116],
-  block: [70, 96],
-  occupancy: [100, 158],
-  code_bytes: [102, 116],
+  registers: [58, 74],
+  spills: [96, 112],
+  stack_bytes: [76, 90],
+  shared_bytes: [92, 116],
+  block: [72, 96],
+  occupancy: [98, 158],
+  code_bytes: [94, 116],
+  bound_cycles: [112, 128],
 };
 const heatSteps = 6;
 
@@ -197,7 +198,7 @@ function TableView({ heat }: { heat?: Metric }) {
   const shown = metrics.filter(({ key }) => key in columnWidths || key === sort);
   const middle = heat
     ? `repeat(${table.archs.length}, minmax(110px, 150px))`
-    : `minmax(90px, 104px) ${shown.map(({ key }) => `minmax(${(columnWidths[key] ?? [96, 110]).join("px, ")}px)`).join(" ")}`;
+    : `minmax(88px, 104px) ${shown.map(({ key }) => `minmax(${(columnWidths[key] ?? [96, 110]).join("px, ")}px)`).join(" ")}`;
   return (
     <>
       <Grid

@@ -60,11 +60,11 @@ export function RunNotice({ run }: { run: Run }) {
 /** With the compiler's first error for each. `name` is the parameter that holds the offset of the page. */
 export function FailedUnits({ run, name = "failed_offset" }: { run: Run; name?: string }) {
   const { data: page } = useApi<Page<UnitSummary>>(
-    withQuery(`runs/${run.id}/units`, { failed: true, offset: integerParameter(name), limit: 5 }),
+    withQuery(`runs/${run.id}/units`, { failed: true, offset: integerParameter(name), limit: 4 }),
   );
   return (
     <div role="group" aria-label={`Failed units of run #${run.id}`}>
-      <ul class="findings">
+      <ul class="findings failures">
         {page?.items.map((unit) => (
           <li key={unit.name}>
             <div class="row">
