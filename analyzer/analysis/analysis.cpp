@@ -10,7 +10,7 @@
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
 #include "analyzer/support/version.h"
-#include "analyzer/toolchain/drivers.h"
+#include "analyzer/toolchain/driver.h"
 
 #include <algorithm>
 
@@ -59,8 +59,8 @@ Digest batchOf(CompileContext& context, const RunInfo& info, const std::vector<U
   key.add("scope", fmt::format("{} {}", context.options.device_only, context.options.figures_only));
   // The jobs of a CI matrix share the commit, and differ in this.
   const fs::path compiler = units.front().command.compiler;
-  key.add("compiler", driverOf(compiler) == Driver::nvcc ? context.toolkitVersionOf(compiler).value_or("")
-                                                         : compiler.filename().string());
+  key.add("compiler", &driverOf(compiler) == &nvccDriver() ? context.toolkitVersionOf(compiler).value_or("")
+                                                           : compiler.filename().string());
   for (const Arch& arch : context.options.archs)
     key.add("arch", arch.name());
   for (const auto& [name, shard] : assignment)
@@ -86,14 +86,14 @@ OptionalText refusalOf(const Unit& unit) {
 
 } // namespace
 
-std::int64_t runAnalysis(CompileContext& context, const std::vector<UnitRequest>& units, const RunInfo& info,
-                         const std::string& settings_text, Capacity capacity, const ProgressListener& on_progress,
-                         const std::vector<int>& shards, int own_shard) {
-  const FileLock in_use = lockAgainstPruning(context.store);
+std::int64_t runAnalysis(Store& store, CompileContext& context, const std::vector<UnitRequest>& units,
+                         const RunInfo& info, const std::string& settings_text, Capacity capacity,
+                         const ProgressListener& on_progress, const std::vector<int>& shards, int own_shard) {
+  const FileLock in_use = lockAgainstPruning(store);
   std::vector<UnitName> names;
   std::ranges::transform(units, std::back_inserter(names), &UnitRequest::name);
-  const OpenRun run = context.store.beginRun(
-      info, settings_text, names, shards.empty() ? OptionalText() : batchOf(context, info, units, shards));
+  const OpenRun run = store.beginRun(info, settings_text, names,
+                                     shards.empty() ? OptionalText() : batchOf(context, info, units, shards));
   std::vector<std::size_t> own;
   for (std::size_t index = 0; index < units.size(); ++index)
     if (shards.empty() || shards[index] == own_shard)
@@ -107,18 +107,18 @@ std::int64_t runAnalysis(CompileContext& context, const std::vector<UnitRequest>
     jobs.emplace_back(context, units[index], meter.listen([&, index](UnitRecord record) {
           record.slot = run.slots[index];
           refusals[index] = record.unit ? refusalOf(*record.unit) : std::nullopt;
-          context.store.recordUnit(record);
+          store.recordUnit(record);
         }))
         .schedule(scheduler);
   scheduler.run([&] { context.cancellation.request(); });
 
   if (!own.empty() && std::ranges::all_of(own, [&](std::size_t index) { return refusals[index].has_value(); })) {
-    context.store.discardRun(run.id);
+    store.discardRun(run.id);
     throw Error("{}", refusals[own.front()].value_or(""));
   }
   if (!context.cancellation.requested())
-    linkRun(context, run.id, parseSettings(settings_text, settings_file_name), capacity);
-  context.store.finishRun(run.id, context.elapsedMs(), context.cancellation.requested());
+    linkRun(store, context, run.id, parseSettings(settings_text, settings_file_name), capacity);
+  store.finishRun(run.id, context.elapsedMs(), context.cancellation.requested());
   return run.id;
 }
 

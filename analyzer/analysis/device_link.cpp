@@ -1,8 +1,8 @@
 #include "analyzer/analysis/device_link.h"
 
 #include "analyzer/analysis/link_groups.h"
+#include "analyzer/compile/compilation.h"
 #include "analyzer/compile/recipe.h"
-#include "analyzer/compile/workspace.h"
 #include "analyzer/extract/linked_figures.h"
 #include "analyzer/formats/diagnostics.h"
 #include "analyzer/formats/names.h"
@@ -52,29 +52,30 @@ std::string reasonIn(const LinkAttempt& attempt) {
 
 class Linker {
 public:
-  Linker(CompileContext& context, LinkAttempt& attempt) : context_(context), attempt_(attempt) {}
+  Linker(Store& store, CompileContext& context, LinkAttempt& attempt)
+      : store_(store), context_(context), attempt_(attempt) {}
 
   void run(UnitRecord& record) {
     const std::vector<std::string> words = commandWords();
     attempt_.command = quoteCommand(words);
     const Digest key = keyOf(words);
-    if (const auto cached = context_.options.use_cache ? context_.store.cachedStep(key) : std::nullopt) {
+    if (const auto cached = context_.options.use_cache ? store_.cachedStep(key) : std::nullopt) {
       attempt_.result = {
-          .status = Status::ok, .log = context_.store.loadBlob(cached->log), .output_bytes = cached->output_bytes};
-      attempt_.cubin = context_.store.loadBlob(cached->outputs.at(output_name));
+          .status = Status::ok, .log = store_.loadBlob(cached->log), .output_bytes = cached->output_bytes};
+      attempt_.cubin = store_.loadBlob(cached->outputs.at(output_name));
       return;
     }
     const TemporaryFolder folder;
     std::string list;
     for (std::size_t index = 0; const LinkedPart& part : attempt_.parts) {
       const std::string name = partFileName(index++, part);
-      writeFile(folder.path() / name, context_.store.loadBlob(codeOf(part)));
+      writeFile(folder.path() / name, store_.loadBlob(codeOf(part)));
       list += name + "\n";
     }
     writeFile(folder.path() / "inputs.rsp", list);
     const double start_ms = context_.elapsedMs();
     attempt_.result = stepResultOf(
-        runProcess({words, folder.path(), {{"TMPDIR", folder.path()}}}, context_.limits()), 0, start_ms);
+        context_.runner({words, folder.path(), {{"TMPDIR", folder.path()}}}, context_.limits()), 0, start_ms);
     if (attempt_.result.status != Status::ok) {
       attempt_.problem = reasonIn(attempt_);
       return;
@@ -125,6 +126,7 @@ private:
     return key.finish();
   }
 
+  Store& store_;
   CompileContext& context_;
   LinkAttempt& attempt_;
 };
@@ -193,11 +195,11 @@ void addStep(const LinkAttempt& attempt) {
 
 } // namespace
 
-void linkRun(CompileContext& context, std::int64_t id, const Settings& settings, Capacity capacity) {
-  if (!hasUnlinkedCode(context.store, id))
+void linkRun(Store& store, CompileContext& context, std::int64_t id, const Settings& settings, Capacity capacity) {
+  if (!hasUnlinkedCode(store, id))
     return;
-  Run run = context.store.loadRun(id);
-  std::vector<LinkAttempt> attempts = planAttempts(context.store, run, settings);
+  Run run = store.loadRun(id);
+  std::vector<LinkAttempt> attempts = planAttempts(store, run, settings);
   Scheduler scheduler(capacity);
   for (LinkAttempt& attempt : attempts)
     if (!attempt.problem)
@@ -205,11 +207,11 @@ void linkRun(CompileContext& context, std::int64_t id, const Settings& settings,
                          [&] {
                            UnitRecord record;
                            try {
-                             Linker(context, attempt).run(record);
+                             Linker(store, context, attempt).run(record);
                            } catch (const Error& failure) {
                              attempt.problem = failure.what();
                            }
-                           context.store.recordUnit(record);
+                           store.recordUnit(record);
                          },
                      .urgency = {static_cast<double>(attempt.parts.size()), 0}});
   scheduler.run([&] { context.cancellation.request(); });
@@ -224,10 +226,10 @@ void linkRun(CompileContext& context, std::int64_t id, const Settings& settings,
     }
     if (!attempt.problem) {
       addStep(attempt);
-      applyLink(context.store, attempt.parts, attempt.members, attempt.cubin, attempt.result.log);
+      applyLink(store, attempt.parts, attempt.members, attempt.cubin, attempt.result.log);
     }
   }
-  replaceUnits(context.store, id, {changed.begin(), changed.end()});
+  replaceUnits(store, id, {changed.begin(), changed.end()});
 }
 
 } // namespace culens

@@ -1,7 +1,7 @@
 #include "analyzer/analysis/kernel_analysis.h"
 
+#include "analyzer/compile/compilation.h"
 #include "analyzer/compile/run_each.h"
-#include "analyzer/compile/step_runner.h"
 #include "analyzer/extract/harvest.h"
 #include "analyzer/extract/source_facts.h"
 #include "analyzer/formats/ptxas_log.h"
@@ -58,19 +58,17 @@ void keepWanted(const KernelWish& wish, Unit& unit) {
 
 class KernelCompile {
 public:
-  KernelCompile(CompileContext& context, Invocation invocation) : workspace_(context, std::move(invocation)) {}
+  KernelCompile(CompileContext& context, Invocation invocation) : compilation_(context, std::move(invocation)) {}
 
   Unit run(const UnitName& name, const KernelWish& wish) {
     Unit unit{.name = name};
-    if (workspace_.plan.not_understood)
-      runWhole(workspace_);
-    else if (!workspace_.refused() && workspace_.invocation.driver != Driver::nvcc)
+    if (compilation_.refused() || compilation_.plan.not_understood || !compilation_.traits().compiles_slices)
       compileAll();
-    else if (!workspace_.refused() && !compileWanted(wish))
+    else if (!compileWanted(wish))
       return unit;
     if (!files_)
-      files_.emplace(workspace_);
-    harvest(workspace_, *files_, unit);
+      files_.emplace(compilation_);
+    harvest(compilation_, *files_, unit);
     if (index_)
       addSourceFacts(*index_, *files_, unit.facts.edit());
     keepWanted(wish, unit);
@@ -79,16 +77,16 @@ public:
 
 private:
   void compileAll() {
-    for (int step = 0; std::cmp_less(step, workspace_.plan.steps.size()); ++step)
-      runStep(workspace_, step);
-    if (workspace_.plan.firstStep(Phase::preprocess) != nullptr)
-      index_ = indexUnit(workspace_);
+    const bool readable = compilation_.plan.firstStep(Phase::preprocess) != nullptr;
+    compilation_.runAll();
+    if (readable)
+      index_ = indexUnit(compilation_);
   }
 
   /// Only a whole compile tells whether the unit pads static shared memory.
   [[nodiscard]] bool mayLackPadding(const PlannedTarget& target, std::string_view text) const {
     const std::int64_t alignment = target.ptxas && !target.relocatable ? dynamicAlignmentBound(text) : 0;
-    return alignment > 0 && std::ranges::any_of(parsePtxasLog(workspace_.result(*target.ptxas).log).kernels,
+    return alignment > 0 && std::ranges::any_of(parsePtxasLog(compilation_.result(*target.ptxas).log).kernels,
                                                 [&](const PtxasKernel& kernel) {
                                                   return kernel.shared_bytes.value_or(0) % alignment != 0;
                                                 });
@@ -96,19 +94,15 @@ private:
 
   /// Null if the preprocessor failed.
   const std::string* textFor(const PlannedTarget& target) {
-    const PlannedStep& step = preprocessStepOf(workspace_.plan, target);
-    const auto index = static_cast<int>(&step - workspace_.plan.steps.data());
-    if (workspace_.result(index).status == Status::skipped) {
-      runStep(workspace_, index);
-      if (workspace_.result(index).status == Status::ok)
-        texts_[index] = readFile(step.product.value_or(""));
-    }
+    const int index = preprocessIndexOf(compilation_.plan, target);
+    if (compilation_.result(index).status == Status::skipped && compilation_.run(index).status == Status::ok)
+      texts_[index] = readFile(compilation_.plan.step(index).product.value_or(""));
     return texts_.contains(index) ? &texts_[index] : nullptr;
   }
 
   /// False if the unit has none of them.
   bool compileWanted(const KernelWish& wish) {
-    std::vector<PlannedTarget>& targets = workspace_.plan.targets;
+    std::vector<PlannedTarget>& targets = compilation_.plan.targets;
     std::erase_if(targets, [&](const PlannedTarget& target) { return wish.arch && target.arch != wish.arch; });
     if (targets.empty())
       return false;
@@ -118,30 +112,30 @@ private:
     if (!contains(*first, wish.word))
       return false;
     // Only the host's code tells which instantiations there are.
-    index_ = indexUnit(workspace_);
+    index_ = indexUnit(compilation_);
     const std::vector<ReadableName> wanted = wantedIn(*index_, wish);
     if (wanted.empty() && !index_->problem)
       return false;
 
     for (const PlannedTarget& target : targets)
       textFor(target);
-    files_.emplace(workspace_);
-    Slicer slicer(toolkitFilesOf(workspace_));
+    files_.emplace(compilation_);
+    Slicer slicer(toolkitFilesOf(compilation_));
     std::set<std::string> overloaded;
-    const ProcessLimits limits = workspace_.context.limits();
+    const ProcessLimits limits = compilation_.context.limits();
     for (const PlannedTarget& target : targets) {
       const std::string* text = textFor(target);
       if (text == nullptr)
         continue;
       slicer.update(*text);
-      if (index_->problem || compileSlice(workspace_, target, slicer, {wanted}, overloaded, limits).error ||
+      if (index_->problem || compileSlice(compilation_, target, slicer, {wanted}, overloaded, limits).error ||
           mayLackPadding(target, *text))
-        compileText(workspace_, target, *text, true, limits);
+        compileText(compilation_, target, *text, true, limits);
     }
     return true;
   }
 
-  Workspace workspace_;
+  Compilation compilation_;
   std::map<int, std::string> texts_; ///< By step.
   std::optional<SourceIndex> index_;
   std::optional<UnitFiles> files_;

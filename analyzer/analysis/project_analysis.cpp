@@ -60,8 +60,8 @@ std::int64_t analyzeProject(ProjectDatabase& database, FileStates& files, Analyz
   const std::optional<Shard> shard = request.shard;
   const ProgressListener on_progress = request.on_progress;
   const PreparedAnalysis job = prepare(database.project(), std::move(request));
-  CompileContext context(database.store(Database::Access::write), files, job.selection.root, job.options,
-                         cancellation);
+  Store& store = database.store(Database::Access::write);
+  CompileContext context(&store, files, job.selection.root, job.options, cancellation);
   if (job.options.trace)
     requireTimeTrace(context, job.selection.units.front().command.compiler);
   std::vector<int> shards;
@@ -70,15 +70,15 @@ std::int64_t analyzeProject(ProjectDatabase& database, FileStates& files, Analyz
         shard->history ? std::make_unique<Store>(*shard->history, Database::Access::read) : nullptr;
     shards = assignShards(job.selection.units, job.project.settings, shard->count, history.get());
   }
-  return runAnalysis(context, job.selection.units, job.info, job.project.settings_text.value_or(""), job.capacity,
-                     on_progress, shards, shard.value_or(Shard()).index);
+  return runAnalysis(store, context, job.selection.units, job.info, job.project.settings_text.value_or(""),
+                     job.capacity, on_progress, shards, shard.value_or(Shard()).index);
 }
 
 Assessment previewProjectKernels(ProjectDatabase& database, FileStates& files, AnalyzeRequest request,
                                  const std::string& pattern, Cancellation& cancellation) {
   request.options.device_only = true;
   const PreparedAnalysis job = prepare(database.project(), request);
-  CompileContext context(database.store(Database::Access::write), files, job.selection.root, job.options,
+  CompileContext context(&database.store(Database::Access::write), files, job.selection.root, job.options,
                          cancellation);
   Run run{job.info, job.project.settings_text.value_or(""),
           analyzeKernels(context, job.selection.units, pattern, job.capacity, request.on_progress)};

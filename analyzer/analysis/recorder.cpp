@@ -1,8 +1,8 @@
 #include "analyzer/analysis/recorder.h"
 
 #include "analyzer/analysis/analysis.h"
+#include "analyzer/compile/compilation.h"
 #include "analyzer/compile/recipe.h"
-#include "analyzer/compile/step_runner.h"
 #include "analyzer/extract/harvest.h"
 #include "analyzer/extract/source_facts.h"
 #include "analyzer/formats/ptxas_log.h"
@@ -91,9 +91,8 @@ public:
     // Unlike `-Xptxas -v`, -res-usage is not written into the fatbin. It warns, though, for relocatable code.
     Command observed = own;
     observed.environment["CCACHE_DISABLE"] = "1";
-    observed.arguments.insert(observed.arguments.end(),
-                              {"--keep", "--keep-dir", folder.path(), "--time", folder.path() / times_file_name,
-                               isRelocatable(own.arguments) ? "-Xptxas=-v" : "--resource-usage"});
+    std::ranges::move(keepingFlags(folder.path()), std::back_inserter(observed.arguments));
+    observed.arguments.emplace_back(isRelocatable(own.arguments) ? "-Xptxas=-v" : "--resource-usage");
     const ProcessLimits limits{.cancellation = &cancellation_, .output_bytes = SIZE_MAX};
     ProcessResult result = runProcess(observed, limits);
     // A failure may be of culens's making, such as a full temporary folder. The command as it stands decides.
@@ -131,17 +130,16 @@ private:
       try {
     Store store(database_, Database::Access::append);
     FileStates files;
-    CompileContext context(store, files, project_.root, {}, cancellation_);
-    Workspace workspace(context, makeInvocation(compile_.command, {.line_info = false}), kept);
-    const bool readable = request_.read_source && workspace.plan.firstStep(Phase::preprocess) != nullptr;
-    const auto source = readable ? std::optional(indexUnit(workspace)) : std::nullopt;
-    const auto host = workspace.hostCompiler();
-    workspace.plan = {workspace.plan.environment, {{.phase = Phase::nvcc, .arguments = own.arguments}}};
-    adoptWhole(workspace, result, slot.run_age_ms);
+    CompileContext context(nullptr, files, project_.root, {}, cancellation_);
+    Compilation compilation(context, makeInvocation(compile_.command, {.line_info = false}), kept);
+    const bool readable = request_.read_source && compilation.plan.firstStep(Phase::preprocess) != nullptr;
+    const auto source = readable ? std::optional(indexUnit(compilation)) : std::nullopt;
+    const auto host = compilation.hostCompiler();
+    compilation.adopt(own.arguments, result, slot.run_age_ms);
 
     Unit unit{.name = slot.name, .reason = "the build compiled it"};
-    UnitFiles used(workspace);
-    harvest(workspace, used, unit);
+    UnitFiles used(compilation);
+    harvest(compilation, used, unit);
     if (host)
       unit.facts.edit().outcome.host_compiler_version = context.hostCompilerAt(*host).version;
     if (source)
@@ -151,10 +149,10 @@ private:
     for (Target& target : unit.facts.edit().targets)
       if (target.linkage != Linkage::whole && target.status != TargetStatus::failed)
         target.note = "not linked: a launcher does not see the device link; `culens analyze` runs it";
-    UnitRecord record{.slot = slot.slot, .unit = std::move(unit)};
-    record.recipe = workspace.keep(Recipe{compile_.command}.serialize());
-    record.blobs = workspace.takeBlobs();
-    store.recordUnit(record);
+    const Digest recipe = compilation.keep(Recipe{compile_.command}.serialize());
+    store.recordUnit(
+        {.slot = slot.slot, .unit = std::move(unit), .recipe = recipe, .blobs = compilation.takeRecord().blobs});
+
     store.finishRun(slot.run, slot.run_age_ms + result.wall_ms + context.elapsedMs());
   } catch (const std::exception& failure) {
     request_.on_fault(failure.what());

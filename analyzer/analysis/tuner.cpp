@@ -1,8 +1,8 @@
 #include "analyzer/analysis/tuner.h"
 
 #include "analyzer/analysis/macro_sweep.h"
+#include "analyzer/compile/compilation.h"
 #include "analyzer/compile/run_each.h"
-#include "analyzer/compile/step_runner.h"
 #include "analyzer/compile/unit_files.h"
 #include "analyzer/findings/launch_choice.h"
 #include "analyzer/findings/trials.h"
@@ -37,28 +37,24 @@ std::int64_t dynamicAlignmentIn(Store& store, const Target& target) {
 
 class Tuner {
 public:
-  Tuner(Workspace& workspace, const KernelResult& result, const ArchLimits& arch, const Occupancy& launch)
-      : workspace_(workspace), kernel_(*result.kernel), arch_(arch), launch_(launch) {
-    const Plan& plan = workspace.plan;
+  Tuner(Compilation& compilation, const KernelResult& result, const ArchLimits& arch, const Occupancy& launch,
+        std::int64_t dynamic_alignment)
+      : compilation_(compilation), kernel_(*result.kernel), arch_(arch), launch_(launch) {
+    const Plan& plan = compilation.plan;
     const auto target = std::ranges::find_if(plan.targets, [&](const PlannedTarget& planned) {
       return planned.ptxas && planned.arch == kernel_.arch && planned.virtual_arch == result.target().virtual_arch;
     });
     if (target == plan.targets.end())
-      throw Error(
-          "cannot take the compile of {} apart: {}", result.unit->name.display(),
-          plan.not_understood.value_or(firstError(workspace.driverMessages(), "its targets have changed")));
+      throw Error("cannot take the compile of {} apart: {}", result.unit->name.display(),
+                  plan.not_understood.value_or(firstError(plan.messages, "its targets have changed")));
     target_ = &*target;
-    cicc_ = &plan.step(target->ptx_step);
-    ptxas_ = &plan.step(target->ptxas.value_or(0));
-    const PlannedStep& preprocess = preprocessStepOf(plan, *target);
-    const auto step = static_cast<int>(&preprocess - plan.steps.data());
-    runStep(workspace, step);
-    if (workspace.result(step).status != Status::ok)
+    preprocess_ = preprocessIndexOf(plan, *target);
+    const StepResult& preprocessed = compilation.run(preprocess_);
+    if (preprocessed.status != Status::ok)
       throw Error("{} no longer compiles: {}", result.unit->name.display(),
-                  firstError(workspace.result(step).log, "it was stopped"));
-    input_ = preprocess.product.value_or("");
-    text_ = readFile(input_);
-    if (OptionalText slice = faithfulSlice(result))
+                  firstError(preprocessed.log, "it was stopped"));
+    text_ = readFile(plan.step(preprocess_).product.value_or(""));
+    if (OptionalText slice = faithfulSlice(result, dynamic_alignment))
       text_ = std::move(*slice);
   }
 
@@ -83,15 +79,14 @@ public:
 
 private:
   /// A slice stands in for the unit only if it gives the kernel the figures that the unit gave it.
-  [[nodiscard]] OptionalText faithfulSlice(const KernelResult& result) const {
-    Slicer slicer(toolkitFilesOf(workspace_));
+  [[nodiscard]] OptionalText faithfulSlice(const KernelResult& result, std::int64_t dynamic_alignment) const {
+    Slicer slicer(toolkitFilesOf(compilation_));
     slicer.update(text_);
     std::set<std::string> overloaded;
-    const SliceOrder order =
-        orderSlice(*result.unit->facts, {&kernel_}, dynamicAlignmentIn(workspace_.context.store, result.target()));
+    const SliceOrder order = orderSlice(*result.unit->facts, {&kernel_}, dynamic_alignment);
     SliceOutcome slice =
-        compileSlice(workspace_, *target_, slicer, order, overloaded, workspace_.context.limits());
-    const PtxasLog log = parsePtxasLog(workspace_.result(target_->ptxas.value_or(0)).log);
+        compileSlice(compilation_, *target_, slicer, order, overloaded, compilation_.context.limits());
+    const PtxasLog log = parsePtxasLog(compilation_.result(target_->ptxas.value_or(0)).log);
     const auto before_link = [&](Figure Kernel::* unlinked, Figure Kernel::* figure) {
       return kernel_.*(kernel_.unlinked_registers ? unlinked : figure);
     };
@@ -106,7 +101,7 @@ private:
   }
 
   [[nodiscard]] std::string textWith(const std::string& attribute) const {
-    FileNamer namer(workspace_.context.root, workspace_.invocation.directory);
+    FileNamer namer(compilation_.context.root, compilation_.invocation.directory);
     OptionalText edited = withKernelAttribute(
         text_, [&](const std::string& file) { return namer(file) == kernel_.file; }, kernel_.line.value_or(0),
         attribute);
@@ -116,24 +111,18 @@ private:
   }
 
   [[nodiscard]] Trial measure(const Attempt& attempt, const std::string& source) const {
-    const TemporaryFolder folder;
-    const auto moved = [&](const std::string& text) {
-      return replaceAll(text, workspace_.folder().string(), folder.path().string());
-    };
-    const auto run = [&](std::vector<std::string> words) {
-      std::ranges::transform(words, words.begin(), moved);
-      const StepResult result =
-          stepResultOf(runProcess(workspace_.commandFor(words), workspace_.context.limits()), 0, 0);
+    Compilation variant = compilation_.twin();
+    const auto product = [&](int step) { return variant.plan.step(step).product.value_or(""); };
+    const auto run = [&](int step, const std::vector<std::string>& more_arguments) {
+      const StepResult& result = variant.runAgain(step, more_arguments, variant.context.limits());
       if (result.status != Status::ok)
         throw Error("{}", firstError(result.log, "the compiler " + result.ending));
       return result.log;
     };
 
-    writeFile(moved(input_), source);
-    std::vector<std::string> translate = cicc_->arguments;
-    translate.emplace_back("-w");
-    run(translate);
-    const std::string ptx = readFile(moved(cicc_->product.value_or("")));
+    writeFile(product(preprocess_), source);
+    run(target_->ptx_step, {"-w"});
+    const std::string ptx = readFile(product(target_->ptx_step));
     const PtxModule module = parsePtxModule(ptx);
     const auto entry = std::ranges::find_if(module.functions, [&](const PtxFunction& function) {
       return function.is_kernel && readableName(function.name).full == kernel_.name;
@@ -144,10 +133,9 @@ private:
         (attempt.registers && !contains(entry->text, ".maxnreg")))
       throw Error("the attribute had no effect; another declaration of the kernel may have one of its own");
     const std::string symbol(entry->name);
-    std::vector<std::string> assemble = ptxas_->arguments;
-    if (!isRelocatable())
-      assemble.insert(assemble.end(), {"--entry", symbol});
-    const PtxasLog log = parsePtxasLog(run(assemble));
+    const int ptxas = target_->ptxas.value_or(0);
+    const PtxasLog log = parsePtxasLog(
+        run(ptxas, isRelocatable() ? std::vector<std::string>() : std::vector<std::string>{"--entry", symbol}));
     const auto figures = std::ranges::find(log.kernels, symbol, &PtxasKernel::mangled);
     if (figures == log.kernels.end())
       throw Error("ptxas gave no figures");
@@ -155,8 +143,7 @@ private:
     Trial trial{.registers = figures->registers,
                 .stack_bytes = figures->frame.stack_bytes,
                 .shared_bytes = figures->shared_bytes,
-                .code_bytes =
-                    parseCubin(readFile(moved(ptxas_->product.value_or("")))).functions[symbol].code_bytes};
+                .code_bytes = parseCubin(readFile(product(ptxas))).functions[symbol].code_bytes};
     addSpills(trial, figures->frame.spill_stores, figures->frame.spill_loads);
     const std::vector<const PtxFunction*> reached = reachableFunctions(module, *entry);
     for (const PtxasFunction& callee : log.functions)
@@ -169,24 +156,22 @@ private:
     return trial;
   }
 
-  Workspace& workspace_;
+  Compilation& compilation_;
   const Kernel& kernel_;
   const ArchLimits& arch_;
   const Occupancy& launch_;
   const PlannedTarget* target_ = nullptr;
-  const PlannedStep* cicc_ = nullptr;
-  const PlannedStep* ptxas_ = nullptr;
-  fs::path input_;
+  int preprocess_ = 0;
   std::string text_; ///< The kernel's slice, or else the whole unit.
 };
 
-void tryAttributes(CompileContext& context, const Recipe& recipe, const KernelResult& result,
+void tryAttributes(Store& store, CompileContext& context, const Recipe& recipe, const KernelResult& result,
                    const TuneRequest& request, const ProgressListener& on_progress, Tuning& tuning) {
   const Kernel& kernel = *result.kernel;
   const ArchLimits& arch = *limitsOf(kernel.arch);
   const Occupancy launch = tuning.trials.front().occupancy.value_or(Occupancy());
-  Workspace workspace(context, makeInvocation(recipe.command, {recipe.archs}));
-  const Tuner tuner(workspace, result, arch, launch);
+  Compilation compilation(context, makeInvocation(recipe.command, {recipe.archs}));
+  const Tuner tuner(compilation, result, arch, launch, dynamicAlignmentIn(store, result.target()));
   // Trials are not linked, so neither is what they are held against.
   if (tuner.isRelocatable() && !std::exchange(tuning.provisional, true))
     tuning.trials = {tuner.compile({})};
@@ -196,7 +181,7 @@ void tryAttributes(CompileContext& context, const Recipe& recipe, const KernelRe
   for (const std::int64_t cap : request.registers)
     attempts.push_back({.registers = cap});
   tuning.trials.resize(attempts.size() + 1);
-  const Figure memory = context.store.pastCosts(result.unit->name.file)[{Phase::cicc, kernel.arch}].peak_rss_bytes;
+  const Figure memory = store.pastCosts(result.unit->name.file)[{Phase::cicc, kernel.arch}].peak_rss_bytes;
   runEach(
       attempts.size(), kernel.family, capacityFor(request.jobs, std::nullopt), on_progress,
       [&](std::size_t index) { tuning.trials[index + 1] = tuner.compile(attempts[index]); }, memory.value_or(0));
@@ -204,8 +189,8 @@ void tryAttributes(CompileContext& context, const Recipe& recipe, const KernelRe
 
 } // namespace
 
-Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& result, const TuneRequest& request,
-                  const ProgressListener& on_progress) {
+Tuning tuneKernel(Store& store, CompileContext& context, const Run& run, const KernelResult& result,
+                  const TuneRequest& request, const ProgressListener& on_progress) {
   const Kernel& kernel = *result.kernel;
   const ArchLimits* arch = limitsOf(kernel.arch);
   if (arch == nullptr || !result.occupancy)
@@ -220,8 +205,8 @@ Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& r
     launch.block_source = LaunchSource::config;
   }
 
-  const Recipe recipe = Recipe::deserialize(context.store.loadRecipe(run.info.id, result.unit->name));
-  if (makeInvocation(recipe.command, {recipe.archs}).driver != Driver::nvcc)
+  const Recipe recipe = Recipe::deserialize(store.loadRecipe(run.info.id, result.unit->name));
+  if (!driverOf(recipe.command.compiler, recipe.command.file).traits.compiles_slices)
     throw Error("tuning needs nvcc, and {} is compiled by {}; analyze it with `--compiler nvcc` first",
                 result.unit->name.display(), recipe.command.compiler);
   Tuning tuning{kernel.id,
@@ -232,7 +217,7 @@ Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& r
                 kernel.provisional,
                 {trialOf(result, launch)}};
   if (request.macros.empty())
-    tryAttributes(context, recipe, result, request, on_progress, tuning);
+    tryAttributes(store, context, recipe, result, request, on_progress, tuning);
   else
     sweepMacros(context, recipe, result, request, on_progress, tuning);
   markFrontier(tuning.trials);

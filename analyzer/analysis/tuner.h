@@ -20,7 +20,7 @@ struct TuneRequest {
 
 /// Compiles the kernel again under each attribute or value, with its unit's own command. The source is not
 /// touched.
-[[nodiscard]] Tuning tuneKernel(CompileContext& context, const Run& run, const KernelResult& result,
+[[nodiscard]] Tuning tuneKernel(Store& store, CompileContext& context, const Run& run, const KernelResult& result,
                                 const TuneRequest& request, const ProgressListener& on_progress);
 
 } // namespace culens

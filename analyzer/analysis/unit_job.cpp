@@ -1,7 +1,7 @@
 #include "analyzer/analysis/unit_job.h"
 
 #include "analyzer/compile/recipe.h"
-#include "analyzer/compile/step_runner.h"
+#include "analyzer/compile/step_scheduling.h"
 #include "analyzer/compile/unit_cache.h"
 #include "analyzer/extract/harvest.h"
 #include "analyzer/extract/source_facts.h"
@@ -9,25 +9,12 @@
 #include "analyzer/support/text.h"
 
 #include <algorithm>
-#include <numeric>
+#include <limits>
 
 namespace culens {
 namespace {
 
 constexpr double first = std::numeric_limits<double>::infinity();
-constexpr std::int64_t mebibyte = 1 << 20;
-
-/// For a file with no history. Only the proportions matter.
-PastCost typicalCost(Phase phase) {
-  switch (phase) {
-  case Phase::preprocess:
-  case Phase::fatbinary: return {200, 64 * mebibyte};
-  case Phase::cicc:
-  case Phase::clang:
-  case Phase::nvcc: return {2000, 1024 * mebibyte};
-  default: return {1000, 512 * mebibyte};
-  }
-}
 
 } // namespace
 
@@ -69,90 +56,64 @@ void UnitJob::lookUp(Scheduler& scheduler) {
     return;
   }
   reason_ = lookup.reason;
-  past_ = context_.store.pastCosts(request_.name.file);
+  if (context_.cache != nullptr)
+    past_ = context_.cache->pastCosts(request_.name.file);
   estimated_ms_ = estimateMs(past_, request_.command.file);
   listener_.on_cache_miss(estimated_ms_);
   // Longest unit first. A unit's steps keep its place, so that few units are open, and on disk, at a time.
   // None is opened while others wait for Clang, as they do when all their steps come from the cache.
-  scheduler.add({.run = [this, &scheduler, invocation] { scheduleSteps(scheduler, invocation); },
+  scheduler.add({.run = [this, &scheduler, invocation] { open(scheduler, invocation); },
                  .urgency = {estimated_ms_, -first},
                  .in_process = true});
 }
 
-PastCost UnitJob::expectedCost(const PlannedStep& step) const {
-  const auto past = past_.find({step.phase, step.arch});
-  return past != past_.end() ? past->second : typicalCost(step.phase);
-}
-
-void UnitJob::scheduleSteps(Scheduler& scheduler, Invocation invocation) {
+void UnitJob::open(Scheduler& scheduler, Invocation invocation) {
   if (context_.cancellation.requested()) {
     listener_.on_end({});
     return;
   }
-  workspace_ = std::make_unique<Workspace>(context_, std::move(invocation));
-  const std::vector<PlannedStep> steps =
-      workspace_->refused() ? std::vector<PlannedStep>() : workspace_->plan.steps;
-  const bool whole = workspace_->plan.not_understood.has_value();
-
-  // Within a unit, the step with the longest chain behind it goes first.
-  std::vector<double> chain_ms(steps.size());
-  double total_ms = 0;
-  for (std::size_t index = steps.size(); index-- > 0;) {
-    chain_ms[index] += expectedCost(steps[index]).wall_ms;
-    total_ms += expectedCost(steps[index]).wall_ms;
-    for (const int earlier : steps[index].after)
-      chain_ms[static_cast<std::size_t>(earlier)] =
-          std::max(chain_ms[static_cast<std::size_t>(earlier)], chain_ms[index]);
-  }
-
-  std::vector<Scheduler::TaskId> tasks;
-  for (const PlannedStep& step : steps) {
-    const PastCost cost = expectedCost(step);
-    const auto run =
-        [this, whole, index = static_cast<int>(tasks.size()), share = estimated_ms_ * cost.wall_ms / total_ms,
-         activity = fmt::format("{} {} {}", request_.name.display(), nameOf(step.phase), step.arch.value_or(""))] {
-          listener_.on_step_start(activity);
-          whole ? runWhole(*workspace_) : runStep(*workspace_, index);
-          listener_.on_step_end(share);
-        };
-    std::vector<Scheduler::TaskId> after;
-    after.reserve(step.after.size());
-    for (const int earlier : step.after)
-      after.push_back(tasks[static_cast<std::size_t>(earlier)]);
-    tasks.push_back(
-        scheduler.add({run, {estimated_ms_, chain_ms[tasks.size()]}, cost.peak_rss_bytes.value_or(0)}, after));
-  }
-  if (workspace_->plan.firstStep(Phase::preprocess) != nullptr && !context_.options.figures_only)
-    tasks.push_back(scheduler.add({.run = [this] { source_ = indexUnit(*workspace_); },
+  compilation_ = std::make_unique<Compilation>(context_, std::move(invocation));
+  const auto on_start = [this](const PlannedStep& step) {
+    listener_.on_step_start(
+        fmt::format("{} {} {}", request_.name.display(), nameOf(step.phase), step.arch.value_or("")));
+  };
+  const auto on_end = [this](double share) { listener_.on_step_end(estimated_ms_ * share); };
+  // The plan is read before any step starts: a whole run of nvcc adds to it.
+  const bool reads_source =
+      compilation_->plan.firstStep(Phase::preprocess) != nullptr && !context_.options.figures_only;
+  const double total_ms = expectedMs(compilation_->plan, past_);
+  std::vector<Scheduler::TaskId> tasks =
+      scheduleSteps(*compilation_, scheduler, {past_, estimated_ms_, on_start, on_end});
+  if (reads_source)
+    tasks.push_back(scheduler.add({.run = [this] { source_ = indexUnit(*compilation_); },
                                    .urgency = {estimated_ms_, total_ms / 4},
                                    .in_process = true}));
   scheduler.add({.run = [this] { finish(); }, .urgency = {first, 0}, .in_process = true}, tasks);
 }
 
 void UnitJob::finish() {
-  const std::unique_ptr<Workspace> workspace = std::move(workspace_);
+  const std::unique_ptr<Compilation> compilation = std::move(compilation_);
   UnitRecord record;
   if (!context_.cancellation.requested()) {
     Unit unit{.name = request_.name, .reason = reason_};
-    UnitFiles files(*workspace);
-    harvest(*workspace, files, unit);
+    UnitFiles files(*compilation);
+    harvest(*compilation, files, unit);
     if (const auto source = std::exchange(source_, std::nullopt))
       addSourceFacts(*source, files, unit.facts.edit());
-    else if (workspace->invocation.driver == Driver::nvcc || workspace->invocation.driver == Driver::clang)
+    else if (compilation->traits().has_host_code)
       unit.facts.edit().outcome.source_note = source_not_read;
     const bool cacheable = unit.facts->outcome.status == Status::ok && !unit.facts->outcome.fallback &&
-                           workspace->invocation.driver != Driver::nvrtc;
+                           !compilation->traits().hides_includes;
     record = newRecord(std::move(unit));
     if (cacheable)
-      record.cache_entry = cacheEntryOf(settings_, *workspace, files);
+      record.cache_entry = cacheEntryOf(settings_, *compilation, files);
   }
   // Asked again: the harvest starts nvdisasm, and is incomplete if that was stopped.
   if (context_.cancellation.requested())
     record = {};
-  for (const StepResult& result : workspace->results)
-    if (result.cache_entry)
-      record.steps.push_back(*result.cache_entry);
-  std::ranges::move(workspace->takeBlobs(), std::back_inserter(record.blobs));
+  UnitRecord left = compilation->takeRecord();
+  record.steps = std::move(left.steps);
+  std::ranges::move(left.blobs, std::back_inserter(record.blobs));
   listener_.on_end(std::move(record));
 }
 

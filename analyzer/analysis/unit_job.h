@@ -1,8 +1,8 @@
 #pragma once
 
+#include "analyzer/compile/compilation.h"
 #include "analyzer/compile/manifest.h"
 #include "analyzer/compile/scheduler.h"
-#include "analyzer/compile/workspace.h"
 #include "analyzer/launches/source_index.h"
 #include "analyzer/project/unit_selection.h"
 
@@ -28,8 +28,8 @@ public:
 
 private:
   void lookUp(Scheduler& scheduler);
-  void scheduleSteps(Scheduler& scheduler, Invocation invocation);
-  [[nodiscard]] PastCost expectedCost(const PlannedStep& step) const;
+  void open(Scheduler& scheduler, Invocation invocation);
+
   void finish();
   [[nodiscard]] UnitRecord newRecord(Unit unit) const;
 
@@ -40,7 +40,7 @@ private:
   std::string reason_;
   PastCosts past_;
   double estimated_ms_ = 0;
-  std::unique_ptr<Workspace> workspace_;
+  std::unique_ptr<Compilation> compilation_;
   std::optional<SourceIndex> source_;
 };
 

@@ -35,8 +35,8 @@ std::vector<RunSummary> mergeDatabases(ProjectDatabase& runs, const std::vector<
   for (const auto& [run, counts] : result)
     if (run.complete && sharded.contains(run.id) && hasUnlinkedCode(store, run.id)) {
       FileStates states;
-      CompileContext context(store, states, run.root, {}, cancellation);
-      linkRun(context, run.id, parseSettings(store.loadRun(run.id).settings, settings_file_name),
+      CompileContext context(&store, states, run.root, {}, cancellation);
+      linkRun(store, context, run.id, parseSettings(store.loadRun(run.id).settings, settings_file_name),
               capacityFor({}, {}));
     }
   return result;

@@ -5,10 +5,10 @@ namespace {
 
 template <class Answer>
 Answer remembered(std::mutex& mutex, std::map<fs::path, Answer>& answers, const fs::path& program,
-                  Answer (*ask)(const fs::path&)) {
+                  Answer (*ask)(const fs::path&, const CommandRunner&), const CommandRunner& runner) {
   const std::scoped_lock lock(mutex);
   const auto known = answers.find(program);
-  return known != answers.end() ? known->second : answers[program] = ask(program);
+  return known != answers.end() ? known->second : answers[program] = ask(program, runner);
 }
 
 } // namespace
@@ -26,11 +26,11 @@ double CompileContext::elapsedMs() const {
 }
 
 OptionalText CompileContext::toolkitVersionOf(const fs::path& compiler) {
-  return remembered(mutex_, toolkit_versions_, compiler, toolkitVersion);
+  return remembered(mutex_, toolkit_versions_, compiler, toolkitVersion, runner);
 }
 
 HostCompiler CompileContext::hostCompilerAt(const fs::path& program) {
-  return remembered(mutex_, host_compilers_, program, describeHostCompiler);
+  return remembered(mutex_, host_compilers_, program, describeHostCompiler, runner);
 }
 
 } // namespace culens

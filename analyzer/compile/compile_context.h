@@ -18,12 +18,12 @@ struct CompileOptions {
   std::optional<double> timeout_seconds; ///< For each step.
 };
 
-/// What the units of one analysis share.
+/// What the compilations of one task share.
 class CompileContext {
 public:
-  CompileContext(Store& history, FileStates& states, fs::path source_root, CompileOptions chosen,
+  CompileContext(Store* optional_cache, FileStates& states, fs::path source_root, CompileOptions chosen,
                  Cancellation& stop)
-      : store(history), files(states), root(std::move(source_root)), options(std::move(chosen)),
+      : cache(optional_cache), files(states), root(std::move(source_root)), options(std::move(chosen)),
         cancellation(stop) {}
 
   [[nodiscard]] ProcessLimits limits() const;
@@ -32,13 +32,14 @@ public:
   [[nodiscard]] OptionalText toolkitVersionOf(const fs::path& compiler);
   [[nodiscard]] HostCompiler hostCompilerAt(const fs::path& program);
 
-  Store& store;
+  Store* const cache; ///< Where earlier steps and units are looked up. With null, every step runs.
   FileStates& files;
   const fs::path root;
   const CompileOptions options;
   Cancellation& cancellation;
   /// Unsaved text. The unit cache knows nothing of it, so a UnitJob must not be given any.
   std::shared_ptr<const Overlay> overlay = std::make_shared<Overlay>();
+  CommandRunner runner = runProcess;
 
 private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -13,22 +13,23 @@ std::string programAndDigest(FileStates& files, const fs::path& program) {
 }
 
 /// Every place in the user's folders where a header that some file names would be found first.
-void addHidingPlaces(Manifest& manifest, const Workspace& workspace, const UnitFiles& files) {
-  const PlannedStep* preprocess = workspace.plan.firstStep(Phase::preprocess);
+void addHidingPlaces(Manifest& manifest, const Compilation& compilation, const UnitFiles& files) {
+  const PlannedStep* preprocess = compilation.plan.firstStep(Phase::preprocess);
   if (preprocess == nullptr)
     return;
   std::vector<fs::path> folders =
-      readPreprocessorFlags(*preprocess, workspace.invocation.directory).search_folders;
-  const ToolkitFolders toolkit(workspace.plan);
+      readPreprocessorFlags(*preprocess, compilation.invocation.directory).search_folders;
+  const ToolkitFolders toolkit(compilation.plan);
   std::erase_if(folders, [&](const fs::path& folder) { return toolkit.hold(folder); });
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
     if (const std::string list = environmentValue(variable); !list.empty())
       for (const std::string_view folder : split(list, ':'))
-        folders.push_back(workspace.invocation.directory / folder);
+        folders.push_back(compilation.invocation.directory / folder);
 
   std::set<std::string> names;
   for (const auto& [file, is_users] : files.all)
-    for (const auto headers = workspace.context.files.headersNamedBy(file); const HeaderName& header : *headers) {
+    for (const auto headers = compilation.context.files.headersNamedBy(file);
+         const HeaderName& header : *headers) {
       names.insert(header.name);
       if (is_users && header.quoted)
         manifest.addPresence(file.parent_path(), header.name);
@@ -68,38 +69,38 @@ Manifest settingsManifest(CompileContext& context, const UnitName& name, const I
 }
 
 CacheLookup lookUpUnit(CompileContext& context, const UnitName& name, const Manifest& settings) {
-  if (!context.options.use_cache || context.options.trace)
+  if (context.cache == nullptr || !context.options.use_cache || context.options.trace)
     return {.reason = context.options.trace ? "--trace was given" : "--no-cache was given"};
   const auto manifest_of = [](const CachedUnit& unit) { return Manifest::deserialize(unpackBlob(unit.manifest)); };
-  if (const auto cached = context.store.cachedUnit(settings.key())) {
+  if (const auto cached = context.cache->cachedUnit(settings.key())) {
     const OptionalText change = manifest_of(*cached).changedInput(context.files, context.root);
     return change ? CacheLookup{.reason = *change} : CacheLookup{.result = cached->result};
   }
-  const auto other = context.store.latestCachedUnit(name);
+  const auto other = context.cache->latestCachedUnit(name);
   return {.reason =
               (other ? settings.changedSetting(manifest_of(*other)) : std::nullopt).value_or("no earlier result")};
 }
 
-std::optional<CachedUnit> cacheEntryOf(Manifest manifest, const Workspace& workspace, const UnitFiles& files) {
+std::optional<CachedUnit> cacheEntryOf(Manifest manifest, const Compilation& compilation, const UnitFiles& files) {
   const Digest key = manifest.key();
-  std::set<fs::path> inputs{fs::path(workspace.plan.variable("_HERE_")) / "nvcc",
-                            fs::path(workspace.plan.variable("_HERE_")) / "nvcc.profile"};
+  std::set<fs::path> inputs{fs::path(compilation.plan.variable("_HERE_")) / "nvcc",
+                            fs::path(compilation.plan.variable("_HERE_")) / "nvcc.profile"};
   for (const auto& entry : files.all)
     inputs.insert(entry.first);
   // nvcc puts folders of its own before the user's PATH.
-  std::string own_folders = workspace.plan.variable("PATH");
+  std::string own_folders = compilation.plan.variable("PATH");
   if (const std::string path = environmentValue("PATH"); own_folders.ends_with(path))
     own_folders.resize(own_folders.size() - path.size());
-  for (const PlannedStep& step : workspace.plan.steps) {
-    for (fs::path& file : workspace.filesUsedBy(step))
+  for (const PlannedStep& step : compilation.plan.steps) {
+    for (fs::path& file : compilation.filesUsedBy(step))
       inputs.insert(std::move(file));
     if (!contains(step.arguments.front(), "/"))
       manifest.addProgram(step.arguments.front(), own_folders);
   }
   for (const fs::path& file : inputs)
-    if (!manifest.addFile(file, workspace.context.files, workspace.started_at))
+    if (!manifest.addFile(file, compilation.context.files, compilation.started_at))
       return std::nullopt;
-  addHidingPlaces(manifest, workspace, files);
+  addHidingPlaces(manifest, compilation, files);
   return CachedUnit{.key = key, .manifest = packBlob(manifest.serialize())};
 }
 

@@ -19,7 +19,7 @@ struct CacheLookup {
 [[nodiscard]] CacheLookup lookUpUnit(CompileContext& context, const UnitName& name, const Manifest& settings);
 
 /// Adds the files and tools that the compile used. Absent if one of them changed while it ran.
-[[nodiscard]] std::optional<CachedUnit> cacheEntryOf(Manifest manifest, const Workspace& workspace,
+[[nodiscard]] std::optional<CachedUnit> cacheEntryOf(Manifest manifest, const Compilation& compilation,
                                                      const UnitFiles& files);
 
 } // namespace culens

@@ -31,26 +31,27 @@ bool ToolkitFolders::hold(const fs::path& resolved) const {
   return std::ranges::any_of(folders_, [&](const fs::path& folder) { return isWithin(resolved, folder); });
 }
 
-UnitFiles::UnitFiles(const Workspace& workspace) : name(workspace.context.root, workspace.invocation.directory) {
-  std::map<std::string, bool> included{{workspace.invocation.source, false}};
-  for (int index = 0; const PlannedStep& step : workspace.plan.steps)
-    if (workspace.result(index++).status == Status::ok && step.phase == Phase::preprocess &&
+UnitFiles::UnitFiles(const Compilation& compilation)
+    : name(compilation.context.root, compilation.invocation.directory) {
+  std::map<std::string, bool> included{{compilation.invocation.source, false}};
+  for (int index = 0; const PlannedStep& step : compilation.plan.steps)
+    if (compilation.result(index++).status == Status::ok && step.phase == Phase::preprocess &&
         isFile(step.product.value_or("")))
       for (const auto& [file, is_system] : includedFiles(readFile(step.product.value_or(""))))
         included[file] |= is_system;
 
   // NVRTC does not say what it reads, but its line information names the files that made code.
-  for (const PlannedTarget& target : workspace.plan.targets)
-    if (workspace.invocation.driver == Driver::nvrtc && isFile(target.ptx.value_or(""))) {
+  for (const PlannedTarget& target : compilation.plan.targets)
+    if (compilation.traits().hides_includes && isFile(target.ptx.value_or(""))) {
       const std::string ptx = readFile(target.ptx.value_or(""));
       const PtxModule module = parsePtxModule(ptx);
       for (const auto& [number, file] : module.files)
         included.emplace(file, false);
     }
-  const ToolkitFolders toolkit(workspace.plan);
+  const ToolkitFolders toolkit(compilation.plan);
   for (const auto& [file, is_system] : included) {
-    const bool is_users = !is_system && !toolkit.hold(workspace.context.root / name(file));
-    all[workspace.invocation.directory / file] = is_users;
+    const bool is_users = !is_system && !toolkit.hold(compilation.context.root / name(file));
+    all[compilation.invocation.directory / file] = is_users;
     if (is_users)
       users.insert(name(file));
   }

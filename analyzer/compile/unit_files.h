@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/compile/workspace.h"
+#include "analyzer/compile/compilation.h"
 #include "analyzer/formats/listing.h"
 
 namespace culens {
@@ -32,7 +32,7 @@ private:
 
 /// The files that a unit's preprocessing read, in any of its passes.
 struct UnitFiles {
-  explicit UnitFiles(const Workspace& workspace);
+  explicit UnitFiles(const Compilation& compilation);
 
   [[nodiscard]] IsUserFile isUserFile() const {
     return [this](const std::string& file) { return users.contains(file); };

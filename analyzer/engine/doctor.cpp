@@ -5,7 +5,7 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "analyzer/support/version.h"
-#include "analyzer/toolchain/drivers.h"
+#include "analyzer/toolchain/driver.h"
 
 #include <algorithm>
 
@@ -39,9 +39,9 @@ Unit compileTrialKernel(const fs::path& compiler) {
   Store store(folder.path() / "trial.db", Database::Access::write);
   FileStates files;
   Cancellation cancellation;
-  CompileContext context(store, files, folder.path(), {.timeout_seconds = 120}, cancellation);
-  const auto run =
-      runAnalysis(context, {{{"trial.cu"}, {file, folder.path(), compiler}}}, {}, "", capacityFor({}, {}), {});
+  CompileContext context(&store, files, folder.path(), {.timeout_seconds = 120}, cancellation);
+  const auto run = runAnalysis(store, context, {{{"trial.cu"}, {file, folder.path(), compiler}}}, {}, "",
+                               capacityFor({}, {}), {});
   Unit unit = store.loadRun(run).units.at(0);
   for (const Diagnostic& message : unit.facts->diagnostics)
     if (message.severity == Severity::error)
@@ -51,7 +51,7 @@ Unit compileTrialKernel(const fs::path& compiler) {
 }
 
 void checkToolchain(Examination& examination, const fs::path& compiler) {
-  const bool has_host_code = driverOf(compiler) != Driver::nvrtc;
+  const bool has_host_code = driverOf(compiler).traits.has_host_code;
   Unit trial;
   if (examination.check("trial compile", Health::broken,
                         [&] {
@@ -108,7 +108,7 @@ std::vector<HealthCheck> checkHealth(const fs::path& folder, const std::optional
   if (examination.check("nvcc", Health::broken, [&] {
         if (compiler.empty())
           compiler = query.compiler ? locateCompiler(*query.compiler, folder) : defaultCompiler();
-        if (driverOf(compiler) != Driver::nvcc)
+        if (&driverOf(compiler) != &nvccDriver())
           return compiler.string();
         const OptionalText version = toolkitVersion(compiler);
         if (!version)

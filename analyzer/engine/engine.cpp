@@ -10,11 +10,16 @@ Assessment Engine::previewKernels(AnalyzeRequest request, const std::string& pat
   return previewProjectKernels(*this, files_, std::move(request), pattern, cancellation);
 }
 
-Tuning Engine::tune(const Run& run, const KernelResult& result, const TuneRequest& request,
-                    Cancellation& cancellation, const ProgressListener& on_progress) {
-  CompileContext context(store(), files_, run.info.root,
+Tuning Engine::tune(const Run& run, const KernelResult& result, TuneRequest request, Cancellation& cancellation,
+                    const ProgressListener& on_progress) {
+  const Settings& settings = project().settings;
+  if (!request.jobs)
+    request.jobs = settings.jobs;
+  if (!request.timeout_seconds)
+    request.timeout_seconds = settings.timeout_seconds;
+  CompileContext context(&store(), files_, run.info.root,
                          {.device_only = true, .timeout_seconds = request.timeout_seconds}, cancellation);
-  return tuneKernel(context, run, result, request, on_progress);
+  return tuneKernel(store(), context, run, result, request, on_progress);
 }
 
 } // namespace culens

@@ -18,7 +18,8 @@ public:
   /// Compiles only the kernels that match, and records nothing.
   [[nodiscard]] Assessment previewKernels(AnalyzeRequest request, const std::string& pattern,
                                           Cancellation& cancellation);
-  [[nodiscard]] Tuning tune(const Run& run, const KernelResult& result, const TuneRequest& request,
+  /// The jobs and the time limit come from the settings where the request has none.
+  [[nodiscard]] Tuning tune(const Run& run, const KernelResult& result, TuneRequest request,
                             Cancellation& cancellation, const ProgressListener& on_progress = {});
 
 private:

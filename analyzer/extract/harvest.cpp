@@ -1,6 +1,5 @@
 #include "analyzer/extract/harvest.h"
 
-#include "analyzer/compile/step_runner.h"
 #include "analyzer/extract/target_reader.h"
 #include "analyzer/formats/diagnostics.h"
 #include "analyzer/formats/time_trace.h"
@@ -32,15 +31,15 @@ std::vector<Diagnostic> messagesOf(const PlannedStep& step, const StepResult& re
   return messages;
 }
 
-void readSteps(Workspace& workspace, Unit& unit) {
+void readSteps(Compilation& compilation, Unit& unit) {
   UnitFacts& facts = unit.facts.edit();
-  const bool ran_whole = workspace.plan.firstStep(Phase::nvcc) != nullptr;
-  if (!ran_whole && !workspace.refused())
+  const bool ran_whole = compilation.plan.firstStep(Phase::nvcc) != nullptr;
+  if (!ran_whole && !compilation.refused())
     facts.diagnostics =
-        messagesOf({.phase = Phase::nvcc}, {.status = Status::ok, .log = workspace.driverMessages()});
-  for (int index = 0; const PlannedStep& step : workspace.plan.steps) {
-    const StepResult& result = workspace.result(index);
-    facts.steps.push_back({step.phase, step.arch, workspace.describe(step.arguments), result.status,
+        messagesOf({.phase = Phase::nvcc}, {.status = Status::ok, .log = compilation.plan.messages});
+  for (int index = 0; const PlannedStep& step : compilation.plan.steps) {
+    const StepResult& result = compilation.result(index);
+    facts.steps.push_back({step.phase, step.arch, compilation.describe(step.arguments), result.status,
                            result.output_bytes, step.after});
     if (result.status == Status::timeout ||
         (result.status == Status::failed && facts.outcome.status == Status::ok))
@@ -51,18 +50,18 @@ void readSteps(Workspace& workspace, Unit& unit) {
     if (!ran_whole || step.phase == Phase::nvcc)
       std::ranges::move(messagesOf(step, result), std::back_inserter(facts.diagnostics));
     if (step.phase == Phase::fatbinary && result.status == Status::ok && isFile(step.product.value_or("")))
-      facts.outcome.fatbin = workspace.keep(readFile(step.product.value_or("")));
-    if (const fs::path trace = timeTraceFile(workspace, index); isFile(trace))
+      facts.outcome.fatbin = compilation.keep(readFile(step.product.value_or("")));
+    if (const fs::path trace = compilation.timeTraceFile(index); isFile(trace))
       std::ranges::move(parseTimeTrace(readFile(trace)), std::back_inserter(unit.samples.front_end));
     ++index;
   }
 }
 
-void nameFiles(const Workspace& workspace, UnitFiles& files, Unit& unit) {
+void nameFiles(const Compilation& compilation, UnitFiles& files, Unit& unit) {
   for (Diagnostic& message : unit.facts.edit().diagnostics) {
-    if (message.file && workspace.invocation.driver == Driver::ptxas)
-      message.file = workspace.invocation.source;
-    if (message.file && isWithin(*message.file, workspace.folder())) {
+    if (message.file && compilation.traits().takes_ptx)
+      message.file = compilation.invocation.source;
+    if (message.file && isWithin(*message.file, compilation.folder())) {
       message.file.reset();
       message.line.reset();
       message.column.reset();
@@ -70,32 +69,20 @@ void nameFiles(const Workspace& workspace, UnitFiles& files, Unit& unit) {
     if (message.file)
       message.file = files.name(*message.file);
     for (std::string* text : {&message.message, &message.detail})
-      *text = replaceAll(*text, workspace.folder().string(), "$JOB");
+      *text = replaceAll(*text, compilation.folder().string(), "$JOB");
   }
   for (FrontEndCost& cost : unit.samples.front_end)
     if (cost.kind == CostKind::header)
       cost.name = files.name(cost.name);
 }
 
-void readSources(Workspace& workspace, const UnitFiles& files, UnitFacts& facts) {
+void readSources(Compilation& compilation, const UnitFiles& files, UnitFacts& facts) {
   for (const std::string& file : files.users) {
-    if (!workspace.context.overlay->isFile(workspace.context.root / file))
+    if (!compilation.context.overlay->isFile(compilation.context.root / file))
       continue;
-    const std::string text = workspace.context.overlay->read(workspace.context.root / file);
-    facts.sources.push_back({file, workspace.keep(text)});
+    const std::string text = compilation.context.overlay->read(compilation.context.root / file);
+    facts.sources.push_back({file, compilation.keep(text)});
     std::ranges::move(findSuppressions(file, text), std::back_inserter(facts.suppressions));
-  }
-}
-
-OptionalText toolkitVersionOf(const Workspace& workspace) {
-  switch (workspace.invocation.driver) {
-  case Driver::clang:
-    return workspace.context.toolkitVersionOf(fs::path(workspace.plan.variable("_HERE_")) / "ptxas");
-  case Driver::nvrtc: {
-    const fs::path ptx = workspace.plan.targets.front().ptx.value_or("");
-    return isFile(ptx) ? OptionalText(between(readFile(ptx), ", V", "\n")) : std::nullopt;
-  }
-  default: return workspace.context.toolkitVersionOf(workspace.invocation.compiler);
   }
 }
 
@@ -108,23 +95,25 @@ bool hasMachineCode(const Plan& plan, const PlannedTarget& target) {
 
 } // namespace
 
-void harvest(Workspace& workspace, UnitFiles& files, Unit& unit) {
+void harvest(Compilation& compilation, UnitFiles& files, Unit& unit) {
   Outcome& outcome = unit.facts.edit().outcome;
-  outcome.compiler = workspace.invocation.compiler;
-  if (const std::string programs = workspace.plan.variable("_HERE_"); !programs.empty())
+  outcome.compiler = compilation.invocation.compiler;
+  if (const std::string programs = compilation.plan.variable("_HERE_"); !programs.empty())
     outcome.toolkit = resolvePath(programs, "/").parent_path();
-  outcome.toolkit_version = toolkitVersionOf(workspace);
-  if (const auto host = workspace.hostCompiler())
-    outcome.host_compiler_version = workspace.context.hostCompilerAt(*host).version;
-  outcome.fallback = workspace.plan.not_understood;
-  readSteps(workspace, unit);
+  outcome.toolkit_version = compilation.invocation.driver->toolkitVersion(
+      compilation.invocation, compilation.plan,
+      [&](const fs::path& program) { return compilation.context.toolkitVersionOf(program); });
+  if (const auto host = compilation.hostCompiler())
+    outcome.host_compiler_version = compilation.context.hostCompilerAt(*host).version;
+  outcome.fallback = compilation.plan.not_understood;
+  readSteps(compilation, unit);
 
-  std::vector<PlannedTarget> targets = workspace.plan.targets;
+  std::vector<PlannedTarget> targets = compilation.plan.targets;
   std::ranges::stable_sort(targets, archBefore, &PlannedTarget::arch);
   for (const PlannedTarget& target : targets)
-    readTarget(workspace, files, target, target.ptxas || !hasMachineCode(workspace.plan, target), unit);
-  nameFiles(workspace, files, unit);
-  readSources(workspace, files, unit.facts.edit());
+    readTarget(compilation, files, target, target.ptxas || !hasMachineCode(compilation.plan, target), unit);
+  nameFiles(compilation, files, unit);
+  readSources(compilation, files, unit.facts.edit());
 }
 
 } // namespace culens

@@ -7,6 +7,6 @@
 namespace culens {
 
 /// Fills in all but what comes from Clang's reading of the source.
-void harvest(Workspace& workspace, UnitFiles& files, Unit& unit);
+void harvest(Compilation& compilation, UnitFiles& files, Unit& unit);
 
 } // namespace culens

@@ -73,19 +73,19 @@ void sortUnique(std::vector<T>& records) {
 
 } // namespace
 
-SourceIndex indexUnit(const Workspace& workspace) {
-  const Invocation& invocation = workspace.invocation;
-  const ToolkitFolders toolkit(workspace.plan);
+SourceIndex indexUnit(const Compilation& compilation) {
+  const Invocation& invocation = compilation.invocation;
+  const ToolkitFolders toolkit(compilation.plan);
   return indexSource(
       {.file = invocation.source,
        .directory = invocation.directory,
        .flags =
-           readPreprocessorFlags(*workspace.plan.firstStep(Phase::preprocess), invocation.directory).host_view,
-       .relocatable = workspace.plan.targets.front().relocatable,
+           readPreprocessorFlags(*compilation.plan.firstStep(Phase::preprocess), invocation.directory).host_view,
+       .relocatable = compilation.plan.targets.front().relocatable,
        .is_toolkit_file =
            [&](const std::string& file) { return toolkit.hold(resolvePath(file, invocation.directory)); },
-       .cancellation = &workspace.context.cancellation,
-       .overlay = workspace.context.overlay});
+       .cancellation = &compilation.context.cancellation,
+       .overlay = compilation.context.overlay});
 }
 
 void addSourceFacts(const SourceIndex& index, UnitFiles& files, UnitFacts& facts) {

@@ -7,7 +7,7 @@
 
 namespace culens {
 
-[[nodiscard]] SourceIndex indexUnit(const Workspace& workspace);
+[[nodiscard]] SourceIndex indexUnit(const Compilation& compilation);
 
 /// Locates the kernels, and adds the launches and opt-ins.
 void addSourceFacts(const SourceIndex& index, UnitFiles& files, UnitFacts& facts);

@@ -18,8 +18,8 @@ bool spills(const PtxasFrame& frame) { return frame.spill_stores > 0 || frame.sp
 
 class TargetReader {
 public:
-  TargetReader(Workspace& workspace, UnitFiles& files, const PlannedTarget& planned, Unit& unit)
-      : workspace_(workspace), files_(files), planned_(planned), unit_(unit),
+  TargetReader(Compilation& compilation, UnitFiles& files, const PlannedTarget& planned, Unit& unit)
+      : compilation_(compilation), files_(files), planned_(planned), unit_(unit),
         index_(static_cast<int>(unit.facts->targets.size())) {}
 
   void read(bool list_kernels) {
@@ -27,12 +27,12 @@ public:
     if (planned_.relocatable)
       target.linkage = planned_.lto && !planned_.ptxas ? Linkage::lto : Linkage::relocatable;
     if (planned_.ir && isFile(*planned_.ir))
-      target.ir = workspace_.keep(readFile(*planned_.ir));
+      target.ir = compilation_.keep(readFile(*planned_.ir));
     if (succeeded(planned_.ptx_step) && planned_.makes_ptx) {
       ptx_ = readFile(ptxFile());
       module_ = parsePtxModule(ptx_);
       files_.name.rename(module_);
-      target.ptx = workspace_.keep(ptx_);
+      target.ptx = compilation_.keep(ptx_);
       target.ptx_bytes = ptx_.size();
       target.device_debug = module_.debug;
       target.ships_ptx = isPacked(productOf(planned_.ptx_step));
@@ -57,11 +57,11 @@ public:
   }
 
 private:
-  [[nodiscard]] bool succeeded(int step) const { return workspace_.result(step).status == Status::ok; }
-  [[nodiscard]] fs::path productOf(int step) const { return workspace_.plan.step(step).product.value_or(""); }
+  [[nodiscard]] bool succeeded(int step) const { return compilation_.result(step).status == Status::ok; }
+  [[nodiscard]] fs::path productOf(int step) const { return compilation_.plan.step(step).product.value_or(""); }
 
   [[nodiscard]] bool isPacked(const fs::path& file) const {
-    const PlannedStep* fatbinary = workspace_.plan.firstStep(Phase::fatbinary);
+    const PlannedStep* fatbinary = compilation_.plan.firstStep(Phase::fatbinary);
     return fatbinary != nullptr && std::ranges::count(fatbinary->inputs, file) > 0;
   }
 
@@ -78,10 +78,10 @@ private:
   void readMachineCode(int step, Target& target) {
     const std::string bytes = readFile(productOf(step));
     cubin_ = parseCubin(bytes);
-    log_ = parsePtxasLog(workspace_.result(step).log);
-    timed_ = workspace_.result(step).sample.has_value();
+    log_ = parsePtxasLog(compilation_.result(step).log);
+    timed_ = compilation_.result(step).sample.has_value();
     target.status = TargetStatus::measured;
-    target.cubin = workspace_.keep(bytes);
+    target.cubin = compilation_.keep(bytes);
     target.cubin_bytes = cubin_.bytes_without_debug;
     target.global_bytes = log_.global_bytes;
     target.constant_bytes = log_.constant_bytes.value_or(0);
@@ -96,7 +96,7 @@ private:
   [[nodiscard]] std::optional<SourceLine> definitionOf(const PtxFunction* function) const {
     if (function == nullptr || function->text.empty())
       return std::nullopt;
-    if (workspace_.invocation.driver == Driver::ptxas && module_.files.empty())
+    if (compilation_.traits().takes_ptx && module_.files.empty())
       return SourceLine{unit_.name.file, function->first_line};
     PtxFunction head = *function;
     head.text = head.text.substr(0, head.text.find('\n', head.text.find(".loc\t", head.body_offset)));
@@ -121,7 +121,7 @@ private:
       kernel.file = definition->file;
       kernel.line = definition->line;
       kernel.located_by = "line-info";
-      kernel.library = !files_.users.contains(definition->file) && workspace_.invocation.driver != Driver::ptxas;
+      kernel.library = !files_.users.contains(definition->file) && !compilation_.traits().takes_ptx;
     }
     return kernel;
   }
@@ -197,7 +197,7 @@ private:
     const auto is_assembled = [&](const PlannedTarget& other) {
       return other.ptxas && other.ptx_step == planned_.ptx_step;
     };
-    if (!all && std::ranges::any_of(workspace_.plan.targets, is_assembled))
+    if (!all && std::ranges::any_of(compilation_.plan.targets, is_assembled))
       return;
     for (const PtxFunction& function : module_.functions) {
       if (!function.is_kernel)
@@ -215,7 +215,7 @@ private:
 
   void readStubKernels() {
     const fs::path stub =
-        argumentValue(workspace_.plan.step(planned_.ptx_step).arguments, "--stub_file_name").value_or("");
+        argumentValue(compilation_.plan.step(planned_.ptx_step).arguments, "--stub_file_name").value_or("");
     for (const std::string& symbol : registeredKernels(isFile(stub) ? readFile(stub) : ""))
       unit_.facts.edit().kernels.push_back(describeKernel({.name = symbol}));
   }
@@ -242,7 +242,7 @@ private:
         called.insert(callee);
         any_spills = any_spills || spills(callee->frame);
       }
-      if (module_.debug || workspace_.context.options.figures_only)
+      if (module_.debug || compilation_.context.options.figures_only)
         continue;
       addEvidence(kernel.id, findPtxPatterns(module_, function, files_.isUserFile()));
       if (any_spills)
@@ -255,12 +255,12 @@ private:
   }
 
   void locateSpills(const std::vector<const PtxFunction*>& kernels) {
-    const auto nvdisasm = kernels.empty() ? std::nullopt : findNvdisasm(workspace_.invocation.compiler);
+    const auto nvdisasm = kernels.empty() ? std::nullopt : findNvdisasm(compilation_.invocation.compiler);
     if (!nvdisasm)
       return;
     try {
       Disassembler(*nvdisasm, productOf(planned_.ptxas.value_or(0)), cubin_, module_, files_.name,
-                   workspace_.context.limits())
+                   compilation_.context.limits())
           .forEach(kernels, [&](const PtxFunction& kernel, const std::vector<Instruction>& sass) {
             addEvidence(ids_[kernel.name], findSpillLines(sass, files_.isUserFile()));
           });
@@ -325,7 +325,7 @@ private:
     }
   }
 
-  Workspace& workspace_;
+  Compilation& compilation_;
   UnitFiles& files_;
   const PlannedTarget& planned_;
   Unit& unit_;
@@ -343,9 +343,9 @@ private:
 
 } // namespace
 
-void readTarget(Workspace& workspace, UnitFiles& files, const PlannedTarget& planned, bool list_kernels,
+void readTarget(Compilation& compilation, UnitFiles& files, const PlannedTarget& planned, bool list_kernels,
                 Unit& unit) {
-  TargetReader(workspace, files, planned, unit).read(list_kernels);
+  TargetReader(compilation, files, planned, unit).read(list_kernels);
 }
 
 } // namespace culens

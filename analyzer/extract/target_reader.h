@@ -6,7 +6,7 @@ namespace culens {
 
 /// Adds one target to the unit from its PTX, its cubin and ptxas's log, and moves the unit's messages about that
 /// PTX to the source lines behind it.
-void readTarget(Workspace& workspace, UnitFiles& files, const PlannedTarget& planned, bool list_kernels,
+void readTarget(Compilation& compilation, UnitFiles& files, const PlannedTarget& planned, bool list_kernels,
                 Unit& unit);
 
 } // namespace culens

@@ -1,7 +1,7 @@
 #include "analyzer/live/live_compile.h"
 
+#include "analyzer/compile/compilation.h"
 #include "analyzer/compile/recipe.h"
-#include "analyzer/compile/step_runner.h"
 #include "analyzer/extract/harvest.h"
 #include "analyzer/extract/source_facts.h"
 #include "analyzer/support/error.h"
@@ -41,40 +41,40 @@ std::set<int> stepsToTargets(const Plan& plan) {
   return steps;
 }
 
-/// Each architecture has a workspace of its own with the whole command's plan, so that it can be harvested while
+/// Each architecture has a compilation of its own with the whole command's plan, so that it can be harvested while
 /// the others still run, and sees the same `__CUDA_ARCH_LIST__` as in the real build.
 class LiveJob {
 public:
   LiveJob(LiveCache& cache, const LiveUnit& unit, const LiveCompile& request, Cancellation& cancellation)
       : unit_(unit), request_(request), store_(cache.scratch()),
-        context_(*store_, cache.files, unit.project->root, optionsFor(unit), cancellation),
+        context_(store_.get(), cache.files, unit.project->root, optionsFor(unit), cancellation),
         invocation_(makeInvocation(unit.request.command, {unit.archs})), progress_{request.setting} {
     context_.overlay = unsavedAmong(request.buffers);
   }
 
   std::shared_ptr<const LiveResult> run() {
-    Workspace first(context_, invocation_);
-    if (first.refused() || first.plan.not_understood)
-      compileWhole(first);
+    Compilation planned(context_, invocation_);
+    if (planned.refused() || planned.plan.not_understood)
+      compileWhole(planned);
     else
-      compileByArch(first);
+      compileByArch(planned);
     return stopped() ? nullptr : combined();
   }
 
 private:
   [[nodiscard]] bool stopped() const { return context_.cancellation.requested(); }
 
-  void compileWhole(Workspace& workspace) {
+  void compileWhole(Compilation& compilation) {
     // nvcc hands its steps to a shell, which would run what an odd file name holds.
-    if (!workspace.refused() && !unit_.trusted)
+    if (!compilation.refused() && !unit_.trusted)
       throw Error("nvcc has to run whole, since {}; that needs a trusted workspace",
-                  *workspace.plan.not_understood);
-    if (!workspace.refused())
-      runWhole(workspace);
-    collect(workspace, std::nullopt);
+                  *compilation.plan.not_understood);
+    compilation.runAll();
+    collect(compilation, std::nullopt);
   }
 
-  void compileByArch(Workspace& first) {
+  void compileByArch(const Compilation& planned) {
+    Compilation first = planned.twin();
     std::vector<int> numbers;
     for (const PlannedTarget& target : first.plan.targets)
       if (progress_.pending.insert(numberOf(target)).second)
@@ -92,27 +92,28 @@ private:
     if (first.plan.firstStep(Phase::preprocess) != nullptr)
       add(1, [&] { readSource(first); });
     for (std::size_t index = 1; index < numbers.size(); ++index)
-      add(0, [this, number = numbers[index]] {
+      add(0, [this, &planned, number = numbers[index]] {
         if (stopped())
           return;
-        Workspace workspace(context_, invocation_);
-        narrow(workspace, number);
-        compileArch(workspace, number);
+        Compilation compilation = planned.twin();
+        narrow(compilation, number);
+        compileArch(compilation, number);
       });
     scheduler.run([&] { context_.cancellation.request(); });
   }
 
-  static void narrow(Workspace& workspace, int number) {
-    std::erase_if(workspace.plan.targets, [&](const PlannedTarget& target) { return numberOf(target) != number; });
+  static void narrow(Compilation& compilation, int number) {
+    std::erase_if(compilation.plan.targets,
+                  [&](const PlannedTarget& target) { return numberOf(target) != number; });
   }
 
-  void compileArch(Workspace& workspace, int number) {
-    for (const int index : stepsToTargets(workspace.plan)) {
-      const PlannedStep& step = workspace.plan.step(index);
+  void compileArch(Compilation& compilation, int number) {
+    for (const int index : stepsToTargets(compilation.plan)) {
+      const PlannedStep& step = compilation.plan.step(index);
       report(fmt::format("{} {}", nameOf(step.phase), step.arch.value_or("")));
-      runStep(workspace, index);
+      compilation.run(index);
     }
-    collect(workspace, number);
+    collect(compilation, number);
   }
 
   void report(std::string activity) {
@@ -121,29 +122,25 @@ private:
         {.units = 1, .fraction = static_cast<double>(started_++) / steps_, .activity = std::move(activity)});
   }
 
-  void readSource(const Workspace& workspace) {
+  void readSource(const Compilation& compilation) {
     // The harvest needs these answers, and should not have to wait for them.
-    if (invocation_.driver == Driver::nvcc)
+    if (invocation_.driver == &nvccDriver())
       std::ignore = context_.toolkitVersionOf(invocation_.compiler);
-    std::ignore = workspace.hostCompiler();
-    SourceIndex index = indexUnit(workspace);
+    std::ignore = compilation.hostCompiler();
+    SourceIndex index = indexUnit(compilation);
     const std::scoped_lock lock(mutex_);
     index_ = std::move(index);
     publish();
   }
 
-  void collect(Workspace& workspace, std::optional<int> number) {
+  void collect(Compilation& compilation, std::optional<int> number) {
     if (stopped())
       return;
     auto piece = std::make_shared<LivePiece>(LivePiece{.run = {.info = {.root = context_.root}}, .store = store_});
     Unit& unit = piece->run.units.emplace_back(Unit{.name = unit_.request.name});
-    UnitFiles files(workspace);
-    harvest(workspace, files, unit);
-    UnitRecord record{.blobs = workspace.takeBlobs()};
-    for (const StepResult& result : workspace.results)
-      if (result.cache_entry)
-        record.steps.push_back(*result.cache_entry);
-    store_->recordUnit(record);
+    UnitFiles files(compilation);
+    harvest(compilation, files, unit);
+    store_->recordUnit(compilation.takeRecord());
     readSources(*piece);
 
     const std::scoped_lock lock(mutex_);
@@ -236,9 +233,9 @@ Tuning tuneLive(LiveCache& cache, const LiveUnit& unit, const LiveResult& result
   store->recordUnit(
       {.slot = open.slots.front(), .unit = result.unit(), .recipe = recipe.digest, .blobs = {std::move(recipe)}});
 
-  CompileContext context(*store, cache.files, unit.project->root, optionsFor(unit), cancellation);
+  CompileContext context(store.get(), cache.files, unit.project->root, optionsFor(unit), cancellation);
   context.overlay = result.sourcesAsOverlay();
-  return tuneKernel(context, run, kernel, {.jobs = unit.project->project.settings.jobs}, on_progress);
+  return tuneKernel(*store, context, run, kernel, {.jobs = unit.project->project.settings.jobs}, on_progress);
 }
 
 } // namespace culens

@@ -35,7 +35,7 @@ Unit asNeighbour(const Unit& other, const UnitFacts& own) {
 bool isCached(LiveCache& cache, Store& store, const LiveUnit& unit, Cancellation& cancellation) {
   const Invocation invocation = makeInvocation(unit.request.command, {unit.archs});
   return std::ranges::any_of(std::array{false, true}, [&](bool device_only) {
-    CompileContext context(store, cache.files, unit.project->root,
+    CompileContext context(&store, cache.files, unit.project->root,
                            {.archs = unit.archs, .device_only = device_only}, cancellation);
     return lookUpUnit(context, unit.request.name, settingsManifest(context, unit.request.name, invocation))
         .result.has_value();

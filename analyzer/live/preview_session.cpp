@@ -34,9 +34,9 @@ struct Measurement {
 
 /// One target's view of the unit. Kernels go by their ids.
 struct TargetView {
-  TargetView(const Workspace& workspace, const PlannedTarget& target)
-      : planned(target), text(workspace, preprocessStepOf(workspace.plan, target)),
-        slicer(toolkitFilesOf(workspace)) {}
+  TargetView(const Compilation& compilation, const PlannedTarget& target)
+      : planned(target), text(compilation, preprocessStepOf(compilation.plan, target)),
+        slicer(toolkitFilesOf(compilation)) {}
 
   [[nodiscard]] std::optional<std::uint64_t> fingerprintOf(const Kernel& kernel) {
     const OptionalText address = kernelAddress(kernel.name, false);
@@ -119,7 +119,7 @@ struct PreviewSession::State {
   FileStates files;
   Cancellation never;
   std::optional<CompileContext> context;
-  std::optional<Workspace> workspace;
+  std::optional<Compilation> compilation;
   std::map<std::pair<std::string, std::string>, TargetView> views; ///< By real and virtual architecture.
   std::set<std::string> overloaded;
 
@@ -161,18 +161,18 @@ struct PreviewSession::State {
   }
 
   TargetView& viewOf(const Target& target) {
-    if (!workspace) {
+    if (!compilation) {
       const CompileOptions options{
           .device_only = true, .figures_only = true, .timeout_seconds = runs.project().settings.timeout_seconds};
-      context.emplace(runs.store(Database::Access::write), files, root, options, never);
-      workspace.emplace(*context, makeInvocation(unit.command, {archs, false}));
+      context.emplace(nullptr, files, root, options, never);
+      compilation.emplace(*context, makeInvocation(unit.command, {archs, false}));
     }
-    const auto planned = std::ranges::find_if(workspace->plan.targets, [&](const PlannedTarget& other) {
+    const auto planned = std::ranges::find_if(compilation->plan.targets, [&](const PlannedTarget& other) {
       return other.ptxas && other.arch == target.arch && other.virtual_arch == target.virtual_arch;
     });
-    if (planned == workspace->plan.targets.end())
+    if (planned == compilation->plan.targets.end())
       throw Error("the compile for {} cannot be taken apart", target.arch);
-    return views.try_emplace({target.arch, target.virtual_arch}, *workspace, *planned).first->second;
+    return views.try_emplace({target.arch, target.virtual_arch}, *compilation, *planned).first->second;
   }
 
   void compare(const Kernel& preview, const Kernel& kernel) {
@@ -222,13 +222,13 @@ struct PreviewSession::State {
     const SliceOrder order = orderSlice(whole, kernels, view.dynamic_alignment);
     const PlannedTarget& planned = view.planned;
     if (const OptionalText error =
-            compileSlice(*workspace, planned, view.slicer, order, overloaded, limitsWith(cancellation)).error)
+            compileSlice(*compilation, planned, view.slicer, order, overloaded, limitsWith(cancellation)).error)
       throw Error("{}", *error);
 
     Unit slice{.name = unit.name};
-    UnitFiles unit_files(*workspace);
-    readTarget(*workspace, unit_files, planned, true, slice);
-    std::ignore = workspace->takeBlobs();
+    UnitFiles unit_files(*compilation);
+    readTarget(*compilation, unit_files, planned, true, slice);
+    std::ignore = compilation->takeRecord();
     for (const Kernel* kernel : kernels) {
       const Kernel& compiled = counterpartOf(*kernel, slice.facts->kernels);
       Measurement& measurement =
@@ -237,7 +237,8 @@ struct PreviewSession::State {
                            [&](const DeviceFunction& function) { return function.kernel == compiled.id; });
       ++counts.previews;
     }
-    return workspace->result(planned.ptx_step).sample->wall_ms + workspace->result(*planned.ptxas).sample->wall_ms;
+    return compilation->result(planned.ptx_step).sample->wall_ms +
+           compilation->result(*planned.ptxas).sample->wall_ms;
   }
 
   /// Adds the measured figures under the identity and the place that the kernel has in the whole unit.

@@ -3,7 +3,7 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "analyzer/toolchain/discovery.h"
-#include "analyzer/toolchain/drivers.h"
+#include "analyzer/toolchain/driver.h"
 
 #include <algorithm>
 #include <map>
@@ -90,23 +90,23 @@ void completeCommands(std::vector<UnitRequest>& units, const UnitQuery& query, c
     fs::path& compiler = located[wanted];
     if (compiler.empty())
       compiler = wanted.first.empty() ? defaultCompiler() : locateCompiler(wanted.first, wanted.second);
-    const Driver driver = driverOf(compiler, command.file);
-    if (const Driver own = driverOf(command.compiler); !command.arguments.empty() && own != driver) {
-      if (own != Driver::nvcc)
+    const Driver& driver = driverOf(compiler, command.file);
+    if (const Driver& own = driverOf(command.compiler); !command.arguments.empty() && &own != &driver) {
+      if (&own != &nvccDriver())
         throw Error(
             "the command for {} is Clang's, and only nvcc's are translated; give the file with flags after `--`",
             name.display());
-      command.arguments = translateNvccFlags(command, driver);
+      command.arguments = driver.translate(command);
     }
-    command.compiler = driver == Driver::ptxas ? locatePtxas(compiler) : compiler;
+    command.compiler = driver.traits.takes_ptx ? locatePtxas(compiler) : compiler;
     const auto append = [&words = command.arguments](const std::vector<std::string>& flags) {
       words.insert(words.end(), flags.begin(), flags.end());
     };
     // Those of the settings are for source code.
-    if (driver != Driver::ptxas)
+    if (!driver.traits.takes_ptx)
       append(settings.flags);
     append(query.flags);
-    if (driver == Driver::nvrtc)
+    if (&driver == &nvrtcDriver())
       append(nameExpressionFlags(command.file, settings));
   }
 }
@@ -154,7 +154,8 @@ UnitSelection selectUnits(const UnitQuery& query, const Project& project) {
   std::ranges::transform(database.commands, std::back_inserter(files), &CompileCommand::file);
   selection.root = sourceRootOf(files, project);
   selection.units = nameUnits(std::move(database.commands), selection.root);
-  std::erase_if(selection.units, [&](const UnitRequest& unit) { return !is_wanted(unit.command.file); });
+  selection.narrowed =
+      std::erase_if(selection.units, [&](const UnitRequest& unit) { return !is_wanted(unit.command.file); }) > 0;
   completeCommands(selection.units, query, project);
   return selection;
 }

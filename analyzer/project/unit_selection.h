@@ -22,6 +22,7 @@ struct UnitSelection {
   std::optional<fs::path> compile_commands;
   std::vector<UnitRequest> units; ///< Never empty.
   std::vector<std::string> notes; ///< What was left out, and why.
+  bool narrowed = false;          ///< The named paths left out entries of the compile database.
 };
 
 [[nodiscard]] UnitSelection selectUnits(const UnitQuery& query, const Project& project);

@@ -16,39 +16,39 @@ std::string firstError(const std::string& log, const std::string& otherwise) {
   return error != nullptr ? error->message : otherwise;
 }
 
-const PlannedStep& preprocessStepOf(const Plan& plan, const PlannedTarget& target) {
+int preprocessIndexOf(const Plan& plan, const PlannedTarget& target) {
   for (const int earlier : plan.step(target.ptx_step).after)
     if (plan.step(earlier).phase == Phase::preprocess && plan.step(target.ptx_step).phase == Phase::cicc)
-      return plan.step(earlier);
+      return earlier;
   throw Error("only a unit that nvcc compiles can be compiled kernel by kernel");
 }
 
-std::function<bool(const std::string&)> toolkitFilesOf(const Workspace& workspace) {
-  return [toolkit = ToolkitFolders(workspace.plan), directory = workspace.invocation.directory](
+const PlannedStep& preprocessStepOf(const Plan& plan, const PlannedTarget& target) {
+  return plan.step(preprocessIndexOf(plan, target));
+}
+
+std::function<bool(const std::string&)> toolkitFilesOf(const Compilation& compilation) {
+  return [toolkit = ToolkitFolders(compilation.plan), directory = compilation.invocation.directory](
              const std::string& file) { return toolkit.hold(resolvePath(file, directory)); };
 }
 
-OptionalText compileText(Workspace& workspace, const PlannedTarget& target, std::string_view text, bool warnings,
-                         const ProcessLimits& limits) {
-  writeFile(preprocessStepOf(workspace.plan, target).product.value_or(""), text);
+OptionalText compileText(Compilation& compilation, const PlannedTarget& target, std::string_view text,
+                         bool warnings, const ProcessLimits& limits) {
+  writeFile(preprocessStepOf(compilation.plan, target).product.value_or(""), text);
   std::vector<int> steps{target.ptx_step};
   if (target.ptxas)
-    workspace.results[static_cast<std::size_t>(steps.emplace_back(*target.ptxas))] = {};
+    compilation.results[static_cast<std::size_t>(steps.emplace_back(*target.ptxas))] = {};
   for (const int step : steps) {
-    Command command = workspace.commandFor(workspace.plan.step(step).arguments);
-    if (step == target.ptx_step && !warnings)
-      command.arguments.emplace_back("-w");
-    const double start_ms = workspace.context.elapsedMs();
-    StepResult& result = workspace.results[static_cast<std::size_t>(step)] =
-        stepResultOf(runProcess(command, limits), step, start_ms);
+    const StepResult& result = compilation.runAgain(
+        step, step == target.ptx_step && !warnings ? std::vector<std::string>{"-w"} : std::vector<std::string>(),
+        limits);
     if (result.status != Status::ok)
       return firstError(result.log, result.ending.empty() ? "it was stopped" : "the compiler " + result.ending);
-    result.output_bytes = fs::file_size(workspace.plan.step(step).product.value_or(""));
   }
   return std::nullopt;
 }
 
-SliceOutcome compileSlice(Workspace& workspace, const PlannedTarget& target, const Slicer& slicer,
+SliceOutcome compileSlice(Compilation& compilation, const PlannedTarget& target, const Slicer& slicer,
                           const SliceOrder& order, std::set<std::string>& overloaded,
                           const ProcessLimits& limits) {
   // Without its parameters a kernel is still found when an edit changes them.
@@ -62,15 +62,15 @@ SliceOutcome compileSlice(Workspace& workspace, const PlannedTarget& target, con
     }
     std::string text = slicer.slice(addresses) + standInsFor(order);
     // What a slice leaves out would draw warnings, which the user's flags may turn into errors.
-    OptionalText error = compileText(workspace, target, text, false, limits);
+    OptionalText error = compileText(compilation, target, text, false, limits);
     if (!error && target.makes_ptx)
-      error = doubtAbout(readFile(workspace.plan.step(target.ptx_step).product.value_or("")), order,
+      error = doubtAbout(readFile(compilation.plan.step(target.ptx_step).product.value_or("")), order,
                          target.relocatable);
     return {std::move(text), std::move(error)};
   };
 
   SliceOutcome outcome = attempt(false);
-  const StepResult& cicc = workspace.result(target.ptx_step);
+  const StepResult& cicc = compilation.result(target.ptx_step);
   if (outcome.text.empty() || cicc.status != Status::failed || !contains(cicc.log, slice_file_name))
     return outcome;
   outcome = attempt(true);

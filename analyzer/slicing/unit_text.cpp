@@ -28,13 +28,13 @@ std::string asLiteral(const std::string& text) {
 std::optional<MacroTrace> UnitText::trace(const Command& command, const ProcessLimits& limits) const {
   Command tracing = command;
   tracing.arguments.insert(tracing.arguments.end(), {"-dD", "-dI", "-w"});
-  if (!runProcess(tracing, limits).succeeded())
+  if (!compilation_.context.runner(tracing, limits).succeeded())
     return std::nullopt;
   return parseMacroTrace(readFile(step_.product.value_or("")));
 }
 
 void UnitText::readAll(const Overlay& buffers, const ProcessLimits& limits) {
-  Command command = workspace_.commandFor(step_.arguments);
+  Command command = compilation_.commandFor(step_.arguments);
   buffers.applyTo(command);
   std::optional<MacroTrace> whole = trace(command, limits);
   if (!whole)
@@ -44,7 +44,7 @@ void UnitText::readAll(const Overlay& buffers, const ProcessLimits& limits) {
   std::map<fs::path, Source> sources;
   std::set<fs::path> library;
   for (const MacroTrace::Visit& visit : read.visits) {
-    const fs::path file = resolvePath(visit.file, workspace_.invocation.directory);
+    const fs::path file = resolvePath(visit.file, compilation_.invocation.directory);
     if (((visit.system || toolkit_.hold(file)) && !buffers.texts().contains(file)) || !buffers.isFile(file)) {
       library.insert(file);
       continue;
@@ -79,7 +79,7 @@ std::optional<std::vector<std::string>> UnitText::readAlone(const Source& source
     return std::nullopt;
 
   // Each header is replaced by one with just its macros. One that was not reached before has no such file.
-  const fs::path folder = workspace_.folder() / "alone";
+  const fs::path folder = compilation_.folder() / "alone";
   fs::remove_all(folder);
   fs::create_directory(folder);
   for (std::size_t index = 0; index + 1 < pieces.size(); ++index)
@@ -99,9 +99,9 @@ std::optional<std::vector<std::string>> UnitText::readAlone(const Source& source
     if (*word == "-include" || *word == "-imacros")
       ++word;
     else
-      arguments.push_back(*word == workspace_.invocation.source ? (folder / "alone.cu").string() : *word);
+      arguments.push_back(*word == compilation_.invocation.source ? (folder / "alone.cu").string() : *word);
   arguments.insert(arguments.end(), {"-include", folder / "before.h"});
-  const std::optional<MacroTrace> result = trace(workspace_.commandFor(std::move(arguments)), limits);
+  const std::optional<MacroTrace> result = trace(compilation_.commandFor(std::move(arguments)), limits);
   // A file that counts would have started at another number in the unit.
   if (!result || result->visits.front().pieces.size() != pieces.size() || !trim(result->text).ends_with("\n0"))
     return std::nullopt;
@@ -125,7 +125,7 @@ bool UnitText::refresh(const fs::path& file, Source& source, const Overlay& buff
   const auto open = buffers.texts().find(file);
   const Digest digest = open != buffers.texts().end()
                             ? digestOf(*open->second)
-                            : workspace_.context.files.stateOf(file).value_or(FileStates::State()).digest;
+                            : compilation_.context.files.stateOf(file).value_or(FileStates::State()).digest;
   if (digest == source.current)
     return true;
   std::optional<std::vector<std::string>> pieces = std::vector<std::string>();
@@ -181,7 +181,7 @@ std::string UnitText::read(const Overlay& buffers, const ProcessLimits& limits) 
 
 bool UnitText::isOf(const std::vector<SourceFile>& sources) const {
   return std::ranges::all_of(sources, [&](const SourceFile& compiled) {
-    const auto found = sources_.find(workspace_.context.root / compiled.file);
+    const auto found = sources_.find(compilation_.context.root / compiled.file);
     return found == sources_.end() || found->second.current == compiled.text;
   });
 }

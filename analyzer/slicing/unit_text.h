@@ -2,8 +2,8 @@
 
 // Keeps the text that cicc reads up to date with an editor's buffers.
 
+#include "analyzer/compile/compilation.h"
 #include "analyzer/compile/unit_files.h"
-#include "analyzer/compile/workspace.h"
 #include "analyzer/formats/macro_trace.h"
 #include "analyzer/support/overlay.h"
 
@@ -13,8 +13,8 @@ namespace culens {
 /// the macros that were defined at that point, for as long as what follows them cannot tell.
 class UnitText {
 public:
-  UnitText(const Workspace& workspace, const PlannedStep& preprocess)
-      : workspace_(workspace), step_(preprocess), toolkit_(workspace.plan) {}
+  UnitText(const Compilation& compilation, const PlannedStep& preprocess)
+      : compilation_(compilation), step_(preprocess), toolkit_(compilation.plan) {}
 
   /// Throws if the preprocessor fails or is stopped.
   [[nodiscard]] std::string read(const Overlay& buffers, const ProcessLimits& limits);
@@ -40,7 +40,7 @@ private:
   [[nodiscard]] std::optional<MacroTrace> trace(const Command& command, const ProcessLimits& limits) const;
   [[nodiscard]] std::string splice() const;
 
-  const Workspace& workspace_;
+  const Compilation& compilation_;
   const PlannedStep& step_;
   ToolkitFolders toolkit_;
   MacroTrace trace_;

@@ -2,7 +2,8 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "analyzer/toolchain/discovery.h"
-#include "analyzer/toolchain/drivers.h"
+#include "analyzer/toolchain/driver.h"
+#include "analyzer/toolchain/nvcc_translation.h"
 
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/CommandLine.h>
@@ -97,10 +98,8 @@ void addTargets(Plan& plan) {
   }
 }
 
-} // namespace
-
 Invocation makeClangInvocation(const CompileCommand& command, const InvocationChanges& changes) {
-  Invocation invocation{command.compiler, command.directory, command.file, {}, Driver::clang};
+  Invocation invocation{command.compiler, command.directory, command.file};
   const std::vector<std::string> given = withResponseFiles(command);
   std::vector<std::string> words{"-Wno-unknown-cuda-version"};
   // Clang would hash the output's path into the names of static symbols, and that path is new each time.
@@ -131,6 +130,57 @@ Invocation makeClangInvocation(const CompileCommand& command, const InvocationCh
   return invocation;
 }
 
+/// It reads the source itself, as preprocessed text has no headers to time.
+std::vector<std::string> tracedFrontEnd(const Plan& plan, const PlannedStep& front_end, const fs::path& trace) {
+  const PlannedStep& preprocess = plan.step(front_end.after.at(0));
+  std::vector<std::string> words = preprocess.arguments;
+  std::ranges::replace(words, std::string("-E"), std::string("-emit-llvm-bc"));
+  std::ranges::replace(words, preprocess.product.value_or("").string(), front_end.product.value_or("").string());
+  words.insert(words.end(), {"-emit-llvm-uselists", "-disable-llvm-passes", "-ftime-trace=" + trace.string(),
+                             "-ftime-trace-granularity=100"});
+  return words;
+}
+
+class ClangDriver final : public Driver {
+public:
+  ClangDriver() : Driver({.name = "Clang", .has_host_code = true}) {}
+
+  bool recognizes(std::string_view program, const fs::path& /*file*/) const override {
+    return contains(program, "clang");
+  }
+
+  Invocation invocationOf(const CompileCommand& command, const InvocationChanges& changes) const override {
+    return makeClangInvocation(command, changes);
+  }
+
+  Plan plan(const Invocation& invocation, const PlanRequest& request) const override {
+    PlannedStep whole{.phase = Phase::clang, .arguments = invocation.wordsIn(request.job_folder)};
+    whole.arguments.insert(whole.arguments.end(), {"-save-temps=obj", "-o", request.job_folder / "culens-output"});
+    return askForPlan(invocation, request, whole, "-###", parseClangPlan);
+  }
+
+  std::vector<std::string> translate(const CompileCommand& of_nvcc) const override {
+    return translateNvccFlags(of_nvcc, Dialect::clang);
+  }
+
+  OptionalText toolkitVersion(const Invocation& /*invocation*/, const Plan& plan,
+                              const VersionLookup& ask) const override {
+    return ask(fs::path(plan.variable("_HERE_")) / "ptxas");
+  }
+
+  std::vector<std::string> tracedStep(const Plan& plan, const PlannedStep& step,
+                                      const fs::path& trace) const override {
+    return step.phase == Phase::clang ? tracedFrontEnd(plan, step, trace) : std::vector<std::string>();
+  }
+};
+
+} // namespace
+
+const Driver& clangDriver() {
+  static const ClangDriver driver;
+  return driver;
+}
+
 Plan parseClangPlan(std::string_view dry_run, const fs::path& job_folder, bool device_only) {
   Plan plan;
   for (const std::string_view line : splitLines(dry_run)) {
@@ -144,16 +194,6 @@ Plan parseClangPlan(std::string_view dry_run, const fs::path& job_folder, bool d
   addToolkit(plan);
   addTargets(plan);
   return plan;
-}
-
-std::vector<std::string> tracedClangStep(const Plan& plan, const PlannedStep& front_end, const fs::path& trace) {
-  const PlannedStep& preprocess = plan.step(front_end.after.at(0));
-  std::vector<std::string> words = preprocess.arguments;
-  std::ranges::replace(words, std::string("-E"), std::string("-emit-llvm-bc"));
-  std::ranges::replace(words, preprocess.product.value_or("").string(), front_end.product.value_or("").string());
-  words.insert(words.end(), {"-emit-llvm-uselists", "-disable-llvm-passes", "-ftime-trace=" + trace.string(),
-                             "-ftime-trace-granularity=100"});
-  return words;
 }
 
 } // namespace culens

@@ -2,7 +2,7 @@
 
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
-#include "analyzer/toolchain/drivers.h"
+#include "analyzer/toolchain/driver.h"
 #include "analyzer/toolchain/nvcc_options.h"
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
@@ -59,7 +59,7 @@ std::string standardEntries(const fs::path& path) {
 bool isClangCudaCompile(const clang::tooling::CompileCommand& entry, const std::string& program) {
   const OptionalText language = argumentValue(entry.CommandLine, "-x");
   const auto has = [&](const char* word) { return std::ranges::count(entry.CommandLine, word) > 0; };
-  return driverOf(program) == Driver::clang && !has("-cc1") && !has("-E") && !has("--cuda-host-only") &&
+  return &driverOf(program) == &clangDriver() && !has("-cc1") && !has("-E") && !has("--cuda-host-only") &&
          (language ? language == "cuda" : hasCudaExtension(entry.Filename) || has("-xcuda"));
 }
 

@@ -4,7 +4,7 @@
 #include "analyzer/support/machine.h"
 #include "analyzer/support/process.h"
 #include "analyzer/support/text.h"
-#include "analyzer/toolchain/drivers.h"
+#include "analyzer/toolchain/driver.h"
 
 #include <functional>
 
@@ -43,16 +43,16 @@ fs::path locateNvrtc(const std::string& name, const fs::path& directory) {
   throw Error("cannot find the NVRTC library {}; give the path of libnvrtc.so with --compiler", name);
 }
 
-std::string outputOf(const fs::path& program, const char* argument) {
-  const ProcessResult result = runProcess({.arguments = {program, argument}, .environment = {{"LC_ALL", "C"}}},
-                                          {.timeout = std::chrono::seconds(20)});
+std::string outputOf(const fs::path& program, const char* argument, const CommandRunner& run) {
+  const ProcessResult result = run({.arguments = {program, argument}, .environment = {{"LC_ALL", "C"}}},
+                                   {.timeout = std::chrono::seconds(20)});
   return result.succeeded() ? result.output : "";
 }
 
 } // namespace
 
 fs::path locateCompiler(const std::string& name, const fs::path& directory) {
-  if (driverOf(name) == Driver::nvrtc)
+  if (&driverOf(name) == &nvrtcDriver())
     return locateNvrtc(name, directory);
   const auto found =
       name == "nvcc" ? findToolkitProgram(name) : findProgram(name, environmentValue("PATH"), directory);
@@ -74,17 +74,17 @@ std::optional<fs::path> findNvdisasm(const fs::path& compiler) {
   return findToolkitProgram("nvdisasm");
 }
 
-OptionalText toolkitVersion(const fs::path& compiler) {
-  const std::string output = outputOf(compiler, "--version");
+OptionalText toolkitVersion(const fs::path& compiler, const CommandRunner& run) {
+  const std::string output = outputOf(compiler, "--version", run);
   const std::string_view version = between(output, ", V", "\n");
   return version.empty() ? std::nullopt : OptionalText(version);
 }
 
-HostCompiler describeHostCompiler(const fs::path& program) {
+HostCompiler describeHostCompiler(const fs::path& program, const CommandRunner& run) {
   HostCompiler compiler;
-  if (const std::string banner = outputOf(program, "--version"); !banner.empty())
+  if (const std::string banner = outputOf(program, "--version", run); !banner.empty())
     compiler.version = splitLines(banner).front();
-  if (const fs::path back_end(trim(outputOf(program, "-print-prog-name=cc1plus"))); back_end.is_absolute())
+  if (const fs::path back_end(trim(outputOf(program, "-print-prog-name=cc1plus", run))); back_end.is_absolute())
     compiler.back_end = back_end;
   return compiler;
 }

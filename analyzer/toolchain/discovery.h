@@ -4,6 +4,7 @@
 
 #include "analyzer/model/facts.h"
 #include "analyzer/support/files.h"
+#include "analyzer/toolchain/command_runner.h"
 
 namespace culens {
 
@@ -15,7 +16,7 @@ namespace culens {
 [[nodiscard]] std::optional<fs::path> findNvdisasm(const fs::path& compiler);
 
 /// "13.0.88". Starts the compiler.
-[[nodiscard]] OptionalText toolkitVersion(const fs::path& compiler);
+[[nodiscard]] OptionalText toolkitVersion(const fs::path& compiler, const CommandRunner& run = runProcess);
 
 struct HostCompiler {
   OptionalText version;
@@ -23,7 +24,7 @@ struct HostCompiler {
 };
 
 /// Starts the host compiler to ask.
-[[nodiscard]] HostCompiler describeHostCompiler(const fs::path& program);
+[[nodiscard]] HostCompiler describeHostCompiler(const fs::path& program, const CommandRunner& run);
 
 /// nvcc 13's own default, for compilers that have none that it supports.
 inline constexpr std::string_view default_arch = "sm_75";

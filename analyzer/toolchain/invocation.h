@@ -9,8 +9,7 @@
 
 namespace culens {
 
-/// What compiles a unit. `ptxas` is for PTX files.
-enum class Driver : std::uint8_t { nvcc, clang, nvrtc, ptxas };
+class Driver;
 
 struct InvocationChanges {
   std::vector<Arch> archs; ///< If any, in place of the command's own targets.
@@ -22,15 +21,16 @@ struct Invocation {
   fs::path directory;
   std::string source; ///< As the command spells it, since that spelling ends up in `__FILE__` and in symbols.
   std::vector<NvccOption> options;
-  Driver driver = Driver::nvcc;
+  const Driver* driver = nullptr; ///< Set by `makeInvocation`.
 
   /// All that decides the result, for a cache key.
   [[nodiscard]] std::vector<std::string> flags() const;
-  /// Writes the options files that the command needs into `job_folder`.
-  [[nodiscard]] Command commandIn(const fs::path& job_folder) const;
+  /// The compiler, its options and the source. Writes the options files that they need into `job_folder`.
+  [[nodiscard]] std::vector<std::string> wordsIn(const fs::path& job_folder) const;
 };
 
-[[nodiscard]] Invocation makeInvocation(const CompileCommand& command, const InvocationChanges& changes);
+/// The changes to the environment that keep any compiler's files in `job_folder`, and its messages readable.
+[[nodiscard]] EnvironmentChanges jobEnvironment(const fs::path& job_folder);
 
 /// The variables through which the environment changes a compile, beside PATH and those that hold flags.
 [[nodiscard]] const std::vector<const char*>& compileEnvironmentNames();

@@ -33,7 +33,9 @@ struct Plan {
   EnvironmentChanges environment;
   std::vector<PlannedStep> steps;
   std::vector<PlannedTarget> targets;
-  OptionalText not_understood; ///< If set, only `environment` is of use.
+  OptionalText not_understood;          ///< Why the compiler has to run whole, as one step.
+  std::string messages;                 ///< What the compiler said beside its plan.
+  std::optional<ProcessResult> refusal; ///< How the compiler ended, if it would not make a plan.
 
   [[nodiscard]] const PlannedStep& step(int index) const { return steps.at(static_cast<std::size_t>(index)); }
   [[nodiscard]] const PlannedStep* firstStep(Phase phase) const;

@@ -2,14 +2,16 @@
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
 #include "analyzer/toolchain/discovery.h"
-#include "analyzer/toolchain/drivers.h"
+#include "analyzer/toolchain/driver.h"
+#include "analyzer/toolchain/nvcc_translation.h"
 
 #include <algorithm>
 
 namespace culens {
+namespace {
 
 Invocation makeNvrtcInvocation(const CompileCommand& command, const InvocationChanges& changes) {
-  Invocation invocation{command.compiler, command.directory, command.file, {}, Driver::nvrtc};
+  Invocation invocation{command.compiler, command.directory, command.file};
   std::vector<Arch> own_archs;
   bool has_lines = !changes.line_info;
   // NVRTC spells its options as nvcc does, but takes each as one word.
@@ -69,6 +71,41 @@ Plan planNvrtc(const Invocation& invocation, const fs::path& job_folder) {
                             .ptx = ptx});
   }
   return plan;
+}
+
+class NvrtcDriver final : public Driver {
+public:
+  NvrtcDriver() : Driver({.name = "NVRTC", .hides_includes = true}) {}
+
+  bool recognizes(std::string_view program, const fs::path& /*file*/) const override {
+    return contains(program, "nvrtc");
+  }
+
+  Invocation invocationOf(const CompileCommand& command, const InvocationChanges& changes) const override {
+    return makeNvrtcInvocation(command, changes);
+  }
+
+  Plan plan(const Invocation& invocation, const PlanRequest& request) const override {
+    return planNvrtc(invocation, request.job_folder);
+  }
+
+  std::vector<std::string> translate(const CompileCommand& of_nvcc) const override {
+    return translateNvccFlags(of_nvcc, Dialect::nvrtc);
+  }
+
+  /// The library cannot be started, but it signs its PTX.
+  OptionalText toolkitVersion(const Invocation& /*invocation*/, const Plan& plan,
+                              const VersionLookup& /*ask*/) const override {
+    const fs::path ptx = plan.targets.front().ptx.value_or("");
+    return isFile(ptx) ? OptionalText(between(readFile(ptx), ", V", "\n")) : std::nullopt;
+  }
+};
+
+} // namespace
+
+const Driver& nvrtcDriver() {
+  static const NvrtcDriver driver;
+  return driver;
 }
 
 } // namespace culens

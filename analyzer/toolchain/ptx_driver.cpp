@@ -1,7 +1,10 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "analyzer/toolchain/discovery.h"
-#include "analyzer/toolchain/drivers.h"
+#include "analyzer/toolchain/driver.h"
+#include "analyzer/toolchain/nvcc_translation.h"
+
+#include <algorithm>
 
 namespace culens {
 namespace {
@@ -17,10 +20,8 @@ Arch ownTargetOf(const fs::path& file) {
   throw Error("{} has no .target line, so it is no PTX", file.string());
 }
 
-} // namespace
-
 Invocation makePtxInvocation(const CompileCommand& command, const InvocationChanges& changes) {
-  Invocation invocation{command.compiler, command.directory, command.file, {}, Driver::ptxas};
+  Invocation invocation{command.compiler, command.directory, command.file};
   std::vector<Arch> archs = changes.archs;
   for (NvccOption& option : parseNvccOptions(command.arguments, command.directory).options)
     if (option.role != OptionRole::target)
@@ -67,6 +68,33 @@ Plan planPtx(const Invocation& invocation, const fs::path& job_folder) {
          .ptx = ptx});
   }
   return plan;
+}
+
+class PtxasDriver final : public Driver {
+public:
+  PtxasDriver() : Driver({.name = "ptxas", .takes_ptx = true}) {}
+
+  bool recognizes(std::string_view /*program*/, const fs::path& file) const override { return isPtxFile(file); }
+
+  Invocation invocationOf(const CompileCommand& command, const InvocationChanges& changes) const override {
+    return makePtxInvocation(command, changes);
+  }
+
+  Plan plan(const Invocation& invocation, const PlanRequest& request) const override {
+    return planPtx(invocation, request.job_folder);
+  }
+
+  /// NVRTC spells targets and register caps as ptxas does.
+  std::vector<std::string> translate(const CompileCommand& of_nvcc) const override {
+    return translateNvccFlags(of_nvcc, Dialect::nvrtc);
+  }
+};
+
+} // namespace
+
+const Driver& ptxasDriver() {
+  static const PtxasDriver driver;
+  return driver;
 }
 
 } // namespace culens

@@ -1,4 +1,4 @@
-#include "analyzer/toolchain/drivers.h"
+#include "analyzer/toolchain/driver.h"
 #include "tests/fuzz/fuzz.h"
 
 void culens::fuzz(std::string_view input) {

@@ -185,10 +185,9 @@ TEST_F(Previews, WhatWasStoppedIsCaughtUpWith) {
 
 TEST_F(Previews, ASplicedTextIsThatOfAWholePreprocessing) {
   FileStates files;
-  CompileContext context(compiled().engine.store(), files, compiled().root, {.device_only = true},
-                         compiled().never);
-  Workspace workspace(context, makeInvocation(compiled().unit.command, {compiled().archs}));
-  const PlannedStep& step = preprocessStepOf(workspace.plan, workspace.plan.targets.front());
+  CompileContext context(nullptr, files, compiled().root, {.device_only = true}, compiled().never);
+  Compilation compilation(context, makeInvocation(compiled().unit.command, {compiled().archs}));
+  const PlannedStep& step = preprocessStepOf(compilation.plan, compilation.plan.targets.front());
 
   struct Edit {
     const char* file;
@@ -203,7 +202,7 @@ TEST_F(Previews, ASplicedTextIsThatOfAWholePreprocessing) {
       {"kérnels b.cuh", replaceAll(header, "WIDTH 32", "WIDTH 64"), true},
       {"main.cu", replaceAll(source, "ifdef", "ifndef"), true},
       {"main.cu", source + "int counted = __COUNTER__;", true}};
-  UnitText text(workspace, step);
+  UnitText text(compilation, step);
   std::ignore = text.read(*buffers(), {});
   for (const Edit& edit : edits) {
     SCOPED_TRACE(edit.text);
@@ -213,7 +212,7 @@ TEST_F(Previews, ASplicedTextIsThatOfAWholePreprocessing) {
                   contains(readFile(*step.product), "cudaError_t cudaMalloc"),
               edit.reads_headers);
 
-    Command command = workspace.commandFor(step.arguments);
+    Command command = compilation.commandFor(step.arguments);
     edited->applyTo(command);
     ASSERT_TRUE(runProcess(command).succeeded());
     EXPECT_TRUE(isSameCode(spliced, readFile(*step.product)));

@@ -1,6 +1,6 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
-#include "analyzer/toolchain/drivers.h"
+#include "analyzer/toolchain/driver.h"
 
 #include <gmock/gmock.h>
 
@@ -101,11 +101,11 @@ TEST(Translation, KeepsWhatDecidesDeviceCode) {
                                "nvcc",
                                {"-DL=1,M", "-isystem=sys", "-std", "c++17", "--extended-lambda",
                                 "-maxrregcount=40", "--generate-code=arch=compute_80,code=[compute_80,sm_86]"}};
-  const std::vector<std::string> clang = translateNvccFlags(command, Driver::clang);
+  const std::vector<std::string> clang = clangDriver().translate(command);
   EXPECT_THAT(clang,
               IsSupersetOf({"-DL=1", "-DM", "sys", "-std=c++17", "--maxrregcount=40", "--offload-arch=sm_86"}));
   EXPECT_THAT(clang, Not(Contains("--offload-arch=sm_80")));
-  EXPECT_THAT(translateNvccFlags(command, Driver::nvrtc),
+  EXPECT_THAT(nvrtcDriver().translate(command),
               ElementsAre("-DL=1", "-DM", "-Isys", "-std=c++17", "--maxrregcount=40", "-arch=sm_86"));
 }
 

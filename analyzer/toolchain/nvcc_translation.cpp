@@ -1,9 +1,12 @@
-#include "analyzer/toolchain/drivers.h"
+#include "analyzer/toolchain/nvcc_translation.h"
 
+#include "analyzer/model/arch.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
+#include "analyzer/toolchain/nvcc_options.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace culens {
@@ -40,19 +43,8 @@ std::pair<std::string, std::string> shortFormOf(const NvccOption& option) {
 
 } // namespace
 
-bool isPtxFile(const fs::path& file) { return lowercase(file.extension().string()) == ".ptx"; }
-
-Driver driverOf(const fs::path& compiler, const fs::path& file) {
-  const std::string name = lowercase(compiler.filename().string());
-  if (isPtxFile(file))
-    return Driver::ptxas;
-  if (contains(name, "nvrtc"))
-    return Driver::nvrtc;
-  return contains(name, "clang") ? Driver::clang : Driver::nvcc;
-}
-
-std::vector<std::string> translateNvccFlags(const CompileCommand& command, Driver to) {
-  const bool clang = to == Driver::clang;
+std::vector<std::string> translateNvccFlags(const CompileCommand& command, Dialect to) {
+  const bool clang = to == Dialect::clang;
   // nvcc optimizes device code whatever -O says.
   std::vector<std::string> words = clang ? std::vector<std::string>{"-O3"} : std::vector<std::string>();
   const auto add = [&](const std::vector<std::string>& for_clang, const std::string& for_nvrtc) {
