@@ -46,13 +46,13 @@ public:
     });
     if (target == plan.targets.end())
       throw Error("cannot take the compile of {} apart: {}", result.unit->name.display(),
-                  plan.not_understood.value_or(firstError(plan.messages, "its targets have changed")));
+                  plan.not_understood.value_or(firstErrorText(plan.messages, "its targets have changed")));
     target_ = &*target;
     preprocess_ = preprocessIndexOf(plan, *target);
     const StepResult& preprocessed = compilation.run(preprocess_);
     if (preprocessed.status != Status::ok)
       throw Error("{} no longer compiles: {}", result.unit->name.display(),
-                  firstError(preprocessed.log, "it was stopped"));
+                  firstErrorText(preprocessed.log, "it was stopped"));
     text_ = readFile(plan.step(preprocess_).product.value_or(""));
     if (OptionalText slice = faithfulSlice(result, dynamic_alignment))
       text_ = std::move(*slice);
@@ -116,7 +116,7 @@ private:
     const auto run = [&](int step, const std::vector<std::string>& more_arguments) {
       const StepResult& result = variant.runAgain(step, more_arguments, variant.context.limits());
       if (result.status != Status::ok)
-        throw Error("{}", firstError(result.log, "the compiler " + result.ending));
+        throw Error("{}", firstErrorText(result.log, "the compiler " + result.ending));
       return result.log;
     };
 

@@ -137,6 +137,7 @@ private:
     kernel.barriers = figures.barriers;
     if (const CubinFunction* code = codeOf(kernel.mangled)) {
       kernel.code_bytes = code->code_bytes;
+      kernel.figures = code->figures;
       if (!kernel.constant_bytes)
         kernel.constant_bytes = code->constant_bytes;
     }

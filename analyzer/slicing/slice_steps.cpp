@@ -10,7 +10,7 @@
 
 namespace culens {
 
-std::string firstError(const std::string& log, const std::string& otherwise) {
+std::string firstErrorText(const std::string& log, const std::string& otherwise) {
   const std::vector<Diagnostic> messages = parseDiagnostics(log);
   const Diagnostic* error = firstError(messages);
   return error != nullptr ? error->message : otherwise;
@@ -43,7 +43,8 @@ OptionalText compileText(Compilation& compilation, const PlannedTarget& target, 
         step, step == target.ptx_step && !warnings ? std::vector<std::string>{"-w"} : std::vector<std::string>(),
         limits);
     if (result.status != Status::ok)
-      return firstError(result.log, result.ending.empty() ? "it was stopped" : "the compiler " + result.ending);
+      return firstErrorText(result.log,
+                            result.ending.empty() ? "it was stopped" : "the compiler " + result.ending);
   }
   return std::nullopt;
 }

@@ -32,6 +32,6 @@ struct SliceOutcome {
 SliceOutcome compileSlice(Compilation& compilation, const PlannedTarget& target, const Slicer& slicer,
                           const SliceOrder& order, std::set<std::string>& overloaded, const ProcessLimits& limits);
 
-[[nodiscard]] std::string firstError(const std::string& log, const std::string& otherwise);
+[[nodiscard]] std::string firstErrorText(const std::string& log, const std::string& otherwise);
 
 } // namespace culens

@@ -157,3 +157,11 @@ def test_a_pattern_without_a_kernel_and_a_kernel_with_an_error(analyzed):
     analyzed.write("broken.cu", "__global__ void broken(int* out) {\n  *out = missing;\n}\n")
     text = analyzed.culens("analyze", "broken.cu", "--kernel", "broken", *FLAGS, code=1).stdout
     assert 'broken.cu:2: error: identifier "missing" is undefined' in text
+
+
+def test_tuning_keeps_to_the_configured_timeout(analyzed):
+    settings = analyzed.write("culens.toml", "[analyze]\ntimeout = 0.001\n")
+    stopped = analyzed.culens("tune", "hungry", "--registers", "64", code=None)
+    overridden = analyzed.culens("tune", "hungry", "--registers", "64", "--timeout", "600", code=None)
+    settings.unlink()
+    assert (stopped.returncode, overridden.returncode) == (2, 0)
