@@ -6,6 +6,7 @@
 #include "analyzer/project/project.h"
 #include "analyzer/project/settings_file.h"
 #include "analyzer/store/prune.h"
+#include "analyzer/store/run_claim.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
@@ -94,6 +95,7 @@ std::int64_t runAnalysis(Store& store, CompileContext& context, const std::vecto
   std::ranges::transform(units, std::back_inserter(names), &UnitRequest::name);
   const OpenRun run = store.beginRun(info, settings_text, names,
                                      shards.empty() ? OptionalText() : batchOf(context, info, units, shards));
+  const RunClaim claim(store.database().file(), run.id);
   std::vector<std::size_t> own;
   for (std::size_t index = 0; index < units.size(); ++index)
     if (shards.empty() || shards[index] == own_shard)

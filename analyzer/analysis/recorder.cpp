@@ -6,6 +6,7 @@
 #include "analyzer/extract/harvest.h"
 #include "analyzer/extract/source_facts.h"
 #include "analyzer/formats/ptxas_log.h"
+#include "analyzer/store/run_claim.h"
 #include "analyzer/store/run_edits.h"
 #include "analyzer/support/machine.h"
 #include "analyzer/support/own_process.h"
@@ -82,6 +83,7 @@ public:
 
   std::optional<ProcessResult> run() {
     BuildSlot slot = join();
+    const RunClaim claim(database_, slot.run);
     const TemporaryFolder folder;
     const Command own{.arguments = [&] {
       std::vector<std::string> words = compile_.command.arguments;

@@ -88,7 +88,7 @@ void readSources(Compilation& compilation, const UnitFiles& files, UnitFacts& fa
 
 /// A kernel in PTX that is also there as machine code for the same SM needs no second row without figures.
 bool hasMachineCode(const Plan& plan, const PlannedTarget& target) {
-  const auto number = [](const PlannedTarget& of) { return parseArch(of.arch).value_or(Arch()).number; };
+  const auto number = [](const PlannedTarget& of) { return archNumber(of.arch); };
   return std::ranges::any_of(
       plan.targets, [&](const PlannedTarget& other) { return other.ptxas && number(other) == number(target); });
 }

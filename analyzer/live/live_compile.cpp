@@ -21,7 +21,7 @@ CompileOptions optionsFor(const LiveUnit& unit) {
       .archs = unit.archs, .device_only = true, .timeout_seconds = unit.project->project.settings.timeout_seconds};
 }
 
-int numberOf(const PlannedTarget& target) { return parseArch(target.arch).value_or(Arch()).number; }
+int numberOf(const PlannedTarget& target) { return archNumber(target.arch); }
 
 /// The steps that lead to the plan's targets, in order, with every ptxas run that reads their PTX.
 std::set<int> stepsToTargets(const Plan& plan) {
