@@ -6,6 +6,7 @@ ALTER TABLE runs ADD COLUMN added_flags TEXT;
 ALTER TABLE runs ADD COLUMN part TEXT;
 ALTER TABLE runs ADD COLUMN figures_only INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE runs ADD COLUMN borrowed_commands INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE runs ADD COLUMN arguments TEXT;
 
 UPDATE runs SET kind = CASE
   WHEN EXISTS (SELECT 1 FROM origins WHERE run = runs.id AND batch LIKE 'build of %') THEN 'recording'

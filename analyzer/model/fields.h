@@ -50,7 +50,7 @@ BOOST_DESCRIBE_STRUCT(UnitName, (), (file, variant))
 BOOST_DESCRIBE_STRUCT(RunInfo, (),
                       (id, label, commit, branch, dirty, complete, started_at, wall_ms, root, machine, processor,
                        jobs, device_only, culens_version, shard, kind, configuration, chosen_archs, added_flags,
-                       part, figures_only, borrowed_commands))
+                       part, figures_only, borrowed_commands, arguments))
 BOOST_DESCRIBE_STRUCT(RunCounts, (), (units, failed_units, cached_units, kernels))
 BOOST_DESCRIBE_STRUCT(Pruned, (), (dropped_runs, kept_runs, bytes_before, bytes_after))
 BOOST_DESCRIBE_STRUCT(Cliff, (), (resource, change, blocks_per_sm))

@@ -111,6 +111,7 @@ struct RunInfo {
   OptionalText part;         ///< The files and folders that were named, if they are not the whole project.
   bool figures_only = false;
   bool borrowed_commands = false; ///< A past commit, compiled with the commands of a later one.
+  OptionalText arguments;         ///< The files and options that chose its units and flags, quoted for a shell.
 };
 
 struct Run {
