@@ -73,6 +73,7 @@ struct Access {
   std::vector<std::string> depends_on;    ///< Assumed inputs with other values of which the verdict is another.
   std::vector<std::int64_t> instructions; ///< Their addresses in the SASS.
   std::vector<Figure> lanes;      ///< A typical request: each lane's byte offset, or nothing for an inactive lane.
+  bool matrices = false; ///< It is an `ldmatrix` or `stmatrix`, in which each of `lanes` names a row of 16 bytes.
   Figure misaligned_at;           ///< A byte offset that is no multiple of `width`, reached on known inputs.
   Figure out_of_bounds_at;        ///< A byte offset past the block's shared memory, reached on known inputs.
   std::optional<Swizzle> swizzle; ///< One that removes this conflict and adds none to the array's other accesses.
@@ -98,6 +99,8 @@ struct PipeLoad {
 struct UnitWork {
   std::string unit; ///< `issue`, `l1` or a pipe's name.
   double cycles = 0;
+  double lightest_block = 0; ///< The cycles of the sampled block that needs fewest.
+  double heaviest_block = 0;
 };
 
 struct Prediction {
