@@ -10,6 +10,7 @@ culens_library(launches USES model support PACKAGES deps::clang)
 culens_library(slicer USES model support PACKAGES deps::clang)
 culens_library(store USES model support PACKAGES SQLiteCpp SQLite::SQLite3 Boost::headers)
 culens_library(toolchain USES model support PACKAGES deps::clang ${json})
+culens_library(predict USES formats sass)
 culens_library(query USES model support)
 culens_library(findings USES occupancy query)
 culens_library(compile USES formats store toolchain PACKAGES deps::llvm Threads::Threads)
@@ -27,6 +28,8 @@ target_include_directories(culens_occupancy SYSTEM PRIVATE "${CUDA_OCCUPANCY_DIR
 target_compile_definitions(culens_launches PRIVATE CULENS_CLANG_RESOURCE_DIR="${CLANG_RESOURCE_DIR}")
 set_source_files_properties(support/version.cpp PROPERTIES COMPILE_DEFINITIONS CULENS_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(support/uri.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Unoptimized, the interpreter is too slow even for the tests.
+target_compile_options(culens_predict PRIVATE -O2)
 culens_embed_migrations(culens_store)
 
 culens_helper(culens-meter analyzer/support/meter_main.cpp)

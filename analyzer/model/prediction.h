@@ -72,9 +72,9 @@ struct Access {
       0; ///< Of the work of the kernel's busiest unit, the part that the cost above the ideal is equal to.
   std::vector<std::string> depends_on;    ///< Assumed inputs with other values of which the verdict is another.
   std::vector<std::int64_t> instructions; ///< Their addresses in the SASS.
-  std::vector<Figure> lanes;      ///< A typical request: each lane's byte offset, or nothing for an inactive lane.
+  std::vector<Figure> lanes; ///< A typical request: each lane's byte offset, or nothing for an inactive lane.
   bool matrices = false; ///< It is an `ldmatrix` or `stmatrix`, in which each of `lanes` names a row of 16 bytes.
-  Figure misaligned_at;           ///< A byte offset that is no multiple of `width`, reached on known inputs.
+  Figure misaligned_at;  ///< A byte offset that is no multiple of `width`, reached on known inputs.
   Figure out_of_bounds_at;        ///< A byte offset past the block's shared memory, reached on known inputs.
   std::optional<Swizzle> swizzle; ///< One that removes this conflict and adds none to the array's other accesses.
 };

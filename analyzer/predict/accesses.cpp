@@ -46,7 +46,8 @@ const SourceLine* lineOf(const sass::Code& code, int instruction, const IsUserFi
 std::vector<LineAccess> accessesByLine(const Program& program, const ConcreteLaunch& launch, const Survey& survey,
                                        Basis known_basis, const IsUserFile& is_user_file) {
   const Counts& counts = survey.counts;
-  std::map<std::tuple<OptionalText, Figure, MemorySpace, AccessKind, int, Basis>, std::vector<std::size_t>> grouped;
+  std::map<std::tuple<OptionalText, Figure, MemorySpace, AccessKind, int, Basis>, std::vector<std::size_t>>
+      grouped;
   for (std::size_t index = 0; index < program.sites.size(); ++index) {
     if (requestsOf(program, counts, index) == 0)
       continue;
@@ -76,7 +77,8 @@ std::vector<LineAccess> accessesByLine(const Program& program, const ConcreteLau
     access.cost = whole(added.sum(counts, Counts::cost));
     access.ideal = whole(added.sum(counts, Counts::ideal));
     const std::size_t typical = std::ranges::max(added.sites, {}, [&](std::size_t site) {
-      return std::pair(counts.at(site, Counts::cost) - counts.at(site, Counts::ideal), counts.at(site, Counts::cost));
+      return std::pair(counts.at(site, Counts::cost) - counts.at(site, Counts::ideal),
+                       counts.at(site, Counts::cost));
     });
     access.lanes = laneOffsets(survey.sites[typical].worst, access.space, launch);
     access.matrices = program.sites[typical].matrices;

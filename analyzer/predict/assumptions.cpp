@@ -17,7 +17,8 @@ constexpr std::int64_t usual_depth = 4;
 constexpr std::int64_t probe_steps = 2000;
 
 /// The offsets of the constants that lie among the parameters.
-std::set<std::int64_t> parameterOffsets(const Program& program, const KernelFacts& facts, const std::set<Slot>& slots) {
+std::set<std::int64_t> parameterOffsets(const Program& program, const KernelFacts& facts,
+                                        const std::set<Slot>& slots) {
   std::set<std::int64_t> offsets;
   for (const Slot slot : slots)
     if (const Constant& constant = program.constantAt(slot);
@@ -54,7 +55,8 @@ std::vector<KernelArgument> typedArguments(const Program& program, const KernelF
     const std::int64_t pair = offset - offset % 8;
     const bool is_pointer = pointer_halves->contains(pair + 4);
     if (!has_type(pair) && !has_type(pair + 4) &&
-        (is_pointer || number_halves.contains(pair + 4) || (whole != given.end() && whole->bytes == 8 && whole->offset == pair)))
+        (is_pointer || number_halves.contains(pair + 4) ||
+         (whole != given.end() && whole->bytes == 8 && whole->offset == pair)))
       part = {.offset = pair, .bytes = 8, .kind = is_pointer ? ValueKind::pointer : ValueKind::integer};
     if (whole != given.end())
       part.bytes = std::min(part.bytes, whole->offset + whole->bytes - part.offset);
@@ -84,7 +86,9 @@ Extent assumeBlock(const Program& program, const KernelFacts& facts) {
 
 std::int64_t assumedValue(const KernelArgument& argument, std::int64_t size) {
   if (argument.kind == ValueKind::floating)
-    return argument.bytes == 8 ? std::bit_cast<std::int64_t>(1.0) : argument.bytes == 4 ? std::bit_cast<std::int32_t>(1.0F) : 0;
+    return argument.bytes == 8   ? std::bit_cast<std::int64_t>(1.0)
+           : argument.bytes == 4 ? std::bit_cast<std::int32_t>(1.0F)
+                                 : 0;
   return argument.bytes == 1 ? 1 : argument.bytes == 2 ? std::min(size, usual_size) : size;
 }
 
@@ -119,8 +123,11 @@ std::vector<std::pair<Extent, std::int64_t>> candidates(const Program& program, 
     return tried;
   }
   for (std::int64_t tile = 1; tile <= 1024; tile *= 2) {
-    const auto blocks = [&](int axis) { return axes[axis] ? usual_size / std::min(usual_size, std::max(tile, block[axis])) : 1; };
-    if (const Extent grid{blocks(0), blocks(1), axes[2] ? usual_depth : 1}; tried.empty() || tried.back().first != grid)
+    const auto blocks = [&](int axis) {
+      return axes[axis] ? usual_size / std::min(usual_size, std::max(tile, block[axis])) : 1;
+    };
+    if (const Extent grid{blocks(0), blocks(1), axes[2] ? usual_depth : 1};
+        tried.empty() || tried.back().first != grid)
       tried.emplace_back(grid, usual_size);
   }
   return tried;
@@ -150,7 +157,9 @@ AssumedLaunch completeLaunch(const Program& program, const KernelFacts& facts, c
   // The GPU refuses other sizes, and `launch-will-fail` says so.
   const auto usable = [](const std::optional<Extent>& extent, double most) {
     return extent && std::ranges::min(*extent) > 0 &&
-           static_cast<double>((*extent)[0]) * static_cast<double>((*extent)[1]) * static_cast<double>((*extent)[2]) <= most;
+           static_cast<double>((*extent)[0]) * static_cast<double>((*extent)[1]) *
+                   static_cast<double>((*extent)[2]) <=
+               most;
   };
   const auto block = usable(inputs.block, 1024) ? inputs.block : facts.required_threads;
   AssumedLaunch assumed{.block_is_assumed = !usable(block, 1024), .grid_is_assumed = !usable(inputs.grid, 0x1p48)};
@@ -167,7 +176,8 @@ AssumedLaunch completeLaunch(const Program& program, const KernelFacts& facts, c
     const KernelArgument& argument = launch.arguments[index];
     const auto read = needed.lower_bound(argument.offset);
     const bool indexed = program.indexed_from && facts.parameter_base + argument.offset >= *program.indexed_from;
-    if (!argument.value && argument.kind != ValueKind::pointer && (indexed || (read != needed.end() && covers(argument, *read))))
+    if (!argument.value && argument.kind != ValueKind::pointer &&
+        (indexed || (read != needed.end() && covers(argument, *read))))
       assumed.assumed_arguments.push_back(index);
   }
   if (!assumed.grid_is_assumed && assumed.assumed_arguments.empty())

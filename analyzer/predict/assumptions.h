@@ -16,7 +16,8 @@ struct AssumedLaunch {
 };
 
 /// `facts` must outlive the result.
-[[nodiscard]] AssumedLaunch completeLaunch(const Program& program, const KernelFacts& facts, const LaunchInputs& inputs);
+[[nodiscard]] AssumedLaunch completeLaunch(const Program& program, const KernelFacts& facts,
+                                           const LaunchInputs& inputs);
 
 /// Another value that the argument could well have: 1 for a size or stride, and else the opposite.
 [[nodiscard]] std::int64_t otherValueOf(const KernelArgument& argument);

@@ -98,10 +98,10 @@ std::vector<std::string> gpusOf(int sm) {
 
 std::string_view unitText(std::string_view unit) {
   static const std::map<std::string_view, std::string_view> texts{
-      {"issue", "instruction issue"},          {"l1", "shared memory and L1"},
-      {"l2", "traffic to the L2 cache"},       {"dram", "memory bandwidth"},
-      {"fma", "the multiply-add pipe"},        {"alu", "the integer and logic pipe"},
-      {"fp64", "the double-precision pipe"},   {"tensor", "the tensor pipe"},
+      {"issue", "instruction issue"},        {"l1", "shared memory and L1"},
+      {"l2", "traffic to the L2 cache"},     {"dram", "memory bandwidth"},
+      {"fma", "the multiply-add pipe"},      {"alu", "the integer and logic pipe"},
+      {"fp64", "the double-precision pipe"}, {"tensor", "the tensor pipe"},
       {"xu", "the special-function pipe"}};
   const auto found = texts.find(unit);
   return found == texts.end() ? unit : found->second;

@@ -35,7 +35,8 @@ std::string lanesText(Mask lanes) {
       return text + ", …";
     const int first = std::countr_zero(lanes);
     const int count = std::countr_one(lanes >> first);
-    text += fmt::format("{}{}{}", runs > 0 ? ", " : "", first, count > 1 ? fmt::format("-{}", first + count - 1) : "");
+    text +=
+        fmt::format("{}{}{}", runs > 0 ? ", " : "", first, count > 1 ? fmt::format("-{}", first + count - 1) : "");
     lanes &= ~(all_lanes >> (warp_size - count) << first);
   }
   return text;
@@ -59,7 +60,8 @@ std::vector<std::string> drawn(std::string_view heading, std::string_view scale,
   std::vector<std::string> lines{fmt::format("{:<14}{}", heading, scale)};
   const std::size_t shown = rows.size() > most_rows ? most_rows - 2 : rows.size();
   for (std::size_t index = 0; index < shown; ++index)
-    lines.push_back(fmt::format("{:<14}{}  {}", rows[index].name, cells(rows[index].filled), lanesText(rows[index].lanes)));
+    lines.push_back(
+        fmt::format("{:<14}{}  {}", rows[index].name, cells(rows[index].filled), lanesText(rows[index].lanes)));
   if (shown < rows.size())
     lines.push_back(fmt::format("and {} more {}", rows.size() - shown, row_noun));
   return lines;

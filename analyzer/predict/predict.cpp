@@ -40,27 +40,34 @@ double addWork(const Survey& survey, const Units& units, Prediction& prediction)
   l2 = std::max(l2, survey.distinct_bytes / l2_bytes_per_cycle);
   for (std::size_t unit = 0; unit < cycles.size(); ++unit)
     if (cycles[unit] > 0)
-      prediction.work.push_back({unit_names[unit], cycles[unit], survey.lightest_block[unit], survey.heaviest_block[unit]});
+      prediction.work.push_back(
+          {unit_names[unit], cycles[unit], survey.lightest_block[unit], survey.heaviest_block[unit]});
   prediction.memory_bytes = whole(survey.distinct_bytes);
   return std::max(std::ranges::max(cycles), static_cast<double>(prediction.warp_instructions) / 4);
 }
 
-void addNotes(const Program& program, const Doubts& doubts, const IsUserFile& is_user_file, Prediction& prediction) {
+void addNotes(const Program& program, const Doubts& doubts, const IsUserFile& is_user_file,
+              Prediction& prediction) {
   constexpr std::size_t most_lines = 4;
   const auto note = [&](const std::set<int>& segments, std::string_view before, std::string_view after) {
     std::set<int> lines;
     for (const int segment : segments)
       if (const SourceLine* line = lineOf(*program.code, program.segments[segment].end - 1, is_user_file))
         lines.insert(line->line);
-    const std::vector<int> shown(lines.begin(), std::next(lines.begin(), static_cast<int>(std::min(lines.size(), most_lines))));
-    const std::string where = lines.empty() ? "" : fmt::format(" (line{} {}{})", lines.size() > 1 ? "s" : "", fmt::join(shown, ", "),
-                                                               lines.size() > most_lines ? " and more" : "");
+    const std::vector<int> shown(lines.begin(),
+                                 std::next(lines.begin(), static_cast<int>(std::min(lines.size(), most_lines))));
+    const std::string where =
+        lines.empty() ? ""
+                      : fmt::format(" (line{} {}{})", lines.size() > 1 ? "s" : "", fmt::join(shown, ", "),
+                                    lines.size() > most_lines ? " and more" : "");
     if (!segments.empty())
       prediction.notes.push_back(fmt::format("{}{}{}", before, where, after));
   };
-  note(doubts.data_branches, "A branch or loop depends on data in memory", ", so the counts behind it are guesses.");
+  note(doubts.data_branches, "A branch or loop depends on data in memory",
+       ", so the counts behind it are guesses.");
   note(doubts.rough_loops, "The iterations of a loop differ", ", so its counts are extrapolated from an average.");
-  note(doubts.gave_up_at, "A loop did not end within the budget of steps", ", so the counts cover only its start.");
+  note(doubts.gave_up_at, "A loop did not end within the budget of steps",
+       ", so the counts cover only its start.");
   prediction.estimated = !prediction.notes.empty();
 }
 
@@ -73,13 +80,15 @@ Prediction predictLaunch(const sass::Code& code, const KernelFacts& facts, const
   const Units units(program, facts.sm);
   const Survey survey = surveyLaunch(program, assumed.launch, units);
 
-  Prediction prediction{.block = assumed.launch.block, .grid = assumed.launch.grid, .assumptions = assumed.assumptions()};
+  Prediction prediction{
+      .block = assumed.launch.block, .grid = assumed.launch.grid, .assumptions = assumed.assumptions()};
   addInstructions(program, survey.counts, units, prediction);
   const double busiest = addWork(survey, units, prediction);
   addNotes(program, survey.doubts, is_user_file, prediction);
 
-  std::vector<LineAccess> lines = accessesByLine(
-      program, assumed.launch, survey, prediction.assumptions.empty() ? Basis::launch : Basis::assumed, is_user_file);
+  std::vector<LineAccess> lines =
+      accessesByLine(program, assumed.launch, survey,
+                     prediction.assumptions.empty() ? Basis::launch : Basis::assumed, is_user_file);
   findDependences(program, assumed, lines);
   confirmFaults(program, assumed, survey, lines);
   prediction.instructions = instructionCosts(program, survey.counts, lines);

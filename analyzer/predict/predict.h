@@ -12,8 +12,8 @@ namespace culens::predict {
 /// Belongs in the key of a cached prediction. It goes up whenever the same inputs can give another result.
 inline constexpr int version = 1;
 
-/// `inputs.arguments` should list every parameter, with or without a value. One that is `opaque`, and bytes that no
-/// argument covers, are told apart as pointers and numbers by how the code uses them.
+/// `inputs.arguments` should list every parameter, with or without a value. One that is `opaque`, and bytes that
+/// no argument covers, are told apart as pointers and numbers by how the code uses them.
 [[nodiscard]] Prediction predictLaunch(const sass::Code& code, const KernelFacts& facts,
                                        const LaunchInputs& inputs, const IsUserFile& is_user_file);
 

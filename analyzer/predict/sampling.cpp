@@ -36,7 +36,8 @@ std::vector<Stratum> strataOf(const Extent& grid, int edges) {
   return strata;
 }
 
-/// The `number`th of a row of points that spread evenly over the span, and follow no period that a kernel could have.
+/// The `number`th of a row of points that spread evenly over the span, and follow no period that a kernel could
+/// have.
 std::int64_t spread(const Span& span, std::int64_t number, int axis) {
   constexpr std::array strides{0.6180339887498949, 0.4142135623730951, 0.7320508075688772};
   const double place = std::fmod(0.5 + static_cast<double>(number) * strides[axis], 1);
@@ -71,8 +72,8 @@ std::vector<BlockSample> sampleLaunch(const Extent& grid, std::int64_t warps_in_
   std::vector<BlockSample> samples;
   for (const Stratum& stratum : strata) {
     const auto size = static_cast<double>(stratum.size());
-    const std::int64_t taken =
-        std::clamp<std::int64_t>(1 + std::llround(spare * size / static_cast<double>(all_blocks)), 1, stratum.size());
+    const std::int64_t taken = std::clamp<std::int64_t>(
+        1 + std::llround(spare * size / static_cast<double>(all_blocks)), 1, stratum.size());
     for (std::int64_t number = 0; number < taken; ++number) {
       BlockSample sample{.weight = size / static_cast<double>(taken),
                          .warps = sampleWarps(warps_in_block, warps, std::ssize(samples))};

@@ -76,7 +76,8 @@ void findDependences(const Program& program, const AssumedLaunch& assumed, std::
     other.block = shape;
     const Counts counts = firstWarp(program, other);
     for (LineAccess* line : costly)
-      if (auto& names = line->access.depends_on; becomes_cheap(*line, counts) && std::ranges::count(names, "block") == 0)
+      if (auto& names = line->access.depends_on;
+          becomes_cheap(*line, counts) && std::ranges::count(names, "block") == 0)
         names.emplace_back("block");
   }
 }

@@ -3,6 +3,7 @@
 #include "analyzer/predict/sampling.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace culens::predict {
 namespace {
@@ -65,7 +66,8 @@ private:
 Survey surveyLaunch(const Program& program, const ConcreteLaunch& launch, const Units& units) {
   Interpreter interpreter(program, launch, {.steps = most_steps});
   const std::int64_t steps = interpreter.run({}).steps + steps_to_start_a_warp;
-  const std::int64_t affordable = steps > most_steps ? 3 : std::clamp(usual_steps / steps, least_warps, most_warps);
+  const std::int64_t affordable =
+      steps > most_steps ? 3 : std::clamp(usual_steps / steps, least_warps, most_warps);
   for (SiteLog& site : interpreter.memory.sites)
     site.range = std::exchange(site.range_in_block, {});
 

@@ -51,12 +51,16 @@ std::optional<Swizzle> findSwizzle(const Program& program, const Survey& survey,
       const Swizzle swizzle{array.element_bytes, shift, (1 << bits) - 1, *line.access.ideal};
       const auto holds = [&](auto&& sites, auto is_good) {
         return std::ranges::all_of(sites, [&](std::size_t site) {
-          const auto check = [&](const Request& request) { return is_good(request, sharedCost(swizzled(request, array, swizzle))); };
+          const auto check = [&](const Request& request) {
+            return is_good(request, sharedCost(swizzled(request, array, swizzle)));
+          };
           return check(survey.sites[site].worst) && std::ranges::all_of(survey.sites[site].examples, check);
         });
       };
-      if (holds(line.sites, [](const Request& /*request*/, RequestCost after) { return after.cost == after.ideal; }) &&
-          holds(array.sites, [](const Request& request, RequestCost after) { return after.cost <= sharedCost(request).cost; }))
+      if (holds(line.sites,
+                [](const Request& /*request*/, RequestCost after) { return after.cost == after.ideal; }) &&
+          holds(array.sites,
+                [](const Request& request, RequestCost after) { return after.cost <= sharedCost(request).cost; }))
         return swizzle;
     }
   return std::nullopt;

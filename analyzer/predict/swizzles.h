@@ -4,8 +4,9 @@
 
 namespace culens::predict {
 
-/// An XOR of an element's index that removes the access's bank conflicts, and adds none to the other accesses of the
-/// same array. It is tried on example requests of each.
-[[nodiscard]] std::optional<Swizzle> findSwizzle(const Program& program, const Survey& survey, const LineAccess& line);
+/// An XOR of an element's index that removes the access's bank conflicts, and adds none to the other accesses of
+/// the same array. It is tried on example requests of each.
+[[nodiscard]] std::optional<Swizzle> findSwizzle(const Program& program, const Survey& survey,
+                                                 const LineAccess& line);
 
 } // namespace culens::predict

@@ -10,8 +10,8 @@ using sass::Op;
 
 constexpr double schedulers = 4;
 
-/// What one SM finishes in a cycle, after the throughput table in NVIDIA's programming guide and its papers on each
-/// architecture. Where chips of one architecture differ, it is the fastest one's.
+/// What one SM finishes in a cycle, after the throughput table in NVIDIA's programming guide and its papers on
+/// each architecture. Where chips of one architecture differ, it is the fastest one's.
 struct Rates {
   double fp32;
   double fp64;
@@ -44,7 +44,8 @@ Unit pipeOf(const sass::Instruction& instruction) {
     return op == Op::imad || op == Op::imul || op == Op::idp || op == Op::viadd ? Unit::fma
            : op == Op::popc || op == Op::flo || op == Op::brev                  ? Unit::xu
                                                                                 : Unit::alu;
-  case Category::move: return op == Op::mov || op == Op::prmt || op == Op::sel || op == Op::plop3 ? Unit::alu : Unit::other;
+  case Category::move:
+    return op == Op::mov || op == Op::prmt || op == Op::sel || op == Op::plop3 ? Unit::alu : Unit::other;
   case Category::conversion: return name.ends_with('P') || name == "I2I" ? Unit::other : Unit::xu;
   case Category::special_function: return Unit::xu;
   case Category::fp16: return Unit::fp16;
@@ -77,7 +78,8 @@ double tensorCycles(const sass::Instruction& instruction, const Rates& rates) {
 
 double pipeCycles(const sass::Instruction& instruction, Unit pipe, const Rates& rates) {
   switch (pipe) {
-  case Unit::fma: return warp_size / (instruction.category == Category::fp32 ? rates.fp32 : std::max(rates.fp32, rates.integer));
+  case Unit::fma:
+    return warp_size / (instruction.category == Category::fp32 ? rates.fp32 : std::max(rates.fp32, rates.integer));
   case Unit::alu: return warp_size / rates.integer;
   case Unit::fp64: return warp_size / rates.fp64;
   case Unit::xu: return warp_size / rates.special;
@@ -135,7 +137,8 @@ PerUnit Units::cycles(const Counts& counts) const {
 PerUnit Units::instructions(const Counts& counts) const {
   PerUnit sum{};
   for (std::size_t segment = 0; segment < instructions_.size(); ++segment)
-    addScaled(sum, instructions_[segment], counts.at(segment, Counts::runs) + counts.at(segment, Counts::guessed_runs));
+    addScaled(sum, instructions_[segment],
+              counts.at(segment, Counts::runs) + counts.at(segment, Counts::guessed_runs));
   return sum;
 }
 

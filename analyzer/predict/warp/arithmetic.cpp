@@ -93,7 +93,8 @@ private:
     }
   }
   void giveEither(Mask known, const Input& first, const Input& second, Mask firsts) {
-    fillLanes(results_.low, known, [&](int lane) { return hasLane(firsts, lane) ? first.low[lane] : second.low[lane]; });
+    fillLanes(results_.low, known,
+              [&](int lane) { return hasLane(firsts, lane) ? first.low[lane] : second.low[lane]; });
     if (step_.out_words == 2)
       fillLanes(results_.high, known,
                 [&](int lane) { return hasLane(firsts, lane) ? first.high[lane] : second.high[lane]; });
@@ -125,7 +126,8 @@ private:
     const Mask first = carry(0);
     const Mask second = carry(1);
     if (step_.has(mode::bits64))
-      return giveLong([&](int lane) { return a_.whole(lane) + b_.whole(lane) + c_.whole(lane) + hasLane(first, lane); });
+      return giveLong(
+          [&](int lane) { return a_.whole(lane) + b_.whole(lane) + c_.whole(lane) + hasLane(first, lane); });
     giveSum([&](int lane) {
       return a_.summand(lane) + b_.summand(lane) + c_.summand(lane) + hasLane(first, lane) + hasLane(second, lane);
     });
@@ -160,7 +162,8 @@ private:
     const bool extends = step_.has(mode::sign_extend);
     giveSum([&](int lane) {
       const Word upper = extends ? 0 - (a_.low[lane] >> 31) : c_.low[lane];
-      const auto shifted = kept == 0 ? a_.low[lane] << by : static_cast<Word>((Long{upper} << 32 | a_.low[lane]) >> kept);
+      const auto shifted =
+          kept == 0 ? a_.low[lane] << by : static_cast<Word>((Long{upper} << 32 | a_.low[lane]) >> kept);
       return Long{shifted ^ a_.flip} + a_.one + b_.summand(lane) + hasLane(carried, lane);
     });
   }
@@ -218,7 +221,9 @@ private:
       return giveEither(known_, a_, b_, ~(less(a_, b_) ^ least.bits));
     const Word bias = is_signed_ ? 0x8000'0000 : 0;
     give([&](int lane) {
-      const auto pick = [&](Word x, Word y) { return ((x ^ bias) < (y ^ bias)) == hasLane(least.bits, lane) ? x : y; };
+      const auto pick = [&](Word x, Word y) {
+        return ((x ^ bias) < (y ^ bias)) == hasLane(least.bits, lane) ? x : y;
+      };
       Word result = step_.has(mode::sum) ? a_[lane] + b_[lane] : pick(a_[lane], b_[lane]);
       if (step_.action == Action::add_extreme)
         result = pick(result, c_[lane]);
@@ -250,7 +255,8 @@ private:
         return zeros == 32 ? -1 : step_.has(mode::from_top) ? zeros : 31 - zeros;
       });
     case Action::bit_mask:
-      return give([&](int lane) { return count(a_[lane]) >= 32 ? 0 : lowBits(count(b_[lane])) << count(a_[lane]); });
+      return give(
+          [&](int lane) { return count(a_[lane]) >= 32 ? 0 : lowBits(count(b_[lane])) << count(a_[lane]); });
     case Action::extend:
       return give([&](int lane) {
         const Word kept = lowBits(count(b_[lane]));

@@ -4,7 +4,8 @@
 
 namespace culens::predict {
 
-/// How often each segment ran and what each site cost. It is one row of numbers, so that it can be added and scaled.
+/// How often each segment ran and what each site cost. It is one row of numbers, so that it can be added and
+/// scaled.
 class Counts {
 public:
   /// `guessed_runs` are those that data in memory decides.
@@ -14,12 +15,17 @@ public:
 
   Counts() = default;
   explicit Counts(const Program& program)
-      : first_site_(program.segments.size() * per_segment), numbers_(first_site_ + program.sites.size() * per_site) {}
+      : first_site_(program.segments.size() * per_segment),
+        numbers_(first_site_ + program.sites.size() * per_site) {}
 
   double& at(std::size_t segment, OfSegment what) { return numbers_[segment * per_segment + what]; }
   double& at(std::size_t site, OfSite what) { return numbers_[first_site_ + site * per_site + what]; }
-  [[nodiscard]] double at(std::size_t segment, OfSegment what) const { return numbers_[segment * per_segment + what]; }
-  [[nodiscard]] double at(std::size_t site, OfSite what) const { return numbers_[first_site_ + site * per_site + what]; }
+  [[nodiscard]] double at(std::size_t segment, OfSegment what) const {
+    return numbers_[segment * per_segment + what];
+  }
+  [[nodiscard]] double at(std::size_t site, OfSite what) const {
+    return numbers_[first_site_ + site * per_site + what];
+  }
 
   [[nodiscard]] std::vector<double>& numbers() { return numbers_; }
   [[nodiscard]] const std::vector<double>& numbers() const { return numbers_; }

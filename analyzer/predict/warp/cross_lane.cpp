@@ -38,7 +38,9 @@ void vote(const Step& step, const Value* values, Mask active, Results& results) 
   };
   const Truth some_for = someone(votes.surely());
   const Truth some_against = someone(votes.surelyNot());
-  results.flags[0] = step.has(mode::any) ? some_for : step.has(mode::all) ? !some_against : !(some_for & some_against);
+  results.flags[0] = step.has(mode::any)   ? some_for
+                     : step.has(mode::all) ? !some_against
+                                           : !(some_for & some_against);
   fillLanes(results.low, complete, [&](int /*lane*/) { return votes.bits & active; });
 }
 
@@ -64,7 +66,8 @@ void computeAcrossLanes(const Step& step, const Value* values, Mask active, Resu
   const Mask complete = (active & ~input.known) == 0 ? all_lanes : 0;
   const int first = std::countr_zero(active);
   switch (step.action) {
-  case Action::first_lane: return fillLanes(results.low, complete, [&](int /*lane*/) { return input.lanes[first]; });
+  case Action::first_lane:
+    return fillLanes(results.low, complete, [&](int /*lane*/) { return input.lanes[first]; });
   case Action::shuffle: return shuffle(step, values, active, results);
   case Action::vote: return vote(step, values, active, results);
   case Action::match:

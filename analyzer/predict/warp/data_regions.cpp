@@ -11,7 +11,8 @@ using Ending = Segment::Ending;
 /// The segments that can come next in the same function.
 std::vector<int> waysOut(const Program& program, int index) {
   const Segment& segment = program.segments[index];
-  const bool stays = segment.ending == Ending::next || segment.ending == Ending::meet || segment.ending == Ending::call;
+  const bool stays =
+      segment.ending == Ending::next || segment.ending == Ending::meet || segment.ending == Ending::call;
   std::vector<int> ways = stays ? std::vector<int>() : segment.targets;
   if (segment.next != none && (stays || program.code->instructions[segment.end - 1].isConditional()))
     ways.push_back(segment.next);

@@ -150,7 +150,9 @@ bool Decoder::decodeArithmetic(const Instruction& instruction, std::vector<Step>
 
 bool Decoder::decodeIdiom(const Instruction& instruction, std::vector<Step>& steps) {
   const auto& operands = instruction.operands;
-  const auto is_zero = [&](int at) { return operands[at].is(Kind::reg) && operands[at].index == sass::zero_register; };
+  const auto is_zero = [&](int at) {
+    return operands[at].is(Kind::reg) && operands[at].index == sass::zero_register;
+  };
   const auto is_half = [&](int at) { return operands[at].is(Kind::real) && std::isfinite(operands[at].real); };
   Step step = blank(instruction, Action::move);
   if (instruction.op == Op::cs2r && operands.size() == 2 && operands[1].name == "SRZ") {
@@ -212,7 +214,8 @@ bool Decoder::decodeConstantLoad(const Instruction& instruction, std::vector<Ste
   const int bytes = instruction.accessBytes();
   const int section = program_.code->functions[instruction.function].section;
   const bool is_signed = instruction.has("S8") || instruction.has("S16");
-  const Constant first{Constant::Kind::bank, address->value, address->bank, section, std::min(bytes, 4), is_signed};
+  const Constant first{Constant::Kind::bank, address->value, address->bank, section,
+                       std::min(bytes, 4),   is_signed};
   Step step = addressing(instruction, Action::load_constant, *address, false);
   setResult(step, instruction.operands[0], std::max(bytes / 4, 1));
   if (step.in[0].slot != zero_slot || step.in[1].slot != zero_slot) {

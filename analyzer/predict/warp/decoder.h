@@ -6,14 +6,15 @@
 
 namespace culens::predict {
 
-/// Turns instructions into steps, and adds their constants and sites to the program. An instruction with an opcode,
-/// a modifier or an operand that it does not know becomes a step that forgets its results.
+/// Turns instructions into steps, and adds their constants and sites to the program. An instruction with an
+/// opcode, a modifier or an operand that it does not know becomes a step that forgets its results.
 class Decoder {
 public:
   explicit Decoder(Program& program) : program_(program) {}
 
   void decode(int index, std::vector<Step>& steps);
-  [[nodiscard]] Source source(const sass::Instruction& instruction, const sass::Operand& operand, bool wide = false);
+  [[nodiscard]] Source source(const sass::Instruction& instruction, const sass::Operand& operand,
+                              bool wide = false);
 
 private:
   Slot slotFor(const Constant& constant);

@@ -48,8 +48,8 @@ std::vector<std::vector<int>> successorsAcrossCalls(const Program& program) {
   return successors;
 }
 
-/// Calls `through(index, wanted)` for the segments, from their ends to their starts, until nothing changes. Returns
-/// what is wanted at the start of each.
+/// Calls `through(index, wanted)` for the segments, from their ends to their starts, until nothing changes.
+/// Returns what is wanted at the start of each.
 template <class Through>
 std::vector<SlotSet> flowBackwards(const Program& program, std::set<Slot>& constants, Through through) {
   const auto successors = successorsAcrossCalls(program);
@@ -76,7 +76,9 @@ std::set<Slot> upperHalves(const Program& program, Start start) {
     for (const Step& step : program.segments[index].steps | std::views::reverse) {
       const bool is_half = step.out != no_slot && wanted.slots[step.out + step.out_words - 1];
       wanted.takeResults(step);
-      const auto follow = [&](const Source& source) { wanted.add(step.out_words == 2 ? source.high : source.slot); };
+      const auto follow = [&](const Source& source) {
+        wanted.add(step.out_words == 2 ? source.high : source.slot);
+      };
       if (is_half && (step.action == Action::move || step.action == Action::select || step.action == Action::add ||
                       step.action == Action::first_lane))
         std::ranges::for_each(step.in, follow);

@@ -66,7 +66,8 @@ void Interpreter::accessLocal(const Step& step, Mask lanes, Mask unsure) {
 /// A generic store can reach local memory.
 void Interpreter::forgetLocalsAt(const Step& step, Mask lanes) {
   const Addresses addresses = addressesOf(step, state_.values.data());
-  if ((lanes & (~addresses.low.known | lanesWhere([&](int lane) { return addresses.high[lane] == local_window; }))) != 0)
+  if ((lanes &
+       (~addresses.low.known | lanesWhere([&](int lane) { return addresses.high[lane] == local_window; }))) != 0)
     state_.local.clear();
 }
 

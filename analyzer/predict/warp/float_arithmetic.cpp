@@ -92,7 +92,10 @@ void computeFloat(const Step& step, const Value* values, Results& results) {
   case Action::float_compare: {
     const Mask holds = lanesWhere([&](int lane) {
       const auto order = input(0, lane) <=> input(1, lane);
-      return step.has(order < 0 ? mode::less : order > 0 ? mode::greater : order == 0 ? mode::equal : mode::unordered);
+      return step.has(order < 0    ? mode::less
+                      : order > 0  ? mode::greater
+                      : order == 0 ? mode::equal
+                                   : mode::unordered);
     });
     return combineComparison(step, values, {holds, known}, results);
   }

@@ -80,13 +80,14 @@ void Interpreter::branch(Path& path) {
   if (segment.ending == Ending::meet && !paths_.empty()) {
     const Value& named = state_.values[segment.operand.slot];
     const int lane = std::countr_zero(path.lanes);
-    path.awaited = path.lanes | (segment.barrier != none     ? path.barriers[segment.barrier]
+    path.awaited = path.lanes | (segment.barrier != none      ? path.barriers[segment.barrier]
                                  : hasLane(named.known, lane) ? named.lanes[lane]
                                                               : all_lanes);
   }
   if (segment.ending == Ending::next || segment.ending == Ending::meet)
     return;
-  const Truth taken = truthOf(state_.values.data(), segment.guard) & truthOf(state_.values.data(), segment.condition);
+  const Truth taken =
+      truthOf(state_.values.data(), segment.guard) & truthOf(state_.values.data(), segment.condition);
   if ((path.lanes & ~taken.known) != 0)
     return passDataRegion(path);
   if ((path.lanes & taken.bits) == 0)
@@ -123,7 +124,8 @@ void Interpreter::branchByTable(Path& path) {
   Mask left = path.lanes;
   for (const int target : segment.targets) {
     const std::int64_t start = program_.code->instructions[program_.segments[target].first].address;
-    if (const Mask lanes = left & address.known & lanesWhere([&](int lane) { return address.lanes[lane] == start; })) {
+    if (const Mask lanes =
+            left & address.known & lanesWhere([&](int lane) { return address.lanes[lane] == start; })) {
       ways.push_back(path);
       ways.back().at = target;
       ways.back().lanes = lanes;

@@ -1,6 +1,7 @@
 #pragma once
 
-// The values of one warp. Every operation is a loop over 32 lanes, which the compiler turns into vector instructions.
+// The values of one warp. Every operation is a loop over 32 lanes, which the compiler turns into vector
+// instructions.
 
 #include <array>
 #include <bit>

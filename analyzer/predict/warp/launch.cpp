@@ -75,7 +75,8 @@ std::optional<std::uint32_t> ConcreteLaunch::read(const Constant& constant, std:
   if (constant.kind == Constant::Kind::number)
     return static_cast<std::uint32_t>(constant.value);
   if (constant.kind == Constant::Kind::symbol)
-    return static_cast<std::uint32_t>(bufferAddress(0x20000 + std::hash<std::string>()(constant.name) % 0x10000) >> 32);
+    return static_cast<std::uint32_t>(bufferAddress(0x20000 + std::hash<std::string>()(constant.name) % 0x10000) >>
+                                      32);
   std::uint32_t word = 0;
   for (int byte = 0; byte < constant.bytes; ++byte) {
     const auto bits = byteAt(*this, constant, constant.value + offset + byte);
@@ -84,7 +85,8 @@ std::optional<std::uint32_t> ConcreteLaunch::read(const Constant& constant, std:
     word |= std::uint32_t{*bits} << (8 * byte);
   }
   const int unused = 32 - 8 * constant.bytes;
-  return constant.is_signed ? static_cast<std::uint32_t>(static_cast<std::int32_t>(word << unused) >> unused) : word;
+  return constant.is_signed ? static_cast<std::uint32_t>(static_cast<std::int32_t>(word << unused) >> unused)
+                            : word;
 }
 
 Value ConcreteLaunch::special(std::string_view name, const WarpPlace& place) const {

@@ -20,10 +20,13 @@ using Series = std::array<const Value*, 4>;
 
 /// Whether each of the lanes changes by the same amount in every period.
 bool isSteady(const Series& series, Mask lanes) {
-  if (std::ranges::any_of(series, [&](const Value* value) { return ((value->known ^ series[3]->known) & lanes) != 0; }))
+  if (std::ranges::any_of(series,
+                          [&](const Value* value) { return ((value->known ^ series[3]->known) & lanes) != 0; }))
     return false;
   return (lanes & series[3]->known & lanesWhere([&](int lane) {
-            const auto change = [&](int period) { return series[period]->lanes[lane] - series[period - 1]->lanes[lane]; };
+            const auto change = [&](int period) {
+              return series[period]->lanes[lane] - series[period - 1]->lanes[lane];
+            };
             return change(1) != change(2) || change(2) != change(3);
           })) == 0;
 }
@@ -55,8 +58,8 @@ LoopSkipper::LoopSkipper(const Program& program, int loop) {
   SlotSet written;
   SlotSet deciding; // The predicates on which it depends whether lanes leave the loop.
   for (const int block : program.code->loops[loop].blocks)
-    for (int index = program.startOf(block); index < std::ssize(program.segments) && program.blockOf(index) == block;
-         ++index) {
+    for (int index = program.startOf(block);
+         index < std::ssize(program.segments) && program.blockOf(index) == block; ++index) {
       const Segment& segment = program.segments[index];
       for (const Step& step : segment.steps) {
         steps.push_back(&step);
@@ -110,7 +113,8 @@ bool LoopSkipper::registersAreSteady() const {
                   ? ((series[2]->lanes[0] ^ series[3]->lanes[0]) & series[3]->known & lanes_) == 0
                   : isSteady(series, lanes_);
   }
-  forEachLocal(snapshots_, [&](std::uint32_t /*address*/, const Series& series) { steady &= isSteady(series, lanes_); });
+  forEachLocal(snapshots_,
+               [&](std::uint32_t /*address*/, const Series& series) { steady &= isSteady(series, lanes_); });
   return steady;
 }
 
@@ -172,7 +176,8 @@ std::optional<std::int64_t> LoopSkipper::periodsLeft(bool roughly) const {
 void LoopSkipper::skip(std::int64_t periods, bool counts_are_steady, WarpState& state) const {
   for (std::size_t index = 0; index < carried_.size(); ++index)
     if (const Slot slot = carried_[index]; !isPredicate(slot))
-      moveOn(state.values[slot], seriesOf(snapshots_, [&](const Snapshot& taken) { return &taken.carried[index]; }),
+      moveOn(state.values[slot],
+             seriesOf(snapshots_, [&](const Snapshot& taken) { return &taken.carried[index]; }),
              isUniform(slot) ? all_lanes : lanes_, periods);
   forEachLocal(snapshots_, [&](std::uint32_t address, const Series& series) {
     moveOn(state.local.at(address), series, lanes_, periods);

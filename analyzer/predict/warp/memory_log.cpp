@@ -20,8 +20,8 @@ Addresses addressesOf(const Step& step, const Value* values) {
   const Value& high = values[step.in[0].high];
   const Value& uniform_low = values[step.in[1].slot];
   const Value& uniform_high = values[step.in[1].high];
-  const std::uint64_t offset =
-      (std::uint64_t{uniform_high.lanes[0]} << 32 | uniform_low.lanes[0]) + static_cast<std::uint64_t>(step.number);
+  const std::uint64_t offset = (std::uint64_t{uniform_high.lanes[0]} << 32 | uniform_low.lanes[0]) +
+                               static_cast<std::uint64_t>(step.number);
   const auto offset_low = static_cast<std::uint32_t>(offset);
   const auto offset_high = static_cast<std::uint32_t>(offset >> 32);
   const int shift = std::countr_zero(step.scale);
@@ -43,7 +43,8 @@ MemoryLog::MemoryLog(const Program& program, const ConcreteLaunch& launch)
     shared_bytes_ = *launch.dynamic_shared == 0 ? fixed : (fixed + 15) / 16 * 16 + *launch.dynamic_shared;
 }
 
-RequestCost MemoryLog::price(const Site& site, const Request& request, SiteLog& log, const WarpPlace& place) const {
+RequestCost MemoryLog::price(const Site& site, const Request& request, SiteLog& log,
+                             const WarpPlace& place) const {
   const std::uint32_t origin = request.addresses[std::countr_zero(request.active)] & ~127U;
   Lanes pattern;
   for (int lane = 0; lane < warp_size; ++lane)

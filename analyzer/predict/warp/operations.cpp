@@ -136,7 +136,9 @@ int resultWords(const sass::Instruction& instruction, int first) {
   if (name == "LDTM") {
     std::string_view repeats = instruction.opcode;
     repeats.remove_prefix(std::min(repeats.size(), repeats.find(".x") + 2));
-    return std::max(1, consumeNumber(repeats)) * (instruction.has("16dp256bit") ? 4 : instruction.has("16dp128bit") ? 2 : 1);
+    return std::max(1, consumeNumber(repeats)) * (instruction.has("16dp256bit")   ? 4
+                                                  : instruction.has("16dp128bit") ? 2
+                                                                                  : 1);
   }
   bool pair = false;
   switch (instruction.op) {
@@ -149,8 +151,8 @@ int resultWords(const sass::Instruction& instruction, int first) {
   default:
     pair = instruction.category == sass::Category::fp64 || isTexture(instruction) || name == "LEPC" ||
            name == "SYNCS" || (instruction.category == sass::Category::fp32 && name.ends_with('2')) ||
-           (contains(instruction.opcode, ".") &&
-            (instruction.has("WIDE") || instruction.has("64") || instruction.has("U64") || instruction.has("S64")));
+           (contains(instruction.opcode, ".") && (instruction.has("WIDE") || instruction.has("64") ||
+                                                  instruction.has("U64") || instruction.has("S64")));
   }
   return pair ? std::min(most, 2) : 1;
 }

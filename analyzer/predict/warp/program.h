@@ -28,15 +28,15 @@ struct Constant {
   auto operator<=>(const Constant&) const = default;
 };
 
-/// One instruction's accesses to one space. A generic access and an asynchronous copy have two sites each, of which
-/// the shared one comes first.
+/// One instruction's accesses to one space. A generic access and an asynchronous copy have two sites each, of
+/// which the shared one comes first.
 struct Site {
   int instruction = 0;
   MemorySpace space{};
   AccessKind kind{};
   int width = 0;
   bool generic = false;
-  bool matrices = false;    ///< Each of the first `2 * width` lanes names a row of 16 bytes.
+  bool matrices = false; ///< Each of the first `2 * width` lanes names a row of 16 bytes.
   bool asynchronous = false;
   bool by_hardware = false; ///< The hardware makes its addresses.
 };

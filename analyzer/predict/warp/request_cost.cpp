@@ -50,7 +50,8 @@ int dividedRoundingUp(int number, int by) { return (number + by - 1) / by; }
 int lanesInGroup(const Request& request) {
   if (request.width <= 4)
     return warp_size;
-  return row_bytes / request.width * (request.may_pair && (pairsWith(request, 1) || pairsWith(request, 2)) ? 2 : 1);
+  return row_bytes / request.width *
+         (request.may_pair && (pairsWith(request, 1) || pairsWith(request, 2)) ? 2 : 1);
 }
 
 RequestCost sharedCost(const Request& request) {
@@ -71,8 +72,10 @@ RequestCost globalCost(const Request& request) {
   const int sectors = units.pieces(static_cast<std::uint32_t>(sector_bytes / request.width));
   const int lines = units.pieces(static_cast<std::uint32_t>(row_bytes / request.width));
   return {.cost = sectors,
-          .ideal = std::min(sectors, dividedRoundingUp(std::popcount(request.active) * request.width, sector_bytes)),
-          .wavefronts = std::max(dividedRoundingUp(lines, 4), dividedRoundingUp(units.count * request.width, row_bytes))};
+          .ideal =
+              std::min(sectors, dividedRoundingUp(std::popcount(request.active) * request.width, sector_bytes)),
+          .wavefronts =
+              std::max(dividedRoundingUp(lines, 4), dividedRoundingUp(units.count * request.width, row_bytes))};
 }
 
 Request matrixRequest(const Lanes& rows, int width) {

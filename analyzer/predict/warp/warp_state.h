@@ -10,7 +10,7 @@ namespace culens::predict {
 struct Compared {
   Lanes left{};
   Lanes right{};
-  Mask lanes = 0;       ///< Those that ran it with both inputs known.
+  Mask lanes = 0;        ///< Those that ran it with both inputs known.
   std::int64_t when = 0; ///< In the warp's steps.
 };
 

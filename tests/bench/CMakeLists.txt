@@ -1,0 +1,2 @@
+add_executable(predict_launches predict_launches.cpp)
+target_link_libraries(predict_launches PRIVATE culens_predict nlohmann_json::nlohmann_json)
