@@ -1,39 +1,60 @@
 #pragma once
 
 #include "analyzer/compile/unit_files.h"
-#include "analyzer/formats/cubin.h"
+#include "analyzer/formats/kernel_image.h"
+#include "analyzer/sass/code.h"
+#include "analyzer/support/memo.h"
 #include "analyzer/toolchain/nvdisasm.h"
 
 namespace culens {
 
-/// Disassembles kernels of one cubin, each with the functions that it calls, and marks their spills.
-class Disassembler {
-public:
-  Disassembler(fs::path nvdisasm, fs::path cubin_file, const Cubin& cubin, const PtxModule& module,
-               FileNamer& namer, ProcessLimits limits)
-      : nvdisasm_(std::move(nvdisasm)), cubin_file_(std::move(cubin_file)), cubin_(cubin), module_(module),
-        namer_(namer), limits_(limits) {}
+struct Disassembler {
+  fs::path program;
+  ProcessLimits limits;
+  /// If set, a small cubin is listed whole and kept here, so that all who read it share one start of nvdisasm.
+  Memo<std::string>* listings = nullptr;
+};
 
-  using Receiver = std::function<void(const PtxFunction& kernel, std::vector<Instruction> sass)>;
-  /// Throws if nvdisasm fails.
-  void forEach(const std::vector<const PtxFunction*>& kernels, const Receiver& receive);
-  /// One kernel, with `live_registers` where this nvdisasm can tell them.
-  [[nodiscard]] std::vector<Instruction> withLiveRegisters(const PtxFunction& kernel);
+/// The nvdisasm for that compiler's code. Throws, with the remedy, if there is none.
+[[nodiscard]] Disassembler disassemblerFor(const fs::path& compiler);
+
+/// The machine code of one cubin. All SASS that culens reads comes from here. Whatever starts nvdisasm throws if
+/// that fails. Kernels are named by their symbols, and come with the functions that they call.
+class CubinCode {
+public:
+  /// Throws if the bytes are no cubin.
+  CubinCode(std::string cubin, Disassembler disassembler, FileNamer namer);
+  CubinCode(const CubinCode&) = delete;
+  CubinCode& operator=(const CubinCode&) = delete;
+
+  [[nodiscard]] const KernelImages& images() const { return images_; }
+
+  /// `receive` gets each kernel's position in the list, and its code, which is empty if the cubin does not have
+  /// it.
+  void forEach(const std::vector<std::string_view>& kernels,
+               const std::function<void(std::size_t, sass::Code)>& receive);
+  /// With `live_registers` where this nvdisasm can tell them.
+  [[nodiscard]] sass::Code withLiveRegisters(std::string_view kernel);
+  /// As nvdisasm prints it. With no kernel, all of the cubin.
+  [[nodiscard]] std::string text(std::span<const std::string_view> kernels,
+                                 SassDetail detail = SassDetail::lines) const;
+  /// The listing that is shared through `Disassembler::listings`; null if this cubin has none.
+  std::shared_ptr<const std::string> sharedListing() const;
 
 private:
-  using Sections = std::map<std::string_view, std::string_view>;
+  [[nodiscard]] sass::Code parse(std::string_view kernel,
+                                 const std::map<std::string_view, std::string_view>& listed) const;
 
-  /// The kernel's own section and, under -rdc, those of its callees.
-  [[nodiscard]] std::vector<std::string_view> sectionsOf(const PtxFunction& kernel) const;
-  [[nodiscard]] std::string listingOf(const std::vector<const PtxFunction*>& kernels, SassDetail detail) const;
-  [[nodiscard]] std::vector<Instruction> instructionsOf(const PtxFunction& kernel, const Sections& sections) const;
-
-  fs::path nvdisasm_;
-  fs::path cubin_file_;
-  const Cubin& cubin_;
-  const PtxModule& module_;
-  FileNamer& namer_;
-  ProcessLimits limits_;
+  std::string cubin_;
+  KernelImages images_;
+  Disassembler disassembler_;
+  FileNamer namer_;
 };
+
+/// Tells the files that the unit has as its sources. The unit has to outlive it.
+[[nodiscard]] IsUserFile userFilesOf(const Unit& unit);
+
+/// Each loop's place among the user's lines, and its instructions.
+[[nodiscard]] std::vector<LoopSummary> summarizeLoops(const sass::Code& code, const IsUserFile& is_user_file);
 
 } // namespace culens

@@ -13,7 +13,7 @@ namespace culens {
 /// `trap_only` or `empty` for a kernel that does nothing.
 [[nodiscard]] std::optional<EvidenceKind> findStub(const PtxFunction& kernel);
 
-/// The lines that spill most, those in loops first. `markSpills` must have seen the instructions.
+/// The lines that spill most, those in loops first. `sass::markSpills` must have seen the instructions.
 [[nodiscard]] std::vector<Evidence> findSpillLines(const std::vector<Instruction>& sass,
                                                    const IsUserFile& is_user_file);
 

@@ -5,7 +5,6 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
-#include <set>
 
 namespace culens {
 namespace {
@@ -14,13 +13,6 @@ std::string onOneLine(std::string_view text) {
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(text, words);
   return llvm::join(words, " ");
-}
-
-/// Whether a PTX load or store may itself address local memory. A generic one may, and so may the passing of a
-/// large argument.
-bool mayAddressLocal(std::string_view opcode) {
-  return !contains(opcode, ".global") && !contains(opcode, ".shared") && !contains(opcode, ".const") &&
-         !contains(opcode, ".param");
 }
 
 } // namespace
@@ -56,26 +48,6 @@ std::vector<Instruction> listPtx(const PtxModule& module, const PtxFunction& ker
                          .loop_depth = instruction.loop_depth});
   }
   return listing;
-}
-
-void markSpills(std::vector<Instruction>& sass, const std::vector<Instruction>& ptx) {
-  std::set<std::pair<int, SpillRole>> asked_for;
-  for (const Instruction& instruction : ptx) {
-    if (instruction.opcode.starts_with("st.") && mayAddressLocal(instruction.opcode))
-      asked_for.emplace(instruction.ptx_line, SpillRole::store);
-    if (instruction.opcode.starts_with("ld.") && mayAddressLocal(instruction.opcode))
-      asked_for.emplace(instruction.ptx_line, SpillRole::load);
-  }
-  for (Instruction& instruction : sass) {
-    const bool stores = instruction.opcode.starts_with("STL");
-    const SpillRole role = stores ? SpillRole::store : SpillRole::load;
-    // A spill slot is at a fixed place in the frame, whose base is R1.
-    const std::string_view address = between(instruction.text, "[", "]");
-    const bool fixed_slot = address == "R1" || address.starts_with("R1+0x") || address.starts_with("R1+-0x");
-    if ((stores || instruction.opcode.starts_with("LDL")) && fixed_slot &&
-        !asked_for.contains({instruction.ptx_line, role}))
-      instruction.spill = role;
-  }
 }
 
 std::vector<LineCost> costByLine(const Listing& listing, const IsUserFile& is_user_file) {

@@ -19,9 +19,6 @@ using IsUserFile = std::function<bool(const std::string&)>;
                                                                  const PtxFunction& function);
 [[nodiscard]] std::vector<Instruction> listPtx(const PtxModule& module, const PtxFunction& kernel);
 
-/// SASS does not mark spills. They are the local loads and stores that the PTX does not ask for.
-void markSpills(std::vector<Instruction>& sass, const std::vector<Instruction>& ptx);
-
 /// Totals by line, in order of file and line, without the lines' text.
 [[nodiscard]] std::vector<LineCost> costByLine(const Listing& listing, const IsUserFile& is_user_file);
 

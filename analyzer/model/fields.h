@@ -67,7 +67,8 @@ BOOST_DESCRIBE_STRUCT(LineCost, (),
                       (file, line, text, ptx_instructions, sass_instructions, spill_stores, spill_loads,
                        live_registers, loop_depth))
 BOOST_DESCRIBE_STRUCT(MixEntry, (), (category, instructions))
-BOOST_DESCRIBE_STRUCT(Listing, (), (ptx, sass, sass_note, lines, mix))
+BOOST_DESCRIBE_STRUCT(LoopSummary, (), (file, line, address, depth, innermost, instructions, mix))
+BOOST_DESCRIBE_STRUCT(Listing, (), (ptx, sass, sass_note, lines, mix, loops))
 BOOST_DESCRIBE_STRUCT(Trial, (),
                       (attribute, definitions, instantiation, registers, spill_stores, spill_loads, stack_bytes,
                        shared_bytes, code_bytes, occupancy, on_frontier, error))

@@ -48,12 +48,24 @@ struct MixEntry {
   int instructions = 0;
 };
 
+/// One iteration of a loop in the SASS, without the loops inside it.
+struct LoopSummary {
+  OptionalText file; ///< Of the branch that closes it, which is usually at the `for` or `while`.
+  Figure line;
+  std::int64_t address = 0; ///< Of its first instruction.
+  int depth = 1;
+  bool innermost = true;
+  int instructions = 0;
+  std::vector<MixEntry> mix; ///< By opcode, most first. Loads and stores are told apart by width: `LDS.128`.
+};
+
 struct Listing {
   std::vector<Instruction> ptx;
   std::vector<Instruction> sass;
   OptionalText sass_note; ///< Why there is no SASS.
   std::vector<LineCost> lines;
   std::vector<MixEntry> mix;
+  std::vector<LoopSummary> loops;
 };
 
 } // namespace culens

@@ -26,6 +26,10 @@ struct ConfiguredLink {
   std::vector<std::string> libraries; ///< Archives and objects with device code.
 };
 
+/// Which kernels an analysis predicts. `some` are those that it can predict without becoming much slower.
+enum class PredictionScope : std::uint8_t { none, some, all };
+constexpr auto namesOf(PredictionScope /*tag*/) { return std::array{"none", "some", "all"}; }
+
 /// The contents of culens.toml. Its paths are relative to its folder.
 struct Settings {
   OptionalText compile_commands;
@@ -35,7 +39,7 @@ struct Settings {
   Figure jobs;
   std::optional<double> timeout_seconds;
   bool device_only = false;
-  bool predictions = true; ///< Whether an analysis predicts its kernels.
+  PredictionScope predictions = PredictionScope::some;
   std::vector<ConfiguredLink> links;
   std::vector<std::string> name_expressions; ///< The template kernels that NVRTC is to instantiate.
   std::vector<std::string> gpus;             ///< That every kernel has to run on.

@@ -1,7 +1,8 @@
 #include "analyzer/stored/code_view.h"
 
 #include "analyzer/extract/kernel_code.h"
-#include "analyzer/formats/sass.h"
+#include "analyzer/sass/spills.h"
+#include "analyzer/sass/summaries.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/process.h"
 #include "analyzer/support/text.h"
@@ -23,24 +24,12 @@ std::string loadStored(Store& store, const OptionalText& digest, std::string_vie
   return store.loadBlob(*digest);
 }
 
-/// A target's cubin in a file, where nvdisasm can read it.
-struct CubinOnDisk {
-  CubinOnDisk(Store& store, const Unit& unit, const Target& target) {
-    const std::string bytes =
-        loadStored(store, target.cubin ? target.cubin : target.linked_cubin, "machine code", unit, target);
-    const auto found = findNvdisasm(unit.facts->outcome.compiler);
-    if (!found)
-      throw Error("SASS needs nvdisasm, which is not installed; `culens doctor` says how to get it");
-    nvdisasm = *found;
-    cubin = parseCubin(bytes);
-    writeFile(file, bytes);
-  }
-
-  TemporaryFolder folder;
-  fs::path file = folder.path() / "kernels.cubin";
-  fs::path nvdisasm;
-  Cubin cubin;
-};
+/// The unit's own code where it has any, since that is what its PTX became.
+CubinCode machineCodeOf(Store& store, const Unit& unit, const Target& target, const fs::path& root) {
+  std::string bytes =
+      loadStored(store, target.cubin ? target.cubin : target.linked_cubin, "machine code", unit, target);
+  return {std::move(bytes), disassemblerFor(unit.facts->outcome.compiler), FileNamer(root, root)};
+}
 
 std::string withoutOtherKernels(std::string_view ptx, std::string_view kernel) {
   std::string kept;
@@ -73,26 +62,30 @@ OptionalText sourceText(Store& store, const Unit& unit, const std::string& file)
 
 Listing listKernel(Store& store, const Run& run, const KernelResult& result) {
   const Unit& unit = *result.unit;
-  const std::string ptx = loadStored(store, result.target().ptx, "PTX", unit, result.target());
-  PtxModule module = parsePtxModule(ptx);
-  FileNamer namer(run.info.root, run.info.root);
-  namer.rename(module);
-  const PtxFunction* kernel = module.find(result.kernel->mangled);
-  if (kernel == nullptr)
-    throw Error("the stored PTX of {} does not hold {}", unit.name.display(), result.kernel->name);
-
-  Listing listing{.ptx = listPtx(module, *kernel)};
+  const Target& target = result.target();
+  Listing listing;
+  // A cubin that was inspected, or that a link compiled, may have no PTX beside it.
+  if (target.ptx || (!target.cubin && !target.linked_cubin)) {
+    const std::string ptx = loadStored(store, target.ptx, "code", unit, target);
+    PtxModule module = parsePtxModule(ptx);
+    FileNamer(run.info.root, run.info.root).rename(module);
+    const PtxFunction* kernel = module.find(result.kernel->mangled);
+    if (kernel == nullptr)
+      throw Error("the stored PTX of {} does not hold {}", unit.name.display(), result.kernel->name);
+    listing.ptx = listPtx(module, *kernel);
+  }
+  const IsUserFile is_user_file = userFilesOf(unit);
   try {
-    const CubinOnDisk code(store, unit, result.target());
-    Disassembler disassembler(code.nvdisasm, code.file, code.cubin, module, namer, {});
-    listing.sass = disassembler.withLiveRegisters(*kernel);
+    sass::Code code = machineCodeOf(store, unit, target, run.info.root).withLiveRegisters(result.kernel->mangled);
+    if (target.ptx)
+      sass::markSpills(code, listing.ptx);
+    listing.sass = sass::listingOf(code);
+    listing.mix = sass::instructionMix(code);
+    listing.loops = summarizeLoops(code, is_user_file);
   } catch (const Error& failure) {
     listing.sass_note = failure.what();
   }
-  listing.mix = instructionMix(listing.sass);
-  listing.lines = costByLine(listing, [&](const std::string& file) {
-    return std::ranges::count(unit.facts->sources, file, &SourceFile::file) > 0;
-  });
+  listing.lines = costByLine(listing, is_user_file);
   addLineTexts(store, unit, listing.lines);
   return listing;
 }
@@ -104,14 +97,10 @@ std::string loadArtifact(Store& store, Artifact kind, const Unit& unit, const Ta
     const std::string ptx = loadStored(store, target.ptx, "PTX", unit, target);
     return kernel != nullptr ? withoutOtherKernels(ptx, kernel->mangled) : ptx;
   }
-  case Artifact::sass: {
-    const CubinOnDisk code(store, unit, target);
-    std::vector<std::int64_t> symbols;
-    if (const auto function = code.cubin.functions.find(kernel != nullptr ? kernel->mangled : "");
-        function != code.cubin.functions.end())
-      symbols.push_back(function->second.symbol_index);
-    return disassemble(code.nvdisasm, code.file, symbols, SassDetail::lines);
-  }
+  case Artifact::sass:
+    return machineCodeOf(store, unit, target, "/")
+        .text(kernel != nullptr ? std::vector<std::string_view>{kernel->mangled}
+                                : std::vector<std::string_view>());
   case Artifact::cubin:
     return loadStored(store, target.linked_cubin ? target.linked_cubin : target.cubin, "cubin", unit, target);
   case Artifact::fatbin: return loadStored(store, unit.facts->outcome.fatbin, "fatbin", unit, target);

@@ -1,13 +1,8 @@
 #include "analyzer/stored/stored_code.h"
 
-#include "analyzer/compile/unit_files.h"
-#include "analyzer/formats/cubin.h"
-#include "analyzer/formats/cubin_code.h"
-#include "analyzer/formats/listing.h"
-#include "analyzer/formats/sass.h"
+#include "analyzer/extract/kernel_code.h"
+#include "analyzer/sass/summaries.h"
 #include "analyzer/support/error.h"
-#include "analyzer/toolchain/discovery.h"
-#include "analyzer/toolchain/nvdisasm.h"
 
 #include <algorithm>
 
@@ -21,27 +16,13 @@ const OptionalText& cubinOf(const KernelResult& result) {
   return result.target().cubin ? result.target().cubin : result.target().linked_cubin;
 }
 
-/// The kernel's own section and, under -rdc, those of its callees.
-std::vector<std::string_view> sectionsOf(const KernelResult& result,
-                                         const std::map<std::string_view, std::string_view>& sections) {
-  if (!sections.contains(result.kernel->mangled))
-    return {};
-  std::vector<const DeviceFunction*> callees = result.callees;
-  std::ranges::stable_sort(callees, {}, &DeviceFunction::name);
-  std::vector<std::string_view> names{result.kernel->mangled};
-  for (const DeviceFunction* callee : callees)
-    if (sections.contains(callee->mangled))
-      names.emplace_back(callee->mangled);
-  return names;
-}
-
 } // namespace
 
 /// A PTX file or a cubin.
 struct StoredCode::Artifact {
   std::unique_ptr<const std::string> bytes; ///< The other members point into it.
   PtxModule module;
-  std::map<std::string_view, std::string_view> sections;
+  KernelImages images;
 };
 
 StoredCode::StoredCode(Store* store, const Run& run)
@@ -69,8 +50,8 @@ const StoredCode::Artifact& StoredCode::artifact(const OptionalText& digest, boo
     if (is_ptx) {
       loaded.module = parsePtxModule(*loaded.bytes);
       FileNamer(root_, root_).rename(loaded.module);
-    } else {
-      loaded.sections = codeSectionsOf(*loaded.bytes);
+    } else if (!loaded.bytes->empty()) {
+      loaded.images = readKernelImages(*loaded.bytes);
     }
     return loaded;
   });
@@ -79,8 +60,8 @@ const StoredCode::Artifact& StoredCode::artifact(const OptionalText& digest, boo
 OptionalText StoredCode::machineCodeDigest(const KernelResult& result) {
   const Artifact& cubin = artifact(cubinOf(result), false);
   OptionalText digest;
-  for (const std::string_view name : sectionsOf(result, cubin.sections))
-    digest = digest.value_or("") + digestOf(cubin.sections.at(name));
+  for (const std::string_view name : sectionsReachedFrom(cubin.images, result.kernel->mangled))
+    digest = digest.value_or("") + digestOf(cubin.images.at(name).code);
   return digest;
 }
 
@@ -101,31 +82,17 @@ void StoredCode::visitPtx(const KernelResult& result, const InstructionVisitor& 
 std::vector<Code> StoredCode::sass(const std::vector<const KernelResult*>& results) {
   std::vector<Code> code(results.size());
   const Artifact& cubin = artifact(cubinOf(*results.front()), false);
-  if (cubin.sections.empty())
+  if (cubin.images.empty())
     return code;
-  const auto nvdisasm = findNvdisasm(results.front()->unit->facts->outcome.compiler);
-  if (!nvdisasm) {
-    failure_ = "nvdisasm is not installed; `culens doctor` says how to get it";
-    return code;
-  }
+  std::vector<std::string_view> symbols;
+  symbols.reserve(results.size());
+  for (const KernelResult* result : results)
+    symbols.emplace_back(result->kernel->mangled);
   try {
-    const Cubin symbols = parseCubin(*cubin.bytes);
-    std::set<std::int64_t> wanted;
-    for (const KernelResult* result : results)
-      for (const std::string_view name : sectionsOf(*result, cubin.sections))
-        if (const auto function = symbols.functions.find(name); function != symbols.functions.end())
-          wanted.insert(function->second.symbol_index);
-    const TemporaryFolder folder;
-    writeFile(folder.path() / "kernels.cubin", *cubin.bytes);
-    const std::string listing =
-        disassemble(*nvdisasm, folder.path() / "kernels.cubin", {wanted.begin(), wanted.end()}, SassDetail::lines);
-    auto listed = splitSassSections(listing);
-    FileNamer namer(root_, root_);
-    for (std::size_t index = 0; index < results.size(); ++index) {
-      for (const std::string_view name : sectionsOf(*results[index], cubin.sections))
-        std::ranges::move(parseSass(listed[name]), std::back_inserter(code[index]));
-      namer.rename(code[index]);
-    }
+    CubinCode(*cubin.bytes, disassemblerFor(results.front()->unit->facts->outcome.compiler),
+              FileNamer(root_, root_))
+        .forEach(symbols,
+                 [&](std::size_t index, const sass::Code& typed) { code[index] = sass::listingOf(typed); });
   } catch (const Error& failure) {
     failure_ = failure.what();
   }
