@@ -28,7 +28,11 @@ void Output::declare(Options& options, const std::vector<std::string>& formats) 
 
 bool Output::isTerminal() const { return !file && isatty(STDOUT_FILENO) != 0; }
 
-Terminal Output::terminal() const { return file ? Terminal() : terminalAt(STDOUT_FILENO); }
+Terminal Output::terminal() const {
+  if (format == "markdown")
+    return {.markdown = true};
+  return file ? Terminal() : terminalAt(STDOUT_FILENO);
+}
 
 void Output::write(std::string_view bytes) const {
   if (file)

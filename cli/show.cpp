@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "analyzer/query/kernel_pattern.h"
 #include "analyzer/report/json/json_report.h"
 #include "analyzer/report/text/kernel_text.h"
 #include "analyzer/stored/code_view.h"
@@ -21,11 +24,17 @@ struct Show {
     options.flag("--lines", "Add the instructions, spills and live registers of each source line", lines);
     options.flag("--code", "Add the PTX and SASS under the source lines that they came from", code);
     store.declare(options);
-    output.declare(options);
+    output.declare(options, {"text", "json", "markdown"});
   }
 
   ExitCode run() {
-    const Assessment assessment = kernel.choose(store.assess(kernel.run));
+    Assessment assessment = store.assess(kernel.run);
+    if (!lines && !code && narrowToTemplate(assessment)) {
+      output.write(output.format == "json" ? kernelsJson(assessment, {})
+                                           : instantiationsText(assessment, output.terminal()));
+      return ExitCode::done;
+    }
+    assessment = kernel.choose(std::move(assessment));
     std::vector<Listing> listings;
     if (lines || code) {
       if (namesReportFile(kernel.run))
@@ -38,9 +47,26 @@ struct Show {
                                          : kernelText(assessment, listings, code, output.terminal()));
     return ExitCode::done;
   }
+
+  /// True if KERNEL means several instantiations of one template. The assessment then holds only those.
+  bool narrowToTemplate(Assessment& assessment) const {
+    applyFilter(assessment, kernel.filter);
+    const std::vector<KernelResult> found = findKernels(assessment.kernels, kernel.query);
+    const auto all_share = [&](const auto& property) {
+      return std::ranges::all_of(found, [&](const KernelResult& result) {
+        return property(*result.kernel) == property(*found.front().kernel);
+      });
+    };
+    if (all_share([](const Kernel& of) { return of.name; }) ||
+        !all_share([](const Kernel& of) { return std::tuple(of.family, of.file, of.line); }))
+      return false;
+    applyFilter(assessment, {.name = kernel.query});
+    return true;
+  }
 };
 
-const Subcommand<Show> show_command("show", "Print one kernel in depth");
+const Subcommand<Show> show_command("show",
+                                    "Print one kernel in depth, or a template's instantiations side by side");
 
 } // namespace
 } // namespace culens

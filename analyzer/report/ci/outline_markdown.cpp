@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 namespace culens {
 namespace {
@@ -13,24 +12,6 @@ namespace {
 constexpr std::size_t max_bytes = 64'000;
 constexpr std::size_t most_entries = 1024;
 constexpr std::size_t widest_phrase = 600;
-
-std::string escaped(std::string_view text) {
-  std::string result;
-  const auto is_letter = [&](std::size_t at) {
-    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
-  };
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    const bool within_word = c == '_' && is_letter(at - 1) && is_letter(at + 1);
-    if (contains("\\`*_[]<>|~&$#!", text.substr(at, 1)) && !within_word)
-      result += '\\';
-    result += c;
-    // No escape stops GitHub from notifying @name or linking #1; a word joiner does.
-    if (c == '@' || c == '#')
-      result += "\u2060";
-  }
-  return result;
-}
 
 std::string markdownOf(const Sentence& sentence, bool in_table = false) {
   std::string result;
@@ -42,9 +23,9 @@ std::string markdownOf(const Sentence& sentence, bool in_table = false) {
       result += fmt::format("{0}{1}{2}{1}{0}", fence, padding, in_table ? replaceAll(text, "|", "\\|") : text);
     } else if ((phrase.tone == Tone::error || phrase.tone == Tone::strong) && !text.empty() &&
                trim(text) == text) {
-      result += "**" + escaped(text) + "**";
+      result += "**" + escapeMarkdown(text) + "**";
     } else {
-      result += escaped(text);
+      result += escapeMarkdown(text);
     }
   }
   return result;
@@ -116,7 +97,8 @@ std::string sectionOf(const OutlineSection& section, std::size_t most) {
 
 std::string outlineMarkdown(const ReportOutline& outline) {
   constexpr std::string_view cut = "\nThe rest is in the HTML and JSON reports.\n";
-  std::string top = fmt::format("## {} culens: {}\n", outline.passes ? "✅" : "❌", escaped(outline.verdict));
+  std::string top =
+      fmt::format("## {} culens: {}\n", outline.passes ? "✅" : "❌", escapeMarkdown(outline.verdict));
   for (const Sentence& sentence : outline.summary)
     top += "\n" + markdownOf(sentence) + "\n";
   constexpr std::size_t fewest_entries = 8;

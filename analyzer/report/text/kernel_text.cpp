@@ -2,6 +2,7 @@
 
 #include "analyzer/model/metrics.h"
 #include "analyzer/query/kernel_pattern.h"
+#include "analyzer/report/text/kernel_table.h"
 #include "analyzer/report/text/listing_text.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
@@ -76,6 +77,13 @@ void writeLaunches(Page& page, const std::vector<const Launch*>& launches) {
     return;
   page.heading("Launches (? is only known at run time)");
   page.table({{"At", path}, {"Block"}, {"Dynamic shared"}}, rows);
+}
+
+void writeKernelFindings(Page& page, const Assessment& assessment) {
+  if (!assessment.findings.empty())
+    page.heading("Findings");
+  for (const Finding& finding : assessment.findings)
+    writeFinding(page, finding, true);
 }
 
 void writeCallees(Page& page, const std::vector<KernelResult>& results) {
@@ -181,12 +189,21 @@ std::string kernelText(const Assessment& assessment, const std::vector<Listing>&
     }
   writeLaunches(page, first.launches);
   writeCallees(page, assessment.kernels);
-  if (!assessment.findings.empty())
-    page.heading("Findings");
-  for (const Finding& finding : assessment.findings)
-    writeFinding(page, finding, true);
+  writeKernelFindings(page, assessment);
   for (std::size_t index = 0; index < listings.size(); ++index)
     (with_code ? writeCode : writeLineCosts)(page, assessment.kernels[index].kernel->arch, listings[index]);
+  return page.text();
+}
+
+std::string instantiationsText(const Assessment& assessment, Terminal terminal) {
+  Page page(terminal);
+  const Kernel& first = *assessment.kernels.at(0).kernel;
+  page.paragraph(
+      {first.family + (first.file ? ", defined at " + placeText(first.file, first.line) : ""), Tone::strong});
+  page.gap();
+  writeKernelTable(page, assessment.kernels, {.expand = true, .limit = SIZE_MAX});
+  page.paragraph({"`culens show ID` shows one of them in depth.", Tone::faint});
+  writeKernelFindings(page, assessment);
   return page.text();
 }
 

@@ -12,6 +12,8 @@ namespace culens {
 /// `with_code` prints each source line's PTX and SASS, not only their counts.
 [[nodiscard]] std::string kernelText(const Assessment& assessment, const std::vector<Listing>& listings,
                                      bool with_code, Terminal terminal);
+/// The assessment holds several instantiations of one template.
+[[nodiscard]] std::string instantiationsText(const Assessment& assessment, Terminal terminal);
 [[nodiscard]] std::string occupancyText(const std::string& arch, const Occupancy& occupancy, Terminal terminal);
 [[nodiscard]] std::string tuningsText(const std::vector<Tuning>& tunings, Terminal terminal);
 

@@ -83,9 +83,9 @@ void writeLineCosts(Page& page, const std::string& arch, const Listing& listing)
 
 void writeCode(Page& page, const std::string& arch, const Listing& listing) {
   page.heading(fmt::format("PTX for {} (line in the PTX file, instruction)", arch));
-  writeInstructions(page, listing.ptx, listing.lines);
+  page.preformatted([&](Page& plain) { writeInstructions(plain, listing.ptx, listing.lines); });
   page.heading(fmt::format("SASS for {} (address, live registers, instruction)", arch));
-  writeInstructions(page, listing.sass, listing.lines);
+  page.preformatted([&](Page& plain) { writeInstructions(plain, listing.sass, listing.lines); });
   writeSassNote(page, listing);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <numeric>
 #include <utility>
 
@@ -51,7 +52,42 @@ std::vector<std::size_t> fitColumns(const std::vector<Column>& columns, const st
   return capped(cap);
 }
 
+/// What stands between backquotes in culens's own sentences stays code.
+std::string spanAsMarkdown(const Span& span) {
+  const std::string text = printable(span.text);
+  const std::vector<std::string_view> parts = split(text, '`');
+  const bool has_code = parts.size() % 2 == 1 && !contains(text, "``");
+  std::string result;
+  for (std::size_t index = 0; has_code && index < parts.size(); ++index)
+    result += index % 2 == 0 ? escapeMarkdown(parts[index]) : "`" + std::string(parts[index]) + "`";
+  return has_code ? result : escapeMarkdown(text);
+}
+
+std::string emphasized(const std::string& markdown, Tone tone) {
+  const bool is_bold = tone == Tone::strong || tone == Tone::warning || tone == Tone::error;
+  const std::string_view words = trim(markdown);
+  return is_bold && !words.empty() ? replaceAll(markdown, words, "**" + std::string(words) + "**") : markdown;
+}
+
 } // namespace
+
+std::string escapeMarkdown(std::string_view text) {
+  std::string result;
+  const auto is_letter = [&](std::size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    const bool within_word = c == '_' && is_letter(at - 1) && is_letter(at + 1);
+    if (contains("\\`*_[]<>|~&$#!", text.substr(at, 1)) && !within_word)
+      result += '\\';
+    result += c;
+    // No escape stops GitHub from notifying @name or linking #1; a word joiner does.
+    if (c == '@' || c == '#')
+      result += "\u2060";
+  }
+  return result;
+}
 
 std::string cutToWidth(std::string_view text, std::size_t width, bool keep_end) {
   std::string whole = printable(text);
@@ -69,6 +105,14 @@ std::string cutToWidth(std::string_view text, std::size_t width, bool keep_end) 
 }
 
 void Page::line(const std::vector<Span>& spans) {
+  if (terminal_.markdown) {
+    std::string markdown;
+    for (const Span& span : spans)
+      markdown += emphasized(spanAsMarkdown(span), span.tone);
+    // Four blanks in front would make it code, and two behind keep the next line apart.
+    text_.append(trim(markdown)).append("  \n");
+    return;
+  }
   constexpr std::array codes{"", "1", "2", "32", "36", "33", "1;31"};
   for (const Span& span : spans) {
     const bool colored = terminal_.color && span.tone != Tone::plain && !span.text.empty();
@@ -82,6 +126,10 @@ void Page::line(const std::vector<Span>& spans) {
 }
 
 void Page::paragraph(const Span& span, std::size_t indent) {
+  if (terminal_.markdown) {
+    line({span});
+    return;
+  }
   std::string current;
   const auto flush = [&] { line({std::string(indent, ' '), {std::exchange(current, ""), span.tone}}); };
   const std::string text = printable(span.text);
@@ -100,10 +148,45 @@ void Page::gap() {
 
 void Page::heading(const std::string& text) {
   gap();
-  line({{text, Tone::strong}});
+  if (terminal_.markdown)
+    text_ += "### " + spanAsMarkdown(text) + "\n\n";
+  else
+    line({{text, Tone::strong}});
+}
+
+void Page::preformatted(const std::function<void(Page&)>& write) {
+  if (!terminal_.markdown) {
+    write(*this);
+    return;
+  }
+  Page plain({.width = terminal_.width});
+  write(plain);
+  const std::string fence = fenceAround(plain.text(), 3);
+  gap();
+  text_ += fence + "\n" + plain.text() + fence + "\n\n";
+}
+
+void Page::markdownTable(const std::vector<Column>& columns, const std::vector<Row>& rows) {
+  gap();
+  std::string rule;
+  for (const Column& column : columns) {
+    text_ += "| " + escapeMarkdown(printable(column.heading)) + " ";
+    rule += column.kind == Column::Kind::number ? "| --: " : "| :-- ";
+  }
+  text_ += "|\n" + rule + "|\n";
+  for (const Row& row : rows) {
+    for (const Span& cell : row)
+      text_ += "| " + emphasized(escapeMarkdown(printable(cell.text)), cell.tone) + " ";
+    text_ += "|\n";
+  }
+  gap();
 }
 
 void Page::table(std::vector<Column> columns, std::vector<Row> rows) {
+  if (terminal_.markdown) {
+    markdownTable(columns, rows);
+    return;
+  }
   if (std::ranges::any_of(columns, [](const Column& column) { return !column.heading.empty(); })) {
     Row& headings = *rows.emplace(rows.begin());
     for (const Column& column : columns)

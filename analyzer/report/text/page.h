@@ -1,8 +1,9 @@
 #pragma once
 
-// Text for a terminal. All that goes through here is made printable, so that users' text cannot steer one.
+// Text for a terminal, or the same as Markdown. Users' text that goes through here stays text in both.
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,7 @@ namespace culens {
 struct Terminal {
   std::size_t width = 120;
   bool color = false;
+  bool markdown = false; ///< It is a page that shows Markdown, as a pull request does.
 };
 
 enum class Tone : std::uint8_t { plain, strong, faint, good, notice, warning, error };
@@ -49,14 +51,19 @@ public:
   void gap();
   void heading(const std::string& text);
   void table(std::vector<Column> columns, std::vector<Row> rows);
+  /// For lines whose columns have to stay aligned. In Markdown they are a block of code.
+  void preformatted(const std::function<void(Page&)>& write);
 
   [[nodiscard]] const std::string& text() const { return text_; }
 
 private:
+  void markdownTable(const std::vector<Column>& columns, const std::vector<Row>& rows);
+
   Terminal terminal_;
   std::string text_;
 };
 
+[[nodiscard]] std::string escapeMarkdown(std::string_view text);
 /// Printable, and no wider than `width`; an ellipsis marks the cut.
 [[nodiscard]] std::string cutToWidth(std::string_view text, std::size_t width, bool keep_end = false);
 
