@@ -5,6 +5,7 @@
 #include "analyzer/compile/unit_cache.h"
 #include "analyzer/extract/harvest.h"
 #include "analyzer/extract/source_facts.h"
+#include "analyzer/extract/target_reader.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
@@ -103,7 +104,7 @@ void UnitJob::finish() {
     else if (compilation->traits().has_host_code)
       unit.facts.edit().outcome.source_note = source_not_read;
     const bool cacheable = unit.facts->outcome.status == Status::ok && !unit.facts->outcome.fallback &&
-                           !compilation->traits().hides_includes;
+                           !compilation->traits().hides_includes && !disassemblyFailed(*unit.facts);
     record = newRecord(std::move(unit));
     if (cacheable)
       record.cache_entry = cacheEntryOf(settings_, *compilation, files);

@@ -40,6 +40,8 @@ public:
   /// Unsaved text. The unit cache knows nothing of it, so a UnitJob must not be given any.
   std::shared_ptr<const Overlay> overlay = std::make_shared<Overlay>();
   CommandRunner runner = runProcess;
+  /// nvdisasm's listings by the cubin's digest, so that locating spills and predicting share one start of it.
+  Memo<std::string> listings{std::size_t{128} << 20, [](const std::string& text) { return text.size(); }};
 
 private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

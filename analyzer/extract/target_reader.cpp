@@ -6,6 +6,8 @@
 #include "analyzer/formats/link_symbols.h"
 #include "analyzer/formats/names.h"
 #include "analyzer/formats/ptxas_log.h"
+#include "analyzer/sass/spills.h"
+#include "analyzer/sass/summaries.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
@@ -13,6 +15,8 @@
 
 namespace culens {
 namespace {
+
+constexpr std::string_view spills_not_located = "spills are not located by line: ";
 
 bool spills(const PtxasFrame& frame) { return frame.spill_stores > 0 || frame.spill_loads > 0; }
 
@@ -260,17 +264,21 @@ private:
     if (!nvdisasm)
       return;
     try {
-      Disassembler(*nvdisasm, productOf(planned_.ptxas.value_or(0)), cubin_, module_, files_.name,
-                   compilation_.context.limits())
-          .forEach(kernels, [&](const PtxFunction& kernel, const std::vector<Instruction>& sass) {
-            addEvidence(ids_[kernel.name], findSpillLines(sass, files_.isUserFile()));
+      std::vector<std::string_view> symbols;
+      std::ranges::transform(kernels, std::back_inserter(symbols), &PtxFunction::name);
+      CompileContext& context = compilation_.context;
+      CubinCode(readFile(productOf(planned_.ptxas.value_or(0))), {*nvdisasm, context.limits(), &context.listings},
+                files_.name)
+          .forEach(symbols, [&](std::size_t index, sass::Code code) {
+            sass::markSpills(code, listPtx(module_, *kernels[index]));
+            addEvidence(ids_[symbols[index]], findSpillLines(sass::listingOf(code), files_.isUserFile()));
           });
     } catch (const Error& failure) {
       unit_.facts.edit().diagnostics.push_back(
           {.severity = Severity::info,
            .phase = Phase::ptxas,
            .arch = planned_.arch,
-           .message = std::string("spills are not located by line: ") + failure.what()});
+           .message = std::string(spills_not_located) + failure.what()});
     }
   }
 
@@ -343,6 +351,12 @@ private:
 };
 
 } // namespace
+
+bool disassemblyFailed(const UnitFacts& facts) {
+  return std::ranges::any_of(facts.diagnostics, [](const Diagnostic& message) {
+    return message.message.starts_with(spills_not_located);
+  });
+}
 
 void readTarget(Compilation& compilation, UnitFiles& files, const PlannedTarget& planned, bool list_kernels,
                 Unit& unit) {

@@ -9,4 +9,7 @@ namespace culens {
 void readTarget(Compilation& compilation, UnitFiles& files, const PlannedTarget& planned, bool list_kernels,
                 Unit& unit);
 
+/// Whether nvdisasm failed on the unit's code. It may work the next time, so such facts must not be cached.
+[[nodiscard]] bool disassemblyFailed(const UnitFacts& facts);
+
 } // namespace culens
