@@ -1,5 +1,7 @@
 #include "analyzer/model/metrics.h"
 
+#include "analyzer/model/prediction.h"
+
 #include <algorithm>
 
 namespace culens {
@@ -28,6 +30,20 @@ std::optional<double> ofTotal(const KernelResult& result) {
 std::optional<double> sharedAtLaunch(const KernelResult& result) {
   const Figure fixed = result.kernel->shared_bytes;
   return asReal(fixed && result.occupancy ? *fixed + result.occupancy->dynamic_shared : fixed);
+}
+
+std::optional<double> boundCycles(const KernelResult& result) {
+  return asReal(result.bound ? Figure(result.bound->cycles) : std::nullopt);
+}
+
+std::optional<double> warpInstructions(const KernelResult& result) {
+  return asReal(result.prediction != nullptr ? Figure(result.prediction->warp_instructions) : std::nullopt);
+}
+
+std::optional<double> hotLoopInstructions(const KernelResult& result) {
+  const Prediction* prediction = result.prediction;
+  return asReal(prediction != nullptr && prediction->hot_loop ? Figure(prediction->hot_loop->instructions)
+                                                              : std::nullopt);
 }
 
 using enum Metric::Unit;
@@ -115,6 +131,16 @@ constexpr auto metrics = std::to_array<Metric>({
      .member = [](const KernelResult& result) { return result.ptxas_ms; },
      .change = not_compared},
     {.key = "sass_instructions", .heading = "Instructions", .budget_key = "max_sass_instructions"},
+    // A run need not predict every kernel, so these alone do not make one count as changed.
+    {.key = "bound_cycles", .heading = "Min cycles", .derived = boundCycles, .change = {.counts = false}},
+    {.key = "warp_instructions",
+     .heading = "Warp instructions",
+     .derived = warpInstructions,
+     .change = not_compared},
+    {.key = "hot_loop_instructions",
+     .heading = "Hot loop",
+     .derived = hotLoopInstructions,
+     .change = not_compared},
 });
 
 } // namespace

@@ -117,8 +117,9 @@ struct Prediction {
   std::vector<Access> accesses;          ///< In the order of their lines.
   std::vector<InstructionCost> instructions;
   std::vector<PipeLoad> pipes;
-  std::vector<UnitWork> work;    ///< Counts only what runs whatever the data is.
-  std::int64_t memory_bytes = 0; ///< The distinct bytes of global memory that the launch touches, at least.
+  std::vector<UnitWork> work;          ///< Counts only what runs whatever the data is.
+  std::int64_t memory_bytes = 0;       ///< The distinct bytes of global memory that the launch touches, at least.
+  std::optional<LoopSummary> hot_loop; ///< The loop with the most work. Set by extract/predictor.
 };
 
 /// The least time that a launch can take on one GPU. Derived from a prediction when it is read.

@@ -13,8 +13,8 @@ namespace culens {
 namespace {
 
 void readAnalyze(const SettingsTable& file, Settings& settings) {
-  const SettingsTable table =
-      file.section("analyze", {"compile_commands", "compiler", "arch", "flags", "jobs", "timeout", "device_only"});
+  const SettingsTable table = file.section("analyze", {"compile_commands", "compiler", "arch", "flags", "jobs",
+                                                       "timeout", "device_only", "predictions"});
   settings.compile_commands = table.text("compile_commands");
   settings.compiler = table.text("compiler");
   settings.archs = table.archs("arch");
@@ -22,6 +22,10 @@ void readAnalyze(const SettingsTable& file, Settings& settings) {
   settings.jobs = table.integer("jobs", 1, max_jobs);
   settings.timeout_seconds = table.number("timeout", min_timeout_seconds, max_timeout_seconds);
   settings.device_only = table.flag("device_only").value_or(false);
+  const auto scope = enumNamed<PredictionScope>(lowercase(table.text("predictions").value_or("some")));
+  if (!scope)
+    table.fail("predictions", R"(has to be "none", "some" or "all")");
+  settings.predictions = scope.value_or(settings.predictions);
 }
 
 ConfiguredLaunch readLaunch(const SettingsTable& table) {

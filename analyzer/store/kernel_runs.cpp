@@ -1,6 +1,7 @@
 #include "analyzer/store/kernel_runs.h"
 
 #include "analyzer/store/rows.h"
+#include "analyzer/store/run_predictions.h"
 
 #include <algorithm>
 
@@ -30,6 +31,8 @@ FactsByResult factsAbout(SQLite::Database& db, const std::string& kernel) {
           kernel);
   collect(db, facts, &UnitFacts::functions,
           "functions WHERE result IN (SELECT result FROM kernels WHERE id = ?1) AND kernel = ?1", kernel);
+  collect(db, facts, &UnitFacts::parameters,
+          "parameters WHERE (result, signature) IN (SELECT result, signature FROM kernels WHERE id = ?)", kernel);
   collect(db, facts, &UnitFacts::launches, "launches WHERE kernel_name = ?", name);
   collect(db, facts, &UnitFacts::opt_ins, "opt_ins WHERE kernel_name = ?", name);
   collect(db, facts, &UnitFacts::opt_ins,
@@ -50,19 +53,21 @@ FactsByResult factsAbout(SQLite::Database& db, const std::string& kernel) {
 std::vector<Run> loadRunsOfKernel(Store& store, const std::string& kernel) {
   std::map<std::int64_t, Run> runs;
   store.database().read([&](SQLite::Database& db) {
-    SQLite::Statement users(db,
-                            "SELECT u.run, r.settings, u.file, u.variant FROM units u JOIN runs r ON r.id = u.run "
-                            "WHERE u.result = ?");
+    SQLite::Statement users(db, "SELECT u.run, r.settings, u.file, u.variant, u.predictions FROM units u "
+                                "JOIN runs r ON r.id = u.run WHERE u.result = ?");
     for (const auto& [result, facts] : factsAbout(db, kernel)) {
       users.reset();
       bindValues(users, result);
       std::int64_t id = 0;
       std::string settings;
-      for (UnitName name; nextRow(users, id, settings, name); name = {}) {
+      OptionalText predictions;
+      for (UnitName name; nextRow(users, id, settings, name, predictions); name = {}, predictions.reset()) {
         Run& run = runs[id];
         run.info.id = id;
         run.settings = settings;
         run.units.push_back({.name = name, .facts = facts});
+        if (!facts.kernels.empty())
+          run.units.back().predictions = loadPredictions(db, predictions);
       }
     }
   });

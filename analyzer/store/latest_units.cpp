@@ -2,6 +2,7 @@
 
 #include "analyzer/store/facts_table.h"
 #include "analyzer/store/rows.h"
+#include "analyzer/store/run_predictions.h"
 
 namespace culens {
 namespace {
@@ -29,14 +30,16 @@ std::optional<LatestUnit> latestUnit(Store& store, const UnitName& name) {
   std::optional<LatestUnit> found;
   store.database().read([&](SQLite::Database& db) {
     auto unit = query(db, R"(
-        SELECT u.run, u.result FROM units u JOIN results r ON r.id = u.result
+        SELECT u.run, u.result, u.predictions FROM units u JOIN results r ON r.id = u.result
         WHERE u.file = ? AND u.variant IS ? AND r.status = 'ok' ORDER BY u.id DESC LIMIT 1)",
                       name);
     std::int64_t run = 0;
     std::int64_t result = 0;
-    if (!nextRow(unit, run, result))
+    OptionalText predictions;
+    if (!nextRow(unit, run, result, predictions))
       return;
-    found = {.unit = {.name = name, .facts = loadFacts(db, result)}};
+    found = {
+        .unit = {.name = name, .facts = loadFacts(db, result), .predictions = loadPredictions(db, predictions)}};
     auto header = query(db, fmt::format("SELECT {} FROM runs WHERE id = ?", columnsOf<RunInfo>()), run);
     nextRow(header, found->run);
   });

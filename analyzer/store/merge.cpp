@@ -69,8 +69,8 @@ private:
   void copyUnits() {
     auto units = query(
         from_,
-        R"(SELECT id, file, variant, result, cached, reason, recipe, output, coalesce(machine, ?), coalesce(jobs, ?)
-                                 FROM units WHERE run = ? ORDER BY id)",
+        R"(SELECT id, file, variant, result, cached, reason, recipe, output, coalesce(machine, ?), coalesce(jobs, ?),
+                  predictions FROM units WHERE run = ? ORDER BY id)",
         info_.machine, info_.jobs, info_.id);
     while (true) {
       std::int64_t own_slot = 0;
@@ -80,7 +80,9 @@ private:
       OptionalText output;
       std::string machine;
       int jobs = 0;
-      if (!nextRow(units, own_slot, unit.name, result, unit.cached, unit.reason, recipe, output, machine, jobs))
+      OptionalText predictions;
+      if (!nextRow(units, own_slot, unit.name, result, unit.cached, unit.reason, recipe, output, machine, jobs,
+                   predictions))
         return;
       const auto [slot, held] = slotFor(unit.name);
       if (!result || held == Status::ok)
@@ -90,6 +92,7 @@ private:
       if (held && facts.outcome.status != Status::ok)
         continue;
       copyBlob(recipe);
+      copyBlob(predictions);
       copyBlob(facts.outcome.fatbin);
       for (const Target& target : facts.targets)
         for (const OptionalText& digest : {target.ptx, target.cubin, target.linked_cubin, target.ir})
@@ -97,9 +100,9 @@ private:
       for (const SourceFile& source : facts.sources)
         copyBlob(source.text);
       query(into_,
-            "UPDATE units SET result = ?, cached = ?, reason = ?, recipe = ?, output = ?, machine = ?, jobs = ? "
-            "WHERE id = ?",
-            saveFacts(into_, facts), unit.cached, unit.reason, recipe, output, machine, jobs, slot)
+            "UPDATE units SET result = ?, cached = ?, reason = ?, recipe = ?, output = ?, machine = ?, jobs = ?, "
+            "predictions = ? WHERE id = ?",
+            saveFacts(into_, facts), unit.cached, unit.reason, recipe, output, machine, jobs, predictions, slot)
           .exec();
       saveSamples(into_, slot, loadSamples(from_, own_slot));
     }

@@ -11,7 +11,8 @@ constexpr const char* drop_unused = R"(
   WITH live AS (SELECT DISTINCT result FROM units), code AS (SELECT * FROM targets WHERE result IN live)
   INSERT OR IGNORE INTO used
     SELECT ptx FROM code UNION SELECT cubin FROM code UNION SELECT linked_cubin FROM code UNION SELECT ir FROM code
-    UNION SELECT fatbin FROM results WHERE id IN live UNION SELECT recipe FROM units;
+    UNION SELECT fatbin FROM results WHERE id IN live UNION SELECT recipe FROM units
+    UNION SELECT predictions FROM units;
   DELETE FROM results WHERE id NOT IN (SELECT result FROM units WHERE result IS NOT NULL)
     AND NOT (id IN (SELECT result FROM cached_units) AND
              id IN (SELECT result FROM targets WHERE linkage = 'relocatable' AND cubin IN used));

@@ -1,5 +1,6 @@
 #include "analyzer/store/facts_table.h"
 #include "analyzer/store/rows.h"
+#include "analyzer/store/run_predictions.h"
 #include "analyzer/store/store.h"
 
 #include <algorithm>
@@ -123,15 +124,16 @@ Run Store::loadRun(std::int64_t id, RunLoading loading) {
     if (!nextRow(header, run.info, run.settings))
       throw Error("there is no run {}; `culens runs` lists them", id);
     auto units = query(db,
-                       "SELECT u.id, result, digest, file, variant, cached, reason FROM units u "
+                       "SELECT u.id, result, digest, file, variant, cached, reason, predictions FROM units u "
                        "LEFT JOIN results r ON r.id = result WHERE run = ? ORDER BY u.id",
                        id);
     while (true) {
       std::int64_t slot = 0;
       Figure result;
       Digest digest;
+      OptionalText predictions;
       Unit unit;
-      if (!nextRow(units, slot, result, digest, unit.name, unit.cached, unit.reason))
+      if (!nextRow(units, slot, result, digest, unit.name, unit.cached, unit.reason, predictions))
         break;
       if (!result) {
         run.unfinished.push_back(unit.name);
@@ -139,6 +141,7 @@ Run Store::loadRun(std::int64_t id, RunLoading loading) {
       }
       const auto load = [&] { return loadFacts(db, *result); };
       unit.facts = loading.cache != nullptr ? HeldFacts(loading.cache->get(digest, load)) : load();
+      unit.predictions = loadPredictions(db, predictions);
       if (!unit.cached)
         unit.samples = loadSamples(db, slot);
       else if (loading.earlier_costs)

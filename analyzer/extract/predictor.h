@@ -1,0 +1,19 @@
+#pragma once
+
+// From a cubin and a launch to a prediction. It keeps nothing: stored/predicting.h has the cache.
+
+#include "analyzer/extract/kernel_code.h"
+#include "analyzer/model/kernel_prediction.h"
+
+namespace culens {
+
+struct PredictionRequest {
+  const Kernel* kernel = nullptr;
+  LaunchInputs inputs; ///< Usually `launchInputsOf`. If it lists no parameters, those in the cubin are taken.
+};
+
+/// One for each request, in order, from as few starts of nvdisasm as memory allows. Throws if nvdisasm fails.
+[[nodiscard]] KernelPredictions predictKernels(CubinCode& code, std::span<const PredictionRequest> requests,
+                                               const IsUserFile& is_user_file);
+
+} // namespace culens
