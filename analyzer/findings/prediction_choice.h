@@ -20,8 +20,8 @@ namespace culens {
 [[nodiscard]] std::vector<const KernelResult*> kernelsToPredict(std::span<const KernelResult> of_unit,
                                                                 PredictionScope scope);
 
-/// Sets `prediction`, and `bound` on the GPU of that name or on a well-known one.
-void attachPrediction(KernelResult& result, const Prediction& prediction, std::string_view gpu = "");
+/// Sets `prediction`, which `made` must have, and `bound` on the GPU of that name or on a well-known one.
+void attachPrediction(KernelResult& result, const KernelPrediction& made, std::string_view gpu = "");
 /// Gives each kernel the prediction that was made for its launch, if its unit has one. Needs the occupancies.
 void attachPredictions(std::vector<KernelResult>& results, const Settings& settings);
 

@@ -29,6 +29,8 @@ TEST(KeyedMetrics, PassThroughEveryFormatAndComparison) {
     EXPECT_THAT(kernelsCsv(base->kernels), testing::HasSubstr(",4242"));
     for (const std::string& file : {reportJson(*base), baselineJson(*base)})
       EXPECT_EQ(metric.read(readReportJson(file, "file").kernels.at(0)), 4242);
+    if (!metric.change.counts)
+      continue;
     CodeSource none;
     EXPECT_EQ(compare(base, runWithFigure(metric.key, 4242), {}, none, none).unchanged, 1);
     const Comparison changed = compare(base, runWithFigure(metric.key, 4243), {}, none, none);
