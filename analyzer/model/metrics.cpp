@@ -132,15 +132,21 @@ constexpr auto metrics = std::to_array<Metric>({
      .change = not_compared},
     {.key = "sass_instructions", .heading = "Instructions", .budget_key = "max_sass_instructions"},
     // A run need not predict every kernel, so these alone do not make one count as changed.
-    {.key = "bound_cycles", .heading = "Min cycles", .derived = boundCycles, .change = {.counts = false}},
+    {.key = "bound_cycles",
+     .heading = "Min cycles",
+     .derived = boundCycles,
+     .change = {.counts = false},
+     .predicted = true},
     {.key = "warp_instructions",
      .heading = "Warp instructions",
      .derived = warpInstructions,
-     .change = not_compared},
+     .change = not_compared,
+     .predicted = true},
     {.key = "hot_loop_instructions",
      .heading = "Hot loop",
      .derived = hotLoopInstructions,
-     .change = not_compared},
+     .change = not_compared,
+     .predicted = true},
 });
 
 } // namespace

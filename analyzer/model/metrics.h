@@ -40,6 +40,7 @@ struct Metric {
   /// If tables of kernels show another figure under the heading than files hold under the key.
   Reader listed = nullptr;
   Change change;
+  bool predicted = false; ///< It comes from a prediction, and so can rest on assumptions.
 
   [[nodiscard]] std::optional<double> read(const KernelResult& result) const;
   /// The figure as tables show it, which conditions and sorting go by.
