@@ -4,7 +4,7 @@ import shutil
 
 from harness import CULENS, hungry, kernel
 
-ENDLESS = """__global__ void __launch_bounds__(1024, 2) persistent(float* data, volatile int* work) {
+ENDLESS = """__global__ void __launch_bounds__(512, 3) persistent(float* data, volatile int* work) {
   float live[48];
 #pragma unroll
   for (int i = 0; i < 48; ++i) live[i] = data[i * 32 + threadIdx.x];
