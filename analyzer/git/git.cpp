@@ -1,17 +1,28 @@
 #include "analyzer/git/git.h"
 
 #include "analyzer/support/error.h"
-#include "analyzer/support/process.h"
 #include "analyzer/support/text.h"
 
 namespace culens {
 namespace {
 
-ProcessResult startGit(const fs::path& folder, std::vector<std::string> words, const ProcessLimits& limits) {
+ProcessResult startGit(const fs::path& folder, std::vector<std::string> words, const ProcessLimits& limits,
+                       EnvironmentChanges environment = {}) {
   // `git status` would otherwise refresh the index, which is a write into the user's tree.
   words.insert(words.begin(), {"git", "--no-optional-locks"});
   // A hook's variables would turn a command for one repository on another.
-  return runProcess({words, folder, {{"GIT_DIR", {}}, {"GIT_WORK_TREE", {}}, {"GIT_INDEX_FILE", {}}}}, limits);
+  environment.insert({{"GIT_DIR", {}}, {"GIT_WORK_TREE", {}}, {"GIT_INDEX_FILE", {}}});
+  return runProcess({words, folder, std::move(environment)}, limits);
+}
+
+/// Git's first line. Where it distrusts a folder's owner, the command that it suggests follows some lines later.
+std::string complaintOf(const ProcessResult& result) {
+  const std::vector<std::string_view> lines = splitLines(result.errors);
+  std::string complaint(lines.empty() ? "" : trim(lines.front()));
+  for (const std::string_view line : lines)
+    if (trim(line).starts_with("git config ") && contains(line, "safe.directory"))
+      complaint += fmt::format("; if you trust that folder, run `{}`", trim(line));
+  return complaint;
 }
 
 OptionalText askGit(const fs::path& folder, const std::vector<std::string>& words) {
@@ -22,7 +33,9 @@ OptionalText askGit(const fs::path& folder, const std::vector<std::string>& word
 } // namespace
 
 void describeCheckout(const fs::path& folder, RunInfo& info) {
-  const OptionalText status = askGit(folder, {"status", "--porcelain=v2", "--branch", "--untracked-files=no"});
+  // A setting can tell git to overlook a submodule, but the compiler still reads it.
+  const OptionalText status = askGit(
+      folder, {"status", "--porcelain=v2", "--branch", "--untracked-files=no", "--ignore-submodules=untracked"});
   if (!status)
     return;
   info.dirty = false;
@@ -34,6 +47,19 @@ void describeCheckout(const fs::path& folder, RunInfo& info) {
     else if (consumePrefix(line, "# branch.head ") && line != "(detached)")
       info.branch = line;
   }
+}
+
+OptionalText whyGitRefuses(const fs::path& folder) {
+  std::error_code unreadable;
+  fs::path top = folder;
+  while (top.has_relative_path() && !fs::exists(top / ".git", unreadable))
+    top = top.parent_path();
+  if (!fs::exists(top / ".git", unreadable))
+    return std::nullopt;
+  const ProcessResult result = startGit(folder, {"rev-parse", "--git-dir"}, {.timeout = std::chrono::seconds(30)});
+  if (result.succeeded())
+    return std::nullopt;
+  return result.errors.empty() ? "git " + result.describeEnding() : "git says: " + complaintOf(result);
 }
 
 std::optional<fs::path> topOfCheckout(const fs::path& folder) {
@@ -94,7 +120,13 @@ std::map<std::string, std::vector<std::string>> parentsUpTo(const fs::path& fold
 std::optional<std::vector<std::string>> filesChangedBetween(const fs::path& folder, const std::string& from,
                                                             const OptionalText& to) {
   // Looking for renames would read the files, which a partial clone has to fetch first.
-  std::vector<std::string> words{"diff", "--name-only", "--no-renames", "--no-relative", "-z", "--end-of-options",
+  std::vector<std::string> words{"diff",
+                                 "--name-only",
+                                 "--no-renames",
+                                 "--no-relative",
+                                 "--ignore-submodules=untracked",
+                                 "-z",
+                                 "--end-of-options",
                                  from};
   if (to)
     words.push_back(*to);
@@ -109,11 +141,11 @@ std::optional<std::vector<std::string>> filesChangedBetween(const fs::path& fold
   return files;
 }
 
-std::string runGit(const fs::path& folder, const std::vector<std::string>& words) {
-  ProcessResult result = startGit(folder, words, {});
+std::string runGit(const fs::path& folder, const std::vector<std::string>& words,
+                   const EnvironmentChanges& environment) {
+  ProcessResult result = startGit(folder, words, {}, environment);
   if (!result.succeeded())
-    throw Error("git {} {}: {}", words.front(), result.describeEnding(),
-                trim(std::string_view(result.errors).substr(0, result.errors.find('\n'))));
+    throw Error("git {} {}: {}", words.front(), result.describeEnding(), complaintOf(result));
   return std::move(result.output);
 }
 

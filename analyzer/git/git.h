@@ -2,6 +2,7 @@
 
 #include "analyzer/model/run.h"
 #include "analyzer/support/files.h"
+#include "analyzer/support/process.h"
 
 #include <map>
 #include <set>
@@ -10,6 +11,10 @@ namespace culens {
 
 /// Fills in the commit, the branch and whether tracked files differ from the commit. Outside git, none of them.
 void describeCheckout(const fs::path& folder, RunInfo& info);
+
+/// Why git will not read the checkout that `folder` lies in, with the remedy. Absent if it will, or if there is
+/// none.
+[[nodiscard]] OptionalText whyGitRefuses(const fs::path& folder);
 
 /// The root of the work tree that `folder` lies in.
 [[nodiscard]] std::optional<fs::path> topOfCheckout(const fs::path& folder);
@@ -35,6 +40,7 @@ parentsUpTo(const fs::path& folder, const std::string& commit, std::size_t most)
 filesChangedBetween(const fs::path& folder, const std::string& from, const OptionalText& to);
 
 /// What git prints. Throws, with git's own message, if it fails.
-std::string runGit(const fs::path& folder, const std::vector<std::string>& words);
+std::string runGit(const fs::path& folder, const std::vector<std::string>& words,
+                   const EnvironmentChanges& environment = {});
 
 } // namespace culens

@@ -24,7 +24,8 @@ public:
   /// `folder` lies in a git checkout.
   explicit PastCheckout(const fs::path& folder);
 
-  /// With the submodules that the user's checkout has. Files that stay the same keep their times, for the cache.
+  /// With the submodules that the user's checkout has, and as sparse as that is. What the repository lacks is
+  /// fetched into the copy. Files that stay the same keep their times, for the cache.
   void moveTo(const std::string& commit);
 
   [[nodiscard]] const fs::path& original() const { return original_; }

@@ -24,6 +24,22 @@ run_culens() {
   return $code
 }
 
+# A container job runs as another user than the one who owns the checkout, and git then refuses to read it.
+# actions/checkout makes an exception for its own step only. This one lasts as long as this script.
+trust_the_checkout() {
+  ! git rev-parse --git-dir >/dev/null 2>&1 || return 0
+  local settings=$RUNNER_TEMP/culens-$name.gitconfig own
+  local usual=("${XDG_CONFIG_HOME:-${HOME:-}/.config}/git/config" "${HOME:-}/.gitconfig")
+  [[ -z ${GIT_CONFIG_GLOBAL:-} ]] || usual=("$GIT_CONFIG_GLOBAL")
+  : >"$settings"
+  for own in "${usual[@]}"; do
+    git config --file "$settings" --add include.path "$own"
+  done
+  # Each submodule would need an entry of its own.
+  git config --file "$settings" --add safe.directory '*'
+  export GIT_CONFIG_GLOBAL=$settings
+}
+
 base_commit() {
   local parent commit=${CULENS_BASE_COMMIT:-}
   # A shallow checkout hides its parents from rev-parse.
@@ -36,7 +52,7 @@ base_commit() {
 }
 
 record_base() {
-  git cat-file -e "$1^{commit}" 2>/dev/null || git fetch --quiet --no-tags --depth=1 origin "$1" ||
+  git cat-file -e "$1^{commit}" 2>/dev/null || git fetch --quiet --no-tags --no-recurse-submodules --depth=1 origin "$1" ||
     die "cannot fetch the base commit $1; check out with fetch-depth: 0"
   run_culens history "$1" --max-count 1 --db .culens/culens.db ${CULENS_CONFIGURE:+--configure "$CULENS_CONFIGURE"} \
     --format json -o "$reports/base.json" "${selection[@]}" || die "cannot analyze the base commit; see the log"
@@ -67,6 +83,7 @@ post_comment() {
 command -v "$culens" >/dev/null || die "culens is not installed; install it in an earlier step, or set 'culens'"
 [[ $comment =~ ^(auto|always|never)$ ]] || die "'comment' has to be auto, always or never"
 mkdir -p "$reports"
+trust_the_checkout
 
 selection=(--device-only)
 [[ -z ${CULENS_COMPILE_COMMANDS:-} ]] || selection+=(-p "$CULENS_COMPILE_COMMANDS")
@@ -78,6 +95,8 @@ done <<<"${CULENS_ARGUMENTS:-}"
 case ${CULENS_BASELINE:-} in
 none) baseline=(--no-baseline) ;;
 "")
+  git rev-parse --git-dir >/dev/null ||
+    die "there is no git checkout to find the base commit in; install git before actions/checkout, or set 'baseline'"
   base=$(base_commit)
   [[ -n $base ]] || die "this commit has no parent to compare with; set 'baseline'"
   record_base "$base"

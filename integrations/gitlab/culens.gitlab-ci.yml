@@ -19,7 +19,7 @@ culens:
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-$CI_COMMIT_BEFORE_SHA}}
     # A manual or scheduled pipeline has zeros there.
     - case $base in *[!0]*) ;; *) base=$(git rev-parse HEAD^) ;; esac
-    - git cat-file -e "$base^{commit}" || git fetch --no-tags --depth=1 origin "$base"
+    - git cat-file -e "$base^{commit}" || git fetch --no-tags --no-recurse-submodules --depth=1 origin "$base"
     # Compiles nothing if the cache has a run of that commit.
     - culens history "$base" --max-count 1 --device-only --configure "$CULENS_CONFIGURE" -p "$CULENS_COMPILE_COMMANDS"
     - eval "$CULENS_CONFIGURE"
