@@ -1,5 +1,6 @@
 #include "analyzer/stored/comparing.h"
 #include "analyzer/support/error.h"
+#include "analyzer/support/text.h"
 #include "cli/comparison_view.h"
 #include "cli/interrupt.h"
 
@@ -45,7 +46,7 @@ struct CheckCommand {
     const fs::path file = fs::proximate(project.root / name);
     if (!configured && !isFile(file))
       throw Error("there is no baseline; name one with --baseline, or write one with `culens baseline -o {}`",
-                  name);
+                  quoteCommand({file.string()}));
     return namesReportFile(name) || namesReportFile(file) ? file.string() : name;
   }
 };

@@ -1,8 +1,10 @@
 #include "analyzer/analysis/history.h"
 
 #include "analyzer/analysis/past_commands.h"
+#include "analyzer/analysis/provenance.h"
 #include "analyzer/git/git.h"
 #include "analyzer/store/past_runs.h"
+#include "analyzer/stored/git_revisions.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/process.h"
 #include "analyzer/support/text.h"
@@ -41,9 +43,16 @@ class HistoryRecorder {
 public:
   HistoryRecorder(ProjectDatabase& runs, const HistoryRequest& request, Cancellation& cancellation)
       : runs_(runs), request_(request), cancellation_(cancellation), checkout_(runs.project().root),
-        root_(checkout_.counterpartOf(runs.project().root)) {
-    if (request.configure)
+        root_(checkout_.counterpartOf(runs.project().root)), revisions_({runs.project().root}) {
+    // As if the work tree were analyzed now: that is the run which the commits will be compared with.
+    describeCheckout(runs.project().root, planned_);
+    planned_.dirty = true;
+    if (request.configure) {
+      describeOptions(request.analysis, runs.project().root, planned_);
       return;
+    }
+    describeRequest(request.analysis, selectUnits(request.analysis.units, runs.project()), runs.project(),
+                    runs.store(Database::Access::write), planned_);
     // The flags in culens.toml are each commit's own.
     Project project = runs.project();
     project.settings.flags.clear();
@@ -53,6 +62,10 @@ public:
   }
 
   std::optional<PastRun> record(const PastCommit& commit, const OptionalText& branch) {
+    const Figure known = request_.again ? std::nullopt : reusableRunOf(commit);
+    // A checkout can be slow, and may have to fetch.
+    if (known && hasAllOf(*known, commands_ ? commands_->unitsPossiblyIn(commit.id) : std::vector<UnitName>()))
+      return PastRun{commit, *known, true};
     // Today's culens.toml stands in for a commit that has none, and must not for the next.
     if (std::exchange(lent_settings_, false))
       fs::remove(root_ / settings_file_name);
@@ -60,7 +73,7 @@ public:
     const std::vector<UnitName> units = commands_ ? commands_->units() : std::vector<UnitName>();
     if (!isFolder(root_) || (commands_ && units.empty()))
       return std::nullopt;
-    if (const Figure known = request_.again ? std::nullopt : runOf(commit, units))
+    if (known && hasAllOf(*known, units))
       return PastRun{commit, *known, true};
 
     if (!isFile(root_ / settings_file_name) && (runs_.project().settings_text || !isFolder(root_ / ".git"))) {
@@ -71,33 +84,37 @@ public:
     analysis.units = commands_ ? todaysCommands() : configured();
     if (!commands_ && analysis.units.paths.empty() && !request_.analysis.units.paths.empty())
       return std::nullopt;
+    if (commands_) {
+      analysis.made_as = planned_;
+      analysis.made_as->borrowed_commands = revisions_.buildMayDiffer(commit.id, planned_);
+    }
     ProjectDatabase past(root_, runs_.databaseFile());
-    const std::int64_t run = analyzeProject(past, files_, std::move(analysis), cancellation_);
-    placeRun(runs_.store(Database::Access::write), run, commit.date, branch);
+    const std::int64_t run = analyzeProject(past, files_, analysis, cancellation_);
+    placeRun(runs_.store(Database::Access::write), run, commit.date, branch, startOfSuccessor(commit));
     return PastRun{commit, run};
   }
 
 private:
-  /// The newest whole run of that commit that has all that is asked for.
-  Figure runOf(const PastCommit& commit, const std::vector<UnitName>& units) {
-    Store& store = runs_.store(Database::Access::write);
-    for (const auto& [info, counts] : store.listRuns()) {
-      if (info.commit != commit.id || info.dirty != false || !info.complete || info.shard ||
-          counts.failed_units > 0)
-        continue;
-      const Run run = store.loadRun(info.id);
-      const auto has_archs = [&](const Unit& unit) {
-        return std::ranges::all_of(request_.analysis.options.archs, [&](const Arch& arch) {
-          return std::ranges::count(unit.facts->targets, arch.name(), &Target::arch) > 0;
-        });
-      };
-      const auto is_there = [&](const UnitName& name) {
-        return std::ranges::count(run.units, name, &Unit::name) > 0;
-      };
-      if (std::ranges::all_of(run.units, has_archs) && std::ranges::all_of(units, is_there))
-        return info.id;
-    }
+  /// When the newest run of the work tree began, if the work tree comes after the commit. That run has to stay the
+  /// latest, even if the commit was made in the same second or by a clock that is ahead.
+  OptionalText startOfSuccessor(const PastCommit& commit) {
+    const bool is_earlier =
+        planned_.commit && std::ranges::count(revisions_.ancestorsOf(*planned_.commit), commit.id) > 0;
+    for (const RunSummary& run : runs_.store(Database::Access::write).listRuns())
+      if (run.info.commit == planned_.commit &&
+          (is_earlier || (run.info.commit == commit.id && run.info.dirty == true)))
+        return run.info.started_at;
     return std::nullopt;
+  }
+
+  Figure reusableRunOf(const PastCommit& commit) {
+    return reusableRun(runs_.store(Database::Access::write).listRuns(), commit.id, planned_, revisions_);
+  }
+
+  bool hasAllOf(std::int64_t id, const std::vector<UnitName>& units) {
+    const Run run = runs_.store(Database::Access::write).loadRun(id);
+    return std::ranges::all_of(
+        units, [&](const UnitName& name) { return std::ranges::count(run.units, name, &Unit::name) > 0; });
   }
 
   UnitQuery todaysCommands() {
@@ -136,6 +153,8 @@ private:
   FileStates files_;
   PastCheckout checkout_;
   fs::path root_; ///< The project's, in the checkout.
+  GitRevisions revisions_;
+  RunInfo planned_;
   std::optional<PastCommands> commands_;
   bool lent_settings_ = false;
 };

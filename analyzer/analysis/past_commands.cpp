@@ -5,8 +5,7 @@
 #include "analyzer/support/text.h"
 #include "analyzer/toolchain/nvcc_options.h"
 
-#include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/JSON.h>
+#include <nlohmann/json.hpp>
 
 namespace culens {
 namespace {
@@ -63,6 +62,19 @@ std::vector<std::string> PastCommands::argumentsOf(const CompileCommand& command
   return words;
 }
 
+std::vector<UnitName> PastCommands::unitsPossiblyIn(const std::string& commit) const {
+  const auto files = filesOf(checkout_.original(), commit);
+  std::vector<UnitName> names;
+  for (const auto& [name, command] : units_) {
+    fs::path path = command.file.lexically_relative(checkout_.original());
+    while (files && !path.empty() && !files->contains(path.string()))
+      path = path.parent_path();
+    if (!path.empty())
+      names.push_back(name);
+  }
+  return names;
+}
+
 std::vector<UnitName> PastCommands::units() {
   std::vector<UnitName> names;
   for (const auto& [name, command] : units_)
@@ -72,16 +84,15 @@ std::vector<UnitName> PastCommands::units() {
 }
 
 std::string PastCommands::database() {
-  llvm::json::Array entries;
+  nlohmann::json entries = nlohmann::json::array();
   for (const auto& [name, command] : units_)
     if (const fs::path file = moved(command.file); file != command.file && isFile(file)) {
       const fs::path directory = moved(command.directory);
-      entries.push_back(
-          llvm::json::Object{{"directory", (isFolder(directory) ? directory : command.directory).string()},
-                             {"file", file.string()},
-                             {"arguments", argumentsOf(command)}});
+      entries.push_back({{"directory", (isFolder(directory) ? directory : command.directory).string()},
+                         {"file", file.string()},
+                         {"arguments", argumentsOf(command)}});
     }
-  return llvm::formatv("{0}", llvm::json::Value(std::move(entries)));
+  return entries.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 } // namespace culens

@@ -13,6 +13,8 @@ class PastCommands {
 public:
   PastCommands(const PastCheckout& checkout, std::vector<UnitRequest> units);
 
+  /// Without a checkout: those whose file, or a submodule around it, is in the commit.
+  [[nodiscard]] std::vector<UnitName> unitsPossiblyIn(const std::string& commit) const;
   /// Of the units whose files the checkout has as it stands.
   [[nodiscard]] std::vector<UnitName> units();
   /// A compile_commands.json of those.

@@ -1,6 +1,7 @@
 #include "analyzer/analysis/project_analysis.h"
 
 #include "analyzer/analysis/kernel_analysis.h"
+#include "analyzer/analysis/provenance.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
@@ -55,12 +56,12 @@ PreparedAnalysis prepare(Project project, AnalyzeRequest request) {
 
 } // namespace
 
-std::int64_t analyzeProject(ProjectDatabase& database, FileStates& files, AnalyzeRequest request,
+std::int64_t analyzeProject(ProjectDatabase& database, FileStates& files, const AnalyzeRequest& request,
                             Cancellation& cancellation) {
-  const std::optional<Shard> shard = request.shard;
-  const ProgressListener on_progress = request.on_progress;
-  const PreparedAnalysis job = prepare(database.project(), std::move(request));
+  const std::optional<Shard>& shard = request.shard;
+  PreparedAnalysis job = prepare(database.project(), request);
   Store& store = database.store(Database::Access::write);
+  describeRequest(request, job.selection, job.project, store, job.info);
   CompileContext context(&store, files, job.selection.root, job.options, cancellation);
   if (job.options.trace)
     requireTimeTrace(context, job.selection.units.front().command.compiler);
@@ -70,8 +71,12 @@ std::int64_t analyzeProject(ProjectDatabase& database, FileStates& files, Analyz
         shard->history ? std::make_unique<Store>(*shard->history, Database::Access::read) : nullptr;
     shards = assignShards(job.selection.units, job.project.settings, shard->count, history.get());
   }
-  return runAnalysis(store, context, job.selection.units, job.info, job.project.settings_text.value_or(""),
-                     job.capacity, on_progress, shards, shard.value_or(Shard()).index);
+  const std::int64_t run =
+      runAnalysis(store, context, job.selection.units, job.info, job.project.settings_text.value_or(""),
+                  job.capacity, request.on_progress, shards, shard.value_or(Shard()).index);
+  if (job.info.dirty == false)
+    confirmClean(store, run, job.info, job.selection);
+  return run;
 }
 
 Assessment previewProjectKernels(ProjectDatabase& database, FileStates& files, AnalyzeRequest request,

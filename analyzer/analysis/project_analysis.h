@@ -18,10 +18,12 @@ struct AnalyzeRequest {
   std::optional<Shard> shard;
   std::function<void(const std::string&)> on_note = [](const std::string&) {};
   ProgressListener on_progress;
+  /// For a past commit with today's commands: how a run of today's files would say that it was made.
+  std::optional<RunInfo> made_as;
 };
 
 /// Records a run and returns its id.
-std::int64_t analyzeProject(ProjectDatabase& database, FileStates& files, AnalyzeRequest request,
+std::int64_t analyzeProject(ProjectDatabase& database, FileStates& files, const AnalyzeRequest& request,
                             Cancellation& cancellation);
 
 /// Compiles only the kernels that match, and records nothing.

@@ -27,15 +27,13 @@ constexpr std::array<CheckFacts, namesOf(Check{}).size()> check_facts{{
      "A unit takes longer to compile, beyond the noise.",
      "`culens report --build` shows where the time goes."},
     {{}, "A unit takes more memory to compile.", "`culens report --build` shows which step needs it."},
-    {{}, "A kernel uses more registers.", "`culens show KERNEL` has the live registers by line."},
+    {{}, "A kernel uses more registers.", "`culens show --lines KERNEL` has the live registers by line."},
     {{}, "A kernel has a larger stack.", "`culens show KERNEL` shows what is in local memory."},
     {{}, "A kernel is gone.", "Waive it if that is meant."},
     {warning, "A budget matches no kernel.", "Correct its pattern, or delete it.", false},
     {warning, "A waiver matches nothing.", "Correct its pattern, or delete it.", false},
     {error, "The run that stands for the baseline's commit was an experiment with other flags.",
-     "`culens history REVISION -n 1` analyzes the commit like this run. To compare with the experiment, name it "
-     "by "
-     "its id."},
+     "Analyze that commit with `culens history`, with the options of the run that is checked."},
     {{}, "A check could not look at everything.", "", false},
 }};
 

@@ -84,6 +84,11 @@ bool isCleanRunOf(const RunInfo& run, const OptionalText& commit) {
   return commit && run.commit == commit && run.dirty != true;
 }
 
+/// Of the analyses that an earlier release made of one commit, the first is the least likely to be an experiment.
+std::int64_t orderWithoutRecord(const RunInfo& run) {
+  return run.kind == RunKind::analysis && !run.configuration ? run.id : 0;
+}
+
 /// The one that stands for a commit, of clean runs of that commit.
 const RunSummary& standIn(const Candidates& candidates, const RunInfo& head, Revisions& revisions) {
   // Against its own commit, a run can differ only in how it was made. Its twin would show nothing, so the way in
@@ -103,7 +108,7 @@ const RunSummary& standIn(const Candidates& candidates, const RunInfo& head, Rev
     return std::tuple(!isWhole(info), isInspection(info) != isInspection(head), !covers(info, head),
                       likeness >= Likeness::other_targets, run.counts.failed_units, info.part.has_value(),
                       head.kind == RunKind::recording && info.kind != head.kind, likeness, -run.counts.units,
-                      info.figures_only);
+                      info.figures_only, orderWithoutRecord(info));
   });
 }
 
@@ -113,7 +118,7 @@ const RunSummary& standInAlone(const Candidates& candidates, const RunInfo& late
     const RunInfo& info = run.info;
     return std::tuple(!isWhole(info), isInspection(info), info.part.has_value(), run.counts.failed_units,
                       addedWords(info).size(), info.chosen_archs != latest.chosen_archs, info.borrowed_commands,
-                      -run.counts.units, info.figures_only);
+                      -run.counts.units, info.figures_only, orderWithoutRecord(info));
   });
 }
 
@@ -140,7 +145,10 @@ RunChoice explained(const RunSummary& run, std::string reason, const RunInfo& he
     reason += fmt::format("; it holds only {}", *base.part);
   if (run.counts.failed_units > 0)
     reason += fmt::format("; {} did not compile in it", counted(run.counts.failed_units, "unit"));
-  return {base.id, std::move(reason), likeness == Likeness::otherwise};
+  // Where the flags of a run are not recorded, only the compiler's own commands can show an experiment.
+  const bool may_be_experiment =
+      likeness == Likeness::unknown && base.commit && !revisions.buildMayDiffer(*base.commit, head);
+  return {base.id, std::move(reason), likeness == Likeness::otherwise || may_be_experiment};
 }
 
 RunChoice chooseForRevision(std::span<const RunSummary> runs, const std::string& name, const RunInfo* head,
@@ -163,13 +171,13 @@ RunChoice chooseForRevision(std::span<const RunSummary> runs, const std::string&
   });
   if (clean.empty()) {
     const Candidates other = where(runs, [&](const RunSummary& run) { return run.info.commit == commit; });
+    const std::string remedy = historyCommand(name, head != nullptr ? *head : runs.front().info);
     if (other.empty())
-      throw Error("no run is of {}; check it out and run `culens analyze`, or run `culens history {} -n 1`",
-                  revision, name);
+      throw Error("no run is of {}; check it out and run `culens analyze`, or run `{}`", revision, remedy);
     const RunInfo& nearest = best(other, [](const RunSummary& run) { return isInspection(run.info); }).info;
-    throw Error("{} was only {}; name that run by its id, {}, or run `culens history {} -n 1`", name,
+    throw Error("{} was only {}; name that run by its id, {}, or run `{}`", name,
                 isInspection(nearest) ? "inspected as a binary" : "analyzed with uncommitted changes", nearest.id,
-                name);
+                remedy);
   }
   const std::string reason = clean.size() == 1
                                  ? "it is the only run of " + revision
@@ -242,9 +250,14 @@ RunChoice chooseRun(std::span<const RunSummary> runs, const std::string& name, c
   const RunInfo& after = head != nullptr ? *head : runs.front().info;
   if (std::optional<RunChoice> base = chooseBase(runs, after, revisions))
     return std::move(*base);
-  throw Error(
-      "no complete run comes before run {}; name a base, or analyze an earlier commit with `culens history`",
-      after.id);
+  const std::vector<std::string> ancestors =
+      after.commit ? revisions.ancestorsOf(*after.commit) : std::vector<std::string>();
+  const OptionalText earlier = after.dirty == true ? after.commit
+                               : ancestors.empty() ? OptionalText()
+                                                   : ancestors.front();
+  throw Error("no complete run comes before run {}; name a base, or {}", after.id,
+              earlier ? fmt::format("run `{}`", historyCommand(earlier->substr(0, short_commit_digits), after))
+                      : "analyze again after a change");
 }
 
 std::optional<RunChoice> chooseBase(std::span<const RunSummary> runs, const RunInfo& head, Revisions& revisions) {
@@ -287,6 +300,7 @@ Figure reusableRun(std::span<const RunSummary> runs, const std::string& commit, 
     return std::nullopt;
   const RunSummary& run = standIn(clean, planned, revisions);
   return isWhole(run.info) && run.counts.failed_units == 0 && covers(run.info, planned) &&
+                 (!run.info.figures_only || planned.figures_only) &&
                  likenessOf(run.info, planned, revisions) <= Likeness::borrowed
              ? Figure(run.info.id)
              : std::nullopt;
@@ -308,6 +322,13 @@ std::vector<std::int64_t> runsForTrend(std::span<const RunSummary> runs, const R
     if (run->info.part == part)
       ids.push_back(run->info.id);
   return ids;
+}
+
+std::string historyCommand(const std::string& revision, const RunInfo& like, const std::string& options) {
+  std::string command = quoteCommand({"culens", "history", revision, "-n", "1"});
+  for (const std::string& words : {options, like.arguments.value_or("")})
+    command += words.empty() ? "" : " " + words;
+  return command;
 }
 
 std::string optionsText(const RunInfo& run) {

@@ -46,6 +46,10 @@ inline constexpr const char* default_base_name = "auto";
 /// and of as much of the project.
 [[nodiscard]] std::vector<std::int64_t> runsForTrend(std::span<const RunSummary> runs, const RunInfo& like);
 
+/// The command line that analyzes one commit with the files and options of another run, and with `options`.
+[[nodiscard]] std::string historyCommand(const std::string& revision, const RunInfo& like,
+                                         const std::string& options = "");
+
 /// "--arch sm_80 -- -maxrregcount=24". Empty if the command line added nothing to the project's own commands.
 [[nodiscard]] std::string optionsText(const RunInfo& run);
 

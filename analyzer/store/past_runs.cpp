@@ -48,15 +48,23 @@ std::vector<std::string> sourceFilesOf(Store& store, std::int64_t run) {
                      run);
 }
 
+bool compiledAnyUnit(Store& store, std::int64_t run) {
+  return !selectTexts(store, "SELECT file FROM units WHERE run = ? AND NOT cached LIMIT 1", run).empty();
+}
+
 void markDirty(Store& store, std::int64_t run) {
   store.database().write(
       [&](SQLite::Database& db) { query(db, "UPDATE runs SET dirty = 1 WHERE id = ?", run).exec(); });
 }
 
-void placeRun(Store& store, std::int64_t run, const std::string& started_at, const OptionalText& branch) {
+void placeRun(Store& store, std::int64_t run, const std::string& started_at, const OptionalText& branch,
+              const OptionalText& successor) {
   store.database().write([&](SQLite::Database& db) {
     // A commit that is dated in the future must not become the latest run for good.
-    query(db, "UPDATE runs SET started_at = min(?, started_at), branch = ? WHERE id = ?", started_at, branch, run)
+    query(db, R"(UPDATE runs SET branch = ?2, dirty = 0,
+                   started_at = min(?1, started_at, coalesce(strftime('%Y-%m-%dT%H:%M:%SZ', ?3, '-1 second'), ?1))
+                 WHERE id = ?4)",
+          started_at, branch, successor, run)
         .exec();
   });
 }

@@ -21,11 +21,15 @@ struct StepTime {
 [[nodiscard]] std::vector<std::string> filesOfLatestWholeRun(Store& store);
 /// The user's files that the run's units read, headers included.
 [[nodiscard]] std::vector<std::string> sourceFilesOf(Store& store, std::int64_t run);
+/// False if all its units came from the cache.
+[[nodiscard]] bool compiledAnyUnit(Store& store, std::int64_t run);
 
 /// Says that the run is not of its commit alone.
 void markDirty(Store& store, std::int64_t run);
 
 /// Gives a run of a past commit that commit's place in time, and the branch that it was found on.
-void placeRun(Store& store, std::int64_t run, const std::string& started_at, const OptionalText& branch);
+/// It comes before the time `successor` in any case. It counts as clean, whatever configuring it wrote.
+void placeRun(Store& store, std::int64_t run, const std::string& started_at, const OptionalText& branch,
+              const OptionalText& successor);
 
 } // namespace culens

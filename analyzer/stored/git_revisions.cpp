@@ -1,6 +1,7 @@
 #include "analyzer/stored/git_revisions.h"
 
 #include "analyzer/git/git.h"
+#include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>
@@ -27,6 +28,10 @@ OptionalText GitRevisions::commitNamed(const std::string& revision) {
   for (const fs::path& checkout : checkouts_)
     if (OptionalText commit = commitOf(checkout, revision))
       return commit;
+  // The first digits of a commit are found among the runs, without git.
+  if (revision.find_first_not_of("0123456789abcdef") != std::string::npos && !checkouts_.empty())
+    if (const OptionalText refusal = whyGitRefuses(checkouts_.front()))
+      throw Error("cannot look up the revision {}, as {}", revision, *refusal);
   return std::nullopt;
 }
 

@@ -47,6 +47,10 @@ private:
 /// Whether the spills of the kernel and of all its callees were read.
 [[nodiscard]] bool hasAllSpills(const KernelResult& result);
 
+[[nodiscard]] std::vector<std::string> namesOfChecks(std::initializer_list<Check> checks);
+/// A sentence on how to get a baseline that was made like the head. `options` go to `culens history`.
+[[nodiscard]] std::string baselineRemedy(const Comparison& comparison, const std::string& options = "");
+
 void findOmissions(const Comparison& comparison, const Policy& policy, bool has_baseline, BreachLog& log);
 void checkBudgets(const Assessment& head, const Policy& policy, CodeSource& code, BreachLog& log);
 

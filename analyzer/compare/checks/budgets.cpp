@@ -88,9 +88,13 @@ private:
     }
     if (metric.key == "spills" && !hasAllSpills(result))
       omit({&result}, "the spills of a kernel are not known", "");
-    if (metric.key == "occupancy" || metric.key == "blocks_per_sm")
-      if (const OptionalText why = whyNotRun(Rule::launch_will_fail, *result.unit))
-        omit({nullptr, result.unit}, *why, "Analyze without --figures-only, or record with --read-source.");
+    if (metric.key != "occupancy" && metric.key != "blocks_per_sm")
+      return;
+    if (const OptionalText why = whyNotRun(Rule::launch_will_fail, *result.unit))
+      omit({nullptr, result.unit}, *why, "Analyze without --figures-only, or record with --read-source.");
+    else if (result.occupancy->upper_bound)
+      omit({&result}, "the size of a kernel's dynamic shared memory is not known, so its occupancy may be lower",
+           "State it in a [[launch]] of culens.toml.");
   }
 
   void addUnchecked(const KernelResult& result, std::string_view what, std::string remedy) {

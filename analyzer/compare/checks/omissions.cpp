@@ -2,6 +2,7 @@
 
 #include "analyzer/compare/checks/breach_log.h"
 #include "analyzer/findings/rules.h"
+#include "analyzer/query/run_choice.h"
 
 #include <fmt/format.h>
 
@@ -14,13 +15,6 @@ namespace {
 using enum Check;
 
 constexpr const char* read_source_remedy = "Analyze without --figures-only, or record with --read-source.";
-
-std::vector<std::string> namesOfChecks(std::initializer_list<Check> checks) {
-  std::vector<std::string> names;
-  for (const Check check : checks)
-    names.emplace_back(nameOf(check));
-  return names;
-}
 
 /// One side may be the report of the other.
 bool isOneRun(const Comparison& comparison) {
@@ -144,10 +138,15 @@ private:
         note(comparing, {nullptr, &unit}, "a unit did not compile in the baseline", "");
       else if (whyNotRun(Rule::launch_will_fail, unit))
         note(namesOfChecks({occupancy_dropped}), {nullptr, &unit}, "the baseline does not know the launches",
-             read_source_remedy);
+             unit.facts->outcome.source_note == source_not_read ? baselineRemedy(comparison_) : "");
+    if (comparison_.base->run->info.borrowed_commands)
+      note(namesOfChecks({spills_grew, occupancy_dropped, architecture_lost, kernel_unmeasured}), {},
+           "the baseline was compiled with a later commit's commands, so a change of flags, targets or files does "
+           "not show",
+           baselineRemedy(comparison_, "--configure 'COMMAND THAT CONFIGURES THE BUILD'"));
     for (const Unit* unit : comparison_.units_left_out_of_base)
       note(comparing, {nullptr, unit}, "the baseline leaves out a file, so its kernels count as new",
-           "Compare with a run of the whole project.");
+           baselineRemedy(comparison_));
     for (const KernelResult* result : comparison_.launches_no_longer_known)
       if (!result->unit->facts->outcome.source_note)
         note(withLaunches({occupancy_dropped}), {result},
@@ -167,7 +166,7 @@ private:
         note(comparing, {nullptr, change.base->unit}, "a unit of the baseline was not analyzed", "");
       else if (change.kind != ChangeKind::unmeasured && (change.gap || change.base->kernel->provisional))
         note(comparing, {change.head}, "the baseline has no final figures for a kernel",
-             "Make the baseline with `culens analyze`, for the same architectures.");
+             change.head->kernel->provisional ? "" : baselineRemedy(comparison_));
       else if (totalSpills(*change.head) > 0 && !totalSpills(*change.base))
         note(namesOfChecks({spills_grew}), {change.head}, "the baseline does not state the spills of a kernel",
              "");
@@ -213,6 +212,25 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> namesOfChecks(std::initializer_list<Check> checks) {
+  std::vector<std::string> names;
+  for (const Check check : checks)
+    names.emplace_back(nameOf(check));
+  return names;
+}
+
+std::string baselineRemedy(const Comparison& comparison, const std::string& options) {
+  const RunInfo& base = comparison.base->run->info;
+  const RunInfo& head = comparison.head->run->info;
+  if (!head.configuration)
+    return "Make both the baseline and this run with `culens analyze`.";
+  if (comparison.base_choice.id == 0 || !base.commit || base.dirty == true)
+    return "Make the baseline again with `culens analyze`, in the same way as this run.";
+  constexpr std::size_t digits = 12;
+  const std::string commit = base.commit->substr(0, digits);
+  return fmt::format("Run `{}`, and check with `--baseline {}`.", historyCommand(commit, head, options), commit);
+}
 
 void findOmissions(const Comparison& comparison, const Policy& policy, bool has_baseline, BreachLog& log) {
   OmissionFinder(comparison, policy, has_baseline, log).run();

@@ -120,12 +120,15 @@ private:
     const std::string difference = fmt::format("the baseline, run {}, was compiled with {}, and this run was not",
                                                base.id, join(only_there, " "));
     // Flags of the build folder can differ for harmless reasons, such as a macro with the commit's id.
-    if (base.added_flags != head.added_flags)
-      log_.add(Check::baseline_mismatch, {}, "", {.message = difference});
+    const std::string remedy =
+        fmt::format("{} To compare with those flags on purpose, name the run by its id, {}.",
+                    baselineRemedy(comparison_), base.id);
+    if (base.added_flags && base.added_flags != head.added_flags)
+      log_.add(Check::baseline_mismatch, {}, "", {.message = difference, .remedy = remedy});
     else
-      log_.omit({{std::string(nameOf(Check::spills_grew)), std::string(nameOf(Check::occupancy_dropped))},
-                 difference,
-                 "`culens history REVISION -n 1` analyzes the commit like this run."});
+      log_.omit(
+          {namesOfChecks({Check::spills_grew, Check::occupancy_dropped, Check::registers_grew, Check::stack_grew}),
+           difference, remedy});
   }
 
   void checkWhole(const Assessment& assessment, const std::string& which) {
@@ -211,7 +214,7 @@ private:
       breach.severity = Severity::warning;
       log_.omit({{finding.rule},
                  "the baseline's source was not read, so it is not known whether a finding is new",
-                 "Make the baseline without --figures-only."});
+                 baselineRemedy(comparison_)});
     }
     const std::string group = fmt::format("{}", fmt::ptr(&finding));
     for (const KernelResult* result : kernels)

@@ -55,6 +55,9 @@ Json resultJson(const KernelResult& result, const std::vector<const Finding*>& f
   return json.take();
 }
 
+/// Leaves the object open for a last member, which is a list with a line for each element.
+void appendOpenObject(std::string& text, const Json& object) { text.append(dumpJson(object)).back() = ','; }
+
 Kernel kernelOf(const BaselineResult& line, const Unit& unit, KernelIds& ids) {
   const auto target = std::ranges::find(unit.facts->targets, line.arch, &Target::arch);
   if (target == unit.facts->targets.end())
@@ -142,9 +145,15 @@ std::string baselineJson(const Assessment& assessment) {
   for (const KernelResult& result : assessment.kernels)
     units[result.unit->name].second.push_back(&result);
 
-  const OptionalText& part = assessment.run->info.part;
-  std::string text = fmt::format(R"({{"format_version":{},{}"baseline":[)", comparison_format_version,
-                                 part ? fmt::format(R"("part":{},)", dumpJson(*part)) : "");
+  JsonObject header;
+  header.add("format_version", comparison_format_version);
+  if (const OptionalText& part = assessment.run->info.part)
+    header.add("part", part);
+  if (assessment.run->info.borrowed_commands)
+    header.add("borrowed_commands", true);
+  std::string text;
+  appendOpenObject(text, header.take());
+  text += R"("baseline":[)";
   for (auto& [name, entry] : units) {
     auto& [unit, results] = entry;
     std::ranges::stable_sort(results, [](const KernelResult* left, const KernelResult* right) {
@@ -161,8 +170,7 @@ std::string baselineJson(const Assessment& assessment) {
     json.add("toolkit_version", unit->facts->outcome.toolkit_version).add("targets", targets);
     if (unit->facts->outcome.source_note)
       json.add("launches_read", false);
-    // The object is opened again for its results, which get a line each.
-    text.append(text.ends_with('[') ? "\n" : ",\n").append(dumpJson(json.take())).back() = ',';
+    appendOpenObject(text.append(text.ends_with('[') ? "\n" : ",\n"), json.take());
     appendLines(text.append(R"("results":)"), results,
                 [&](const KernelResult* result) { return resultJson(*result, findings[result]); });
     text += '}';
@@ -170,9 +178,10 @@ std::string baselineJson(const Assessment& assessment) {
   return text + "\n]}\n";
 }
 
-Assessment assessBaseline(const std::vector<BaselineUnit>& units, const OptionalText& part,
-                          const std::string& file) {
-  const auto run = std::make_shared<Run>(Run{{.label = file, .complete = true, .part = part}});
+Assessment assessBaseline(const std::vector<BaselineUnit>& units, RunInfo made, const std::string& file) {
+  made.label = file;
+  made.complete = true;
+  const auto run = std::make_shared<Run>(Run{std::move(made)});
   std::ranges::transform(units, std::back_inserter(run->units), unitOf);
   Assessment assessment = collectKernels(run);
   auto result = assessment.kernels.begin();

@@ -45,8 +45,9 @@ struct BaselineUnit {
   bool launches_read = true;
 };
 
-/// A run with the id 0 and `file` as its label. Throws at what no baseline holds.
-[[nodiscard]] Assessment assessBaseline(const std::vector<BaselineUnit>& units, const OptionalText& part,
+/// A run with the id 0 and `file` as its label; `made` has what the file says of it. Throws at what no baseline
+/// holds.
+[[nodiscard]] Assessment assessBaseline(const std::vector<BaselineUnit>& units, RunInfo made,
                                         const std::string& file);
 
 } // namespace culens

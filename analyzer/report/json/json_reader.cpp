@@ -110,12 +110,14 @@ struct Document {
   std::optional<std::vector<PhaseEntry>> phases;
   std::optional<std::vector<Finding>> findings;
   std::optional<std::vector<BaselineUnit>> baseline;
-  OptionalText part;
+  RunInfo made; ///< What a baseline file says of its run.
 
   JsonSlot member(std::string_view key) {
     MemberSearch search(key);
     search("format_version", format_version)("run", run)("units", units)("kernels", kernels);
-    return search("phases", phases)("findings", findings)("baseline", baseline)("part", part).found();
+    return search("phases", phases)("findings", findings)("baseline", baseline)("part", made.part)(
+               "borrowed_commands", made.borrowed_commands)
+        .found();
   }
 };
 
@@ -209,7 +211,7 @@ Assessment readReportJson(std::string text, const std::string& file) {
   try {
     readJsonInto(std::move(text), slotOf(document));
     if (required(document.format_version, "format_version") <= report_format_version)
-      return document.baseline ? assessBaseline(*document.baseline, document.part, file)
+      return document.baseline ? assessBaseline(*document.baseline, document.made, file)
                                : ReportReader().read(document);
   } catch (const Error& failure) {
     if (document.format_version <= report_format_version)

@@ -189,6 +189,29 @@ TEST_F(RunChoosing, AProjectThatIsOnlyAnalyzedInPartHasBasesAndATrend) {
   EXPECT_THAT(runsForTrend(runs, runs.front().info), testing::ElementsAre(2, 1));
 }
 
+TEST_F(RunChoosing, ARunWhoseFlagsAreNotRecordedMayBeAnExperiment) {
+  add("one").info.configuration.reset();
+  add("one").info.configuration.reset();
+  add("two");
+  EXPECT_EQ(named("one").id, 1);
+  EXPECT_TRUE(named("one").made_otherwise);
+  EXPECT_EQ(reusable("one"), std::nullopt);
+}
+
+TEST_F(RunChoosing, ARunThatDidNotReadTheSourceIsNotReused) {
+  add("one").info.figures_only = true;
+  EXPECT_EQ(reusable("one"), std::nullopt);
+  add("one");
+  EXPECT_EQ(reusable("one"), 2);
+}
+
+TEST_F(RunChoosing, AMissingRunIsRefusedWithTheCommandThatMakesIt) {
+  add("two").info.arguments = "'my kernels' --arch sm_80 -- -DN=4";
+  for (const char* name : {"one", default_base_name})
+    EXPECT_THAT([&] { named(name); },
+                ThrowsMessage<Error>(HasSubstr("`culens history one -n 1 'my kernels' --arch sm_80 -- -DN=4`")));
+}
+
 TEST_F(RunChoosing, NoAmountOfOtherRunsDisplacesThePlainOne) {
   std::mt19937 random(14); // NOLINT(bugprone-random-generator-seed): a failure has to repeat.
   for (int round = 0; round < 300; ++round) {
