@@ -95,6 +95,9 @@ KernelImages readKernelImages(std::string_view cubin) {
     if (const auto image = images.find(symbols[index]); image != images.end())
       image->second.symbol_index = static_cast<std::int64_t>(index);
 
+  const auto has_entries = [&](const std::string& name) {
+    return sections.contains(name) && sections.at(name)->sh_size > 0;
+  };
   for (const auto& [name, section] : sections) {
     std::string_view owner = name;
     const bool is_info = consumePrefix(owner, ".nv.info.");
@@ -108,7 +111,7 @@ KernelImages readKernelImages(std::string_view cubin) {
       readParameters(file.contentsOf(*section), image->second);
     else if (bank == 0) // All of it is the driver's if there are no parameters. Their attributes are read later.
       image->second.parameter_base = static_cast<std::int64_t>(section->sh_size & 0xffffU);
-    else if (!sections.contains(".rel" + std::string(name)) && !sections.contains(".rela" + std::string(name)))
+    else if (!has_entries(".rel" + std::string(name)) && !has_entries(".rela" + std::string(name)))
       image->second.constant_banks[static_cast<int>(*bank)] = file.contentsOf(*section);
   }
   return images;

@@ -1,6 +1,6 @@
 #include "analyzer/predict/assumptions.h"
 
-#include "analyzer/predict/warp/dependences.h"
+#include "analyzer/predict/program/dependences.h"
 #include "analyzer/predict/warp/interpreter.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "analyzer/predict/lane_picture.h"
 
-#include "analyzer/predict/warp/request_cost.h"
+#include "analyzer/predict/program/request_cost.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -17,7 +17,9 @@ constexpr std::string_view unused = "·";
 
 Request requestOf(const Access& access) {
   Request request{.width = access.matrices ? 16 : static_cast<int>(access.width),
-                  .may_pair = access.kind == AccessKind::load && !access.matrices};
+                  .service = access.matrices || access.kind == AccessKind::store ? Service::plain
+                             : access.kind == AccessKind::load                   ? Service::load
+                                                                                 : Service::one_by_one};
   for (int lane = 0; lane < std::min<int>(warp_size, static_cast<int>(access.lanes.size())); ++lane)
     if (access.lanes[lane]) {
       request.addresses[lane] = static_cast<std::uint32_t>(*access.lanes[lane]);
@@ -78,7 +80,9 @@ std::vector<std::string> bankPicture(const Request& request) {
     forEachLane(request.active & (all_lanes >> (warp_size - group) << first), [&](int lane) {
       const std::uint32_t word = request.addresses[lane] / 4 / words * words;
       auto& queue = queues[word % banks];
-      const auto place = static_cast<std::size_t>(std::ranges::find(queue, word) - queue.begin());
+      const auto place = request.service == Service::one_by_one
+                             ? queue.size()
+                             : static_cast<std::size_t>(std::ranges::find(queue, word) - queue.begin());
       if (place == queue.size())
         queue.push_back(word);
       if (first_row + place == rows.size())

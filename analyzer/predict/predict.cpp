@@ -78,7 +78,7 @@ Prediction predictLaunch(const sass::Code& code, const KernelFacts& facts, const
   const Program program = translate(code);
   const AssumedLaunch assumed = completeLaunch(program, facts, inputs);
   const Units units(program, facts.sm);
-  const Survey survey = surveyLaunch(program, assumed.launch, units);
+  const Survey survey = surveyLaunch(program, assumed.launch, units, !assumed.assumptions().empty());
 
   Prediction prediction{
       .block = assumed.launch.block, .grid = assumed.launch.grid, .assumptions = assumed.assumptions()};

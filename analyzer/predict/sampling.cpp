@@ -58,10 +58,11 @@ std::vector<Weighted> sampleWarps(std::int64_t all, std::int64_t taken, std::int
 
 } // namespace
 
-std::vector<BlockSample> sampleLaunch(const Extent& grid, std::int64_t warps_in_block, std::int64_t affordable) {
+std::vector<BlockSample> sampleLaunch(const Extent& grid, std::int64_t warps_in_block, std::int64_t affordable,
+                                      std::int64_t least_blocks) {
   const std::int64_t all_blocks = grid[0] * grid[1] * grid[2];
   const std::int64_t warps =
-      std::min(warps_in_block, std::max<std::int64_t>(affordable / std::min<std::int64_t>(all_blocks, 3), 3));
+      std::min(warps_in_block, std::max<std::int64_t>(affordable / std::min(all_blocks, least_blocks), 3));
   const std::int64_t blocks = std::max<std::int64_t>(affordable / warps, 1);
   int edges = blocks >= all_blocks ? 0 : 2;
   while (std::ssize(strataOf(grid, edges)) > blocks + 1)

@@ -20,6 +20,6 @@ struct BlockSample {
 /// About `affordable` warps, or all if there are no more. Those at the edges of the grid and of a block often do
 /// less than the others, so they are taken, and stand only for their like. The weights add up to the whole launch.
 [[nodiscard]] std::vector<BlockSample> sampleLaunch(const Extent& grid, std::int64_t warps_in_block,
-                                                    std::int64_t affordable);
+                                                    std::int64_t affordable, std::int64_t least_blocks);
 
 } // namespace culens::predict

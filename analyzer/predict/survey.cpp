@@ -9,9 +9,13 @@ namespace culens::predict {
 namespace {
 
 // The budget of steps. The warps of a launch get about `usual_steps` together. Heavy ones get more, so that
-// `least_warps` are still run, and none gets more than `most_steps`.
+// `least_warps` are still run. If the blocks turn out to differ, up to `most_more` times as many are run.
 constexpr std::int64_t usual_steps = 40'000;
-constexpr std::int64_t most_steps = 150'000;
+constexpr std::int64_t steps_for_all = 2'000'000;
+constexpr std::int64_t most_steps = 150'000; ///< For one warp.
+constexpr std::int64_t least_steps = 2000;
+constexpr std::int64_t most_more = 8;
+constexpr std::int64_t least_blocks = 3;
 constexpr std::int64_t least_warps = 12;
 constexpr std::int64_t most_warps = 768;
 constexpr std::int64_t steps_to_start_a_warp = 20;
@@ -61,26 +65,18 @@ private:
   std::map<std::uint64_t, Buffer> buffers_;
 };
 
-} // namespace
-
-Survey surveyLaunch(const Program& program, const ConcreteLaunch& launch, const Units& units) {
-  Interpreter interpreter(program, launch, {.steps = most_steps});
-  const std::int64_t steps = interpreter.run({}).steps + steps_to_start_a_warp;
-  const std::int64_t affordable =
-      steps > most_steps ? 3 : std::clamp(usual_steps / steps, least_warps, most_warps);
-  for (SiteLog& site : interpreter.memory.sites)
-    site.range = std::exchange(site.range_in_block, {});
-
+Survey runSamples(const Program& program, const Units& units, const std::vector<BlockSample>& samples,
+                  Interpreter& interpreter) {
   Survey survey{.counts = Counts(program)};
   survey.lightest_block.fill(std::numeric_limits<double>::infinity());
   Footprint footprint;
   std::set<Extent> seen;
-  std::int64_t steps_left = least_warps * most_steps;
-  for (const BlockSample& sample : sampleLaunch(launch.grid, launch.warps(), affordable)) {
+  std::int64_t steps_left = steps_for_all;
+  for (const BlockSample& sample : samples) {
     Counts block(program);
     for (const Weighted& warp : sample.warps) {
       // Later warps can be far heavier than the first.
-      interpreter.limits.steps = std::clamp(steps_left, steps, most_steps + steps);
+      interpreter.limits.steps = std::clamp(steps_left, least_steps, most_steps);
       const WarpState& state = interpreter.run({sample.block, warp.index});
       steps_left -= state.steps;
       block.add(state.counts, warp.weight);
@@ -99,9 +95,31 @@ Survey surveyLaunch(const Program& program, const ConcreteLaunch& launch, const 
         site.range.add(range.highest);
       }
   }
+  survey.distinct_bytes = footprint.bytes();
+  return survey;
+}
+
+} // namespace
+
+Survey surveyLaunch(const Program& program, const ConcreteLaunch& launch, const Units& units, bool is_assumed) {
+  Interpreter interpreter(program, launch, {.steps = most_steps});
+  const std::int64_t steps = interpreter.run({}).steps + steps_to_start_a_warp;
+  for (SiteLog& site : interpreter.memory.sites)
+    site.range = std::exchange(site.range_in_block, {});
+  // Counts for an assumed launch are only an example, and are worth less effort.
+  const std::int64_t warps = steps > most_steps
+                                 ? least_blocks
+                                 : std::clamp(usual_steps / steps, least_warps, most_warps) / (is_assumed ? 2 : 1);
+  Survey survey =
+      runSamples(program, units, sampleLaunch(launch.grid, launch.warps(), warps, least_blocks), interpreter);
+
+  const auto issue = static_cast<std::size_t>(Unit::issue);
+  const std::int64_t more = std::min(most_more, steps_for_all / 2 / (warps * steps));
+  if (!is_assumed && more > 1 && survey.heaviest_block[issue] > 1.05 * survey.lightest_block[issue])
+    survey = runSamples(program, units,
+                        sampleLaunch(launch.grid, launch.warps(), warps * more, least_blocks * more), interpreter);
   survey.sites = std::move(interpreter.memory.sites);
   survey.doubts = std::move(interpreter.doubts);
-  survey.distinct_bytes = footprint.bytes();
   return survey;
 }
 

@@ -18,7 +18,8 @@ struct Survey {
   double distinct_bytes = 0; ///< Of global memory.
 };
 
-[[nodiscard]] Survey surveyLaunch(const Program& program, const ConcreteLaunch& launch, const Units& units);
+[[nodiscard]] Survey surveyLaunch(const Program& program, const ConcreteLaunch& launch, const Units& units,
+                                  bool is_assumed);
 
 /// Assumed sizes can multiply to more than a number holds.
 [[nodiscard]] inline std::int64_t whole(double count) { return std::llround(std::min(count, 0x1p53)); }

@@ -1,6 +1,6 @@
 #include "analyzer/predict/units.h"
 
-#include "analyzer/predict/warp/operations.h"
+#include "analyzer/predict/program/operations.h"
 
 namespace culens::predict {
 namespace {
@@ -119,27 +119,27 @@ Units::Units(const Program& program, int sm) : program_(program) {
 }
 
 PerUnit Units::cycles(const Counts& counts) const {
-  PerUnit sum{};
+  PerUnit total{};
   for (std::size_t segment = 0; segment < cycles_.size(); ++segment)
-    addScaled(sum, cycles_[segment], counts.at(segment, Counts::runs));
+    addScaled(total, cycles_[segment], counts.at(segment, Counts::runs));
   for (std::size_t index = 0; index < program_.sites.size(); ++index) {
     const Site& site = program_.sites[index];
     // The two halves of an asynchronous copy pass through the cache together.
     if (!site.asynchronous || site.space == MemorySpace::shared)
-      at(sum, Unit::l1) += counts.at(index, Counts::wavefronts);
+      at(total, Unit::l1) += counts.at(index, Counts::wavefronts);
     // The L1 cache may hold what is loaded, but it passes every store on.
     if (site.space == MemorySpace::global && site.kind != AccessKind::load)
-      at(sum, Unit::l2) += counts.at(index, Counts::cost) * 32 / l2_bytes_per_cycle;
+      at(total, Unit::l2) += counts.at(index, Counts::cost) * 32 / l2_bytes_per_cycle;
   }
-  return sum;
+  return total;
 }
 
 PerUnit Units::instructions(const Counts& counts) const {
-  PerUnit sum{};
+  PerUnit total{};
   for (std::size_t segment = 0; segment < instructions_.size(); ++segment)
-    addScaled(sum, instructions_[segment],
+    addScaled(total, instructions_[segment],
               counts.at(segment, Counts::runs) + counts.at(segment, Counts::guessed_runs));
-  return sum;
+  return total;
 }
 
 } // namespace culens::predict

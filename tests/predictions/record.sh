@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: record.sh LAUNCH_LOG_LIBRARY FOLDER PROGRAM [ARG...]
-# On a machine with a GPU, writes into FOLDER the program's cubins, the first launch of each of its kernels, and what
+# On a machine with a GPU, writes into FOLDER the program's cubins and SASS, the first launch of each of its kernels, and what
 # Nsight Compute counts for that launch. Build the program with -lineinfo, and the library with
 #   g++ -shared -fPIC -I"$CUDA_HOME/include" launch_log.cpp -L"$CUDA_HOME/lib64" -lcupti -lcuda -o launch_log.so
 set -euo pipefail
@@ -20,3 +20,6 @@ for page in source raw; do
     >"$folder/$page.csv"
 done
 rm "$folder/report.ncu-rep"
+for cubin in "$folder"/*.cubin; do
+  nvdisasm -gi -c "$cubin" >"${cubin%.cubin}.sass"
+done

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/predict/warp/step.h"
+#include "analyzer/predict/program/step.h"
 
 namespace culens::predict {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/predict/warp/program.h"
+#include "analyzer/predict/program/program.h"
 
 namespace culens::predict {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "analyzer/predict/program/data_regions.h"
 #include "analyzer/predict/warp/arithmetic.h"
-#include "analyzer/predict/warp/data_regions.h"
 #include "analyzer/predict/warp/loop_skipper.h"
 #include "analyzer/predict/warp/memory_log.h"
 

@@ -2,8 +2,8 @@
 
 // One launch with every input decided, and the values that it gives to a program's constants.
 
+#include "analyzer/predict/program/program.h"
 #include "analyzer/predict/warp/kernel_facts.h"
-#include "analyzer/predict/warp/program.h"
 
 namespace culens::predict {
 

@@ -16,6 +16,8 @@ constexpr std::int64_t long_period = 24;
 /// An average is trusted for this many times the iterations that have run, and is then taken again.
 constexpr std::int64_t rough_reach = 8;
 
+constexpr std::int64_t steps_of_a_dear_look = 10'000;
+
 using Series = std::array<const Value*, 4>;
 
 /// Whether each of the lanes changes by the same amount in every period.
@@ -129,16 +131,16 @@ bool LoopSkipper::countsAreSteady() const {
   return true;
 }
 
-/// For how many more periods no comparison turns or overflows. Nothing if the loop's end is not in sight, or if a
-/// comparison is not steady. `roughly` looks only at the steady ones among those that end the loop.
-std::optional<std::int64_t> LoopSkipper::periodsLeft(bool roughly) const {
+/// For how many more periods no heeded comparison turns or overflows. Nothing if the loop's end is not in sight,
+/// or if all are heeded and one is not steady.
+std::optional<std::int64_t> LoopSkipper::periodsLeft(Heed heed) const {
   std::int64_t left = std::numeric_limits<std::int32_t>::max();
   bool ends = false;
   bool steady = true;
   for (std::size_t index = 0; index < watched_.size(); ++index) {
     const Watched& watched = watched_[index];
     const auto at = [&](int period) -> const Compared& { return snapshots_[period].compared[index]; };
-    if ((roughly && !watched.ends_loop) || at(3).when <= snapshots_[0].when)
+    if ((heed == Heed::ending && !watched.ends_loop) || at(3).when <= snapshots_[0].when)
       continue;
     if (at(1).when <= snapshots_[0].when || at(1).when == at(2).when || at(2).when == at(3).when) {
       steady = false;
@@ -170,7 +172,7 @@ std::optional<std::int64_t> LoopSkipper::periodsLeft(bool roughly) const {
       }
     });
   }
-  return ends && (steady || roughly) ? std::optional(left) : std::nullopt;
+  return ends && (steady || heed != Heed::all) ? std::optional(left) : std::nullopt;
 }
 
 void LoopSkipper::skip(std::int64_t periods, bool counts_are_steady, WarpState& state) const {
@@ -197,6 +199,7 @@ bool LoopSkipper::arrive(Mask lanes, bool again, WarpState& state) {
     entered_at_ = state.steps;
     iterations_ = 0;
     needs_long_period_ = false;
+    failed_looks_ = 0;
   }
   if (!again || lanes != lanes_) {
     lanes_ = lanes;
@@ -213,10 +216,16 @@ bool LoopSkipper::arrive(Mask lanes, bool again, WarpState& state) {
     return false;
   const bool steady_counts = countsAreSteady();
   const bool steady_registers = registersAreSteady();
-  std::int64_t periods = steady_counts && steady_registers ? periodsLeft(false).value_or(0) : 0;
-  const bool roughly = periods == 0 && needs_long_period_;
+  std::int64_t periods = steady_counts && steady_registers ? periodsLeft(Heed::all).value_or(0) : 0;
+  // A change that happens once can spoil two looks, so an average waits for the third, unless looks are dear.
+  failed_looks_ +=
+      periods == 0 && needs_long_period_ ? 1 + (state.steps - snapshots_[0].when) / steps_of_a_dear_look : 0;
+  const bool roughly = periods == 0 && failed_looks_ >= 3;
   if (roughly)
-    periods = std::min(periodsLeft(true).value_or(0), rough_reach * iterations_ / period);
+    periods = std::min(periodsLeft(failed_looks_ < 6 ? Heed::steady : Heed::ending).value_or(0),
+                       rough_reach * iterations_ / period);
+  if (periods >= 3)
+    failed_looks_ = 0;
   skip(periods, steady_counts, state);
   iterations_ += periods * period;
   next_look_ = iterations_;

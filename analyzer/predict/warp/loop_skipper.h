@@ -16,6 +16,8 @@ public:
   bool arrive(Mask lanes, bool again, WarpState& state);
 
 private:
+  /// Which comparisons limit a skip: all, those that are steady, or only the steady ones that end the loop.
+  enum class Heed : std::uint8_t { all, steady, ending };
   struct Watched {
     int index = 0;
     bool is_signed = false;
@@ -30,7 +32,7 @@ private:
   };
 
   [[nodiscard]] Snapshot snapshot(const WarpState& state) const;
-  [[nodiscard]] std::optional<std::int64_t> periodsLeft(bool roughly) const;
+  [[nodiscard]] std::optional<std::int64_t> periodsLeft(Heed heed) const;
   [[nodiscard]] bool registersAreSteady() const;
   [[nodiscard]] bool countsAreSteady() const;
   void skip(std::int64_t periods, bool counts_are_steady, WarpState& state) const;
@@ -43,6 +45,7 @@ private:
   std::int64_t entered_at_ = 0;
   std::int64_t iterations_ = 0;
   std::int64_t next_look_ = 0;
+  std::int64_t failed_looks_ = 0;
   bool needs_long_period_ = false;
   std::vector<Snapshot> snapshots_;
 };

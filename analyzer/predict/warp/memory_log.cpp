@@ -79,7 +79,7 @@ void MemoryLog::request(const Step& step, Mask lanes, Mask unsure, const WarpPla
   const Site& site = program_.sites[index];
   const bool is_shared = site.space == MemorySpace::shared;
   const Addresses addresses = addressesOf(step, state.values.data());
-  Request request{.active = lanes, .width = site.width, .may_pair = site.kind == AccessKind::load};
+  Request request{.active = lanes, .width = site.width, .service = site.service};
   if (site.matrices)
     request = matrixRequest({}, site.width);
   if (site.generic) {

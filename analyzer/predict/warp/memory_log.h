@@ -2,8 +2,8 @@
 
 // Prices the requests of a launch's warps, and keeps what explains them.
 
+#include "analyzer/predict/program/request_cost.h"
 #include "analyzer/predict/warp/launch.h"
-#include "analyzer/predict/warp/request_cost.h"
 #include "analyzer/predict/warp/warp_state.h"
 
 #include <limits>

@@ -1,7 +1,7 @@
-#include "analyzer/predict/warp/program.h"
+#include "analyzer/predict/program/program.h"
 
-#include "analyzer/predict/warp/decoder.h"
-#include "analyzer/predict/warp/dependences.h"
+#include "analyzer/predict/program/decoder.h"
+#include "analyzer/predict/program/dependences.h"
 #include "analyzer/sass/control_flow.h"
 
 namespace culens::predict {

@@ -2,7 +2,7 @@
 
 // An instruction in the form that is quick to run. One instruction can become several steps.
 
-#include "analyzer/predict/warp/lanes.h"
+#include "analyzer/predict/program/lanes.h"
 
 namespace culens::predict {
 

@@ -3,7 +3,8 @@
 // A kernel's code, cut down to the steps that an address or a branch depends on.
 
 #include "analyzer/model/prediction.h"
-#include "analyzer/predict/warp/step.h"
+#include "analyzer/predict/program/request_cost.h"
+#include "analyzer/predict/program/step.h"
 #include "analyzer/sass/code.h"
 
 #include <bitset>
@@ -35,6 +36,7 @@ struct Site {
   MemorySpace space{};
   AccessKind kind{};
   int width = 0;
+  Service service{};
   bool generic = false;
   bool matrices = false; ///< Each of the first `2 * width` lanes names a row of 16 bytes.
   bool asynchronous = false;

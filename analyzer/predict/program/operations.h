@@ -2,7 +2,7 @@
 
 // Tables of what each opcode computes, and of which of its operands are results.
 
-#include "analyzer/predict/warp/step.h"
+#include "analyzer/predict/program/step.h"
 #include "analyzer/sass/instruction.h"
 
 namespace culens::predict {

@@ -2,7 +2,7 @@
 
 // Follows values backwards through a program, from where they are used to where they come from.
 
-#include "analyzer/predict/warp/program.h"
+#include "analyzer/predict/program/program.h"
 
 namespace culens::predict {
 

@@ -1,4 +1,4 @@
-#include "analyzer/predict/warp/dependences.h"
+#include "analyzer/predict/program/dependences.h"
 
 #include <ranges>
 

@@ -1,4 +1,4 @@
-#include "analyzer/predict/warp/data_regions.h"
+#include "analyzer/predict/program/data_regions.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "analyzer/predict/warp/operations.h"
+#include "analyzer/predict/program/operations.h"
 
 #include "analyzer/support/text.h"
 
@@ -9,6 +9,7 @@
 namespace culens::predict {
 namespace {
 
+using Kind = sass::Operand::Kind;
 using sass::Op;
 using namespace mode;
 
@@ -103,7 +104,6 @@ std::optional<Operation> operationOf(const sass::Instruction& instruction) {
 }
 
 std::size_t resultOperands(const sass::Instruction& instruction) {
-  using Kind = sass::Operand::Kind;
   const auto& operands = instruction.operands;
   if (operands.empty() || instruction.category == sass::Category::control || instruction.op == Op::warpsync ||
       instruction.op == Op::bar)

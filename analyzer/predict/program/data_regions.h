@@ -3,7 +3,7 @@
 // A branch on data in memory cannot be followed. The lanes go on where its ways meet again, and lose what the code
 // between may have changed.
 
-#include "analyzer/predict/warp/program.h"
+#include "analyzer/predict/program/program.h"
 
 namespace culens::predict {
 

@@ -1,6 +1,6 @@
-#include "analyzer/predict/warp/decoder.h"
+#include "analyzer/predict/program/decoder.h"
 
-#include "analyzer/predict/warp/operations.h"
+#include "analyzer/predict/program/operations.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>
@@ -274,6 +274,10 @@ void Decoder::decodeRequests(int index, std::vector<Step>& steps) {
   }
   if (op < Op::ld || op > Op::atoms)
     return;
+  // An atomic that adds 1 counts the lanes of each address at once.
+  site.service = site.kind == AccessKind::load                                 ? Service::load
+                 : site.kind == AccessKind::atomic && !instruction.has("POPC") ? Service::one_by_one
+                                                                               : Service::plain;
   site.generic = among(Op::ld, Op::st, Op::atom) && instruction.name() != "RED";
   site.matrices = among(Op::ldsm, Op::stsm);
   site.asynchronous = op == Op::ldgsts;
@@ -295,6 +299,7 @@ void Decoder::decodeRequests(int index, std::vector<Step>& steps) {
   const Operand* address = instruction.first(Kind::memory);
   if (site.asynchronous) {
     site.kind = AccessKind::store;
+    site.service = Service::plain;
     add(shared, address);
     site.kind = AccessKind::load;
     const bool has_second = instruction.operands.size() > 1 && instruction.operands[1].is(Kind::memory);

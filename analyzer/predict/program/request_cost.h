@@ -2,16 +2,22 @@
 
 // What one warp's request costs. The rules were measured on an H100; docs/prediction-method.md states them.
 
-#include "analyzer/predict/warp/lanes.h"
+#include "analyzer/predict/program/lanes.h"
 
 namespace culens::predict {
+
+/// How lanes with the same address are served.
+enum class Service : std::uint8_t {
+  plain,      ///< Together, if they are in one group.
+  load,       ///< As `plain`, and groups are twice as large if neighbouring lanes want the same bytes.
+  one_by_one, ///< As atomics are.
+};
 
 struct Request {
   Lanes addresses{};
   Mask active = 0;
   int width = 0; ///< Bytes for each lane.
-  /// A plain load, in which neighbouring lanes that want the same bytes can be served together.
-  bool may_pair = false;
+  Service service = Service::plain;
 };
 
 struct RequestCost {
