@@ -7,6 +7,7 @@
 #include "analyzer/project/settings_file.h"
 #include "analyzer/store/prune.h"
 #include "analyzer/store/run_claim.h"
+#include "analyzer/stored/predicting.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
@@ -101,6 +102,7 @@ std::int64_t runAnalysis(Store& store, CompileContext& context, const std::vecto
     if (shards.empty() || shards[index] == own_shard)
       own.push_back(index);
 
+  const Settings settings = parseSettings(settings_text, settings_file_name);
   Scheduler scheduler(capacity);
   ProgressMeter meter(own.size(), on_progress);
   std::deque<UnitJob> jobs;
@@ -112,6 +114,10 @@ std::int64_t runAnalysis(Store& store, CompileContext& context, const std::vecto
           store.recordUnit(record);
         }))
         .schedule(scheduler);
+  // Many units keep all cores busy anyway, and their listings would have to wait in memory.
+  for (UnitJob& job : jobs)
+    job.lists_early = settings.predictions != PredictionScope::none && !context.options.figures_only &&
+                      std::cmp_less_equal(own.size(), capacity.jobs);
   scheduler.run([&] { context.cancellation.request(); });
 
   if (!own.empty() && std::ranges::all_of(own, [&](std::size_t index) { return refusals[index].has_value(); })) {
@@ -119,7 +125,9 @@ std::int64_t runAnalysis(Store& store, CompileContext& context, const std::vecto
     throw Error("{}", refusals[own.front()].value_or(""));
   }
   if (!context.cancellation.requested())
-    linkRun(store, context, run.id, parseSettings(settings_text, settings_file_name), capacity);
+    linkRun(store, context, run.id, settings, capacity);
+  if (!context.cancellation.requested())
+    predictRun(store, context, run.id, settings, capacity, on_progress);
   store.finishRun(run.id, context.elapsedMs(), context.cancellation.requested());
   return run.id;
 }

@@ -1,5 +1,6 @@
 #include "analyzer/analysis/unit_job.h"
 
+#include "analyzer/analysis/early_listing.h"
 #include "analyzer/compile/recipe.h"
 #include "analyzer/compile/step_scheduling.h"
 #include "analyzer/compile/unit_cache.h"
@@ -85,6 +86,8 @@ void UnitJob::open(Scheduler& scheduler, Invocation invocation) {
   const double total_ms = expectedMs(compilation_->plan, past_);
   std::vector<Scheduler::TaskId> tasks =
       scheduleSteps(*compilation_, scheduler, {past_, estimated_ms_, on_start, on_end});
+  if (const auto listing = lists_early ? scheduleListing(*compilation_, scheduler, tasks) : std::nullopt)
+    tasks.push_back(*listing);
   if (reads_source)
     tasks.push_back(scheduler.add({.run = [this] { source_ = indexUnit(*compilation_); },
                                    .urgency = {estimated_ms_, total_ms / 4},

@@ -26,6 +26,8 @@ public:
   /// The job has to outlive the scheduler's run.
   void schedule(Scheduler& scheduler);
 
+  bool lists_early = false; ///< See early_listing.h.
+
 private:
   void lookUp(Scheduler& scheduler);
   void open(Scheduler& scheduler, Invocation invocation);

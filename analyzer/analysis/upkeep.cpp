@@ -4,6 +4,7 @@
 #include "analyzer/project/settings_file.h"
 #include "analyzer/store/merge.h"
 #include "analyzer/store/run_edits.h"
+#include "analyzer/stored/predicting.h"
 #include "analyzer/support/error.h"
 
 #include <algorithm>
@@ -33,11 +34,13 @@ std::vector<RunSummary> mergeDatabases(ProjectDatabase& runs, const std::vector<
   std::erase_if(result, [&](const RunSummary& run) { return !merged.contains(run.info.id); });
   // Only the symbols show that a unit needs one of another target, and that one may have been in another shard.
   for (const auto& [run, counts] : result)
-    if (run.complete && sharded.contains(run.id) && hasUnlinkedCode(store, run.id)) {
+    if (run.complete && sharded.contains(run.id)) {
       FileStates states;
-      CompileContext context(&store, states, run.root, {}, cancellation);
-      linkRun(store, context, run.id, parseSettings(store.loadRun(run.id).settings, settings_file_name),
-              capacityFor({}, {}));
+      CompileContext context(&store, states, run.root, {.figures_only = run.figures_only}, cancellation);
+      const Settings settings = parseSettings(store.loadRun(run.id).settings, settings_file_name);
+      linkRun(store, context, run.id, settings, capacityFor({}, {}));
+      // So may the launch of one of its kernels.
+      predictRun(store, context, run.id, settings, capacityFor({}, {}));
     }
   return result;
 }

@@ -5,6 +5,7 @@
 #include "analyzer/formats/cubin.h"
 #include "analyzer/formats/names.h"
 #include "analyzer/support/error.h"
+#include "analyzer/support/mapped_file.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>
@@ -236,6 +237,28 @@ private:
 
 Unit readDeviceCode(const DeviceCode& code, const std::string& file, const ImageListener& listener) {
   return BinaryReader(code, file, listener).read();
+}
+
+std::string rereadCubin(const fs::path& file, const Unit& unit, const Target& target) {
+  if (isFile(file)) {
+    const MappedFile mapped(file);
+    // The unit has a target for each image, in the order of reading.
+    auto position = static_cast<std::size_t>(&target - unit.facts->targets.data());
+    for (const DeviceCode& code : findDeviceCode(mapped.bytes())) {
+      if (code.member != unit.name.variant)
+        continue;
+      Fatbin images;
+      for (const Fatbin& fatbin : inReadingOrder(code.fatbins))
+        images.insert(images.end(), fatbin.begin(), fatbin.end());
+      if (position >= images.size() || images[position].kind != FatbinImage::Kind::cubin ||
+          Figure(images[position].packed_bytes) != target.packed_bytes)
+        break;
+      const UnpackedImage image = unpackImage(images[position]);
+      if (parseCubin(image.bytes).bytes_without_debug == target.cubin_bytes)
+        return std::string(image.bytes);
+    }
+  }
+  throw Error("{} is gone or has changed since it was inspected; inspect it again", unit.name.file);
 }
 
 } // namespace culens

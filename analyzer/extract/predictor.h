@@ -13,7 +13,8 @@ struct PredictionRequest {
 };
 
 /// One for each request, in order, from as few starts of nvdisasm as memory allows. Throws if nvdisasm fails.
+/// With `unfold`, an access stands at its innermost line, and not at the user's.
 [[nodiscard]] KernelPredictions predictKernels(CubinCode& code, std::span<const PredictionRequest> requests,
-                                               const IsUserFile& is_user_file);
+                                               const IsUserFile& is_user_file, bool unfold = false);
 
 } // namespace culens

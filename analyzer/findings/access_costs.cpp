@@ -1,5 +1,6 @@
 #include "analyzer/findings/access_costs.h"
 
+#include "analyzer/predict/bound.h"
 #include "analyzer/support/text.h"
 
 #include <fmt/core.h>
@@ -51,8 +52,8 @@ std::string extentText(const Extent& extent) {
 std::string ratioText(const Access& access) { return fmt::format("{:g}×", std::round(ratioOf(access) * 10) / 10); }
 
 std::string accessName(const Access& access) {
-  return fmt::format("{}{} {}", access.width > 0 ? fmt::format("{}-byte ", access.width) : "", nameOf(access.space),
-                     nameOf(access.kind));
+  return fmt::format("{}{} {}", access.width > 0 ? fmt::format("{}-byte ", access.width) : "",
+                     nameOf(access.space), nameOf(access.kind));
 }
 
 std::string accessText(const Access& access) {
@@ -60,9 +61,9 @@ std::string accessText(const Access& access) {
     return "has its addresses made by the hardware";
   if (!access.cost || !access.ideal)
     return "has addresses that depend on data in memory";
-  const std::string cost = fmt::format("takes {} {}{}", withCommas(*access.cost),
-                                       access.space == MemorySpace::shared ? "wavefront" : "sector",
-                                       access.cost == 1 ? "" : "s");
+  const std::string cost =
+      fmt::format("takes {} {}{}", withCommas(*access.cost),
+                  access.space == MemorySpace::shared ? "wavefront" : "sector", access.cost == 1 ? "" : "s");
   return access.cost <= access.ideal ? cost + ", which is the ideal"
                                      : fmt::format("{} where {} would do", cost, withCommas(*access.ideal));
 }
@@ -92,11 +93,16 @@ std::string boundSentence(const Prediction& prediction, const Bound& bound) {
   const std::string time = bound.microseconds < 1000 ? fmt::format("{:.3g} µs", bound.microseconds)
                                                      : fmt::format("{:.3g} ms", bound.microseconds / 1000);
   std::string sentence = fmt::format("At least {} cycles ({}) on {}. The limit is {}", roundedCount(bound.cycles),
-                                     time, bound.gpu, bound.unit);
-  const auto worst = std::ranges::max_element(prediction.accesses, {}, &Access::share);
-  if (bound.unit == "l1" && worst != prediction.accesses.end() && isWasteful(*worst) && worst->share >= least_share)
+                                     time, bound.gpu, predict::unitText(bound.unit));
+  const MemorySpace space = bound.unit == "l1" ? MemorySpace::shared : MemorySpace::global;
+  const auto share_of_limit = [&](const Access& access) {
+    return access.space == space && isWasteful(access) ? access.share : 0;
+  };
+  const auto worst = std::ranges::max_element(prediction.accesses, {}, share_of_limit);
+  if ((bound.unit == "l1" || bound.unit == "l2") && worst != prediction.accesses.end() &&
+      share_of_limit(*worst) >= least_share)
     sentence += fmt::format(", and {:.0f}% of that is {}{}", worst->share * 100,
-                            worst->space == MemorySpace::shared ? "bank conflicts" : "uncoalesced access",
+                            space == MemorySpace::shared ? "bank conflicts" : "uncoalesced access",
                             worst->line ? fmt::format(" on line {}", *worst->line) : "");
   return sentence + ".";
 }

@@ -2,6 +2,7 @@
 
 #include "analyzer/findings/grouping.h"
 #include "analyzer/findings/launch_choice.h"
+#include "analyzer/findings/prediction_choice.h"
 
 #include <map>
 #include <unordered_map>
@@ -96,6 +97,7 @@ Assessment assess(std::shared_ptr<const Run> run, const Settings& settings) {
   const OptInLookup opt_ins_of = findOptIns(*assessment.run);
   for (KernelResult& result : assessment.kernels)
     result.occupancy = chooseOccupancy(result, opt_ins_of(result), settings);
+  attachPredictions(assessment.kernels, settings);
 
   std::vector<Observation> observations;
   for (std::size_t row = 0; row < namesOf(Rule{}).size(); ++row) {

@@ -15,8 +15,12 @@ EvidenceList evidenceOf(const KernelResult& result, EvidenceKind kind) {
   return lines;
 }
 
+Site siteInProject(const KernelResult& result, const OptionalText& file, Figure line) {
+  return !file || (result.kernel->use_file && file->starts_with('/')) ? siteOf(result) : Site{*file, line};
+}
+
 Site siteOf(const KernelResult& result, const Evidence& evidence) {
-  return evidence.file ? Site{*evidence.file, evidence.line} : siteOf(result);
+  return siteInProject(result, evidence.file, evidence.line);
 }
 
 std::string inLoop(const Evidence& evidence) { return evidence.loop_depth > 0 ? " in a loop" : ""; }

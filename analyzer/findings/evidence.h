@@ -9,6 +9,9 @@ namespace culens {
 using EvidenceList = std::vector<const Evidence*>;
 
 [[nodiscard]] EvidenceList evidenceOf(const KernelResult& result, EvidenceKind kind);
+/// The line itself, unless it is in a library's kernel and outside the project: then the line that uses the
+/// kernel.
+[[nodiscard]] Site siteInProject(const KernelResult& result, const OptionalText& file, Figure line);
 [[nodiscard]] Site siteOf(const KernelResult& result, const Evidence& evidence);
 /// " in a loop", or nothing.
 [[nodiscard]] std::string inLoop(const Evidence& evidence);

@@ -11,7 +11,11 @@ namespace culens {
 // clang-format off
 #define CULENS_RULES(ROW) \
   ROW(launch_will_fail,      "launch-will-fail",      error,   source,  "findings.md", checkLaunchWillFail) \
+  ROW(misaligned_access,     "misaligned-access",     error,   code,    "predictions.md", checkMisalignedAccess) \
+  ROW(shared_out_of_bounds,  "shared-out-of-bounds",  error,   code,    "predictions.md", checkSharedOutOfBounds) \
   ROW(register_spill,        "register-spill",        warning, figures, "findings.md", checkRegisterSpill) \
+  ROW(bank_conflict,         "bank-conflict",         warning, code,    "predictions.md", checkBankConflict) \
+  ROW(uncoalesced_access,    "uncoalesced-access",    warning, code,    "predictions.md", checkUncoalescedAccess) \
   ROW(local_memory,          "local-memory",          warning, code,    "findings.md", checkLocalMemory) \
   ROW(recursion,             "recursion",             warning, code,    "findings.md", checkRecursion) \
   ROW(occupancy_cliff,       "occupancy-cliff",       info,    source,  "findings.md", checkOccupancyCliff) \

@@ -14,10 +14,10 @@ BOOST_DESCRIBE_STRUCT(Assumption, (), (name, value))
 BOOST_DESCRIBE_STRUCT(Swizzle, (), (element_bytes, shift, mask, cost))
 BOOST_DESCRIBE_STRUCT(Access, (),
                       (file, line, space, kind, width, requests, cost, ideal, basis, share, depends_on,
-                       instructions, lanes, misaligned_at, out_of_bounds_at, swizzle))
+                       instructions, lanes, misaligned_at, out_of_bounds_at, swizzle, matrices))
 BOOST_DESCRIBE_STRUCT(InstructionCost, (), (function, address, access, requests, cost, ideal))
 BOOST_DESCRIBE_STRUCT(PipeLoad, (), (pipe, warp_instructions))
-BOOST_DESCRIBE_STRUCT(UnitWork, (), (unit, cycles))
+BOOST_DESCRIBE_STRUCT(UnitWork, (), (unit, cycles, lightest_block, heaviest_block))
 BOOST_DESCRIBE_STRUCT(Prediction, (),
                       (block, grid, assumptions, warp_instructions, active_lanes, estimated, unknown_instructions,
                        notes, accesses, instructions, pipes, work, memory_bytes, hot_loop))

@@ -4,6 +4,8 @@
 #include "analyzer/store/prediction_bytes.h"
 #include "analyzer/store/rows.h"
 
+#include <sqlite3.h>
+
 namespace culens {
 
 Digest predictionKeyOf(Store& store, std::int64_t run, std::string_view method) {
@@ -51,6 +53,13 @@ void savePredictions(Store& store, std::int64_t run, const std::map<UnitName, Ke
     }
     query(db, "UPDATE runs SET prediction_key = ? WHERE id = ?", key, run).exec();
   });
+}
+
+bool isWritable(Store& store) {
+  bool writable = false;
+  store.database().read(
+      [&](SQLite::Database& db) { writable = sqlite3_db_readonly(db.getHandle(), "main") == 0; });
+  return writable;
 }
 
 KernelPredictions loadPredictions(SQLite::Database& db, const OptionalText& digest) {

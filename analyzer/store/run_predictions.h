@@ -18,6 +18,9 @@ namespace culens {
 void savePredictions(Store& store, std::int64_t run, const std::map<UnitName, KernelPredictions>& by_unit,
                      const OptionalText& key);
 
+/// False for a database that is only there to be read, such as another user's.
+[[nodiscard]] bool isWritable(Store& store);
+
 /// For the store's own use, inside a transaction. `digest` is the column `units.predictions`.
 [[nodiscard]] KernelPredictions loadPredictions(SQLite::Database& db, const OptionalText& digest);
 

@@ -28,9 +28,12 @@ RunChoice ProjectDatabase::chooseRun(const std::string& name, const RunInfo* hea
   return culens::chooseRun(runs, name, head, revisions);
 }
 
+Settings ProjectDatabase::settingsFor(const Run& run) const {
+  return project_.settings_text ? project_.settings : parseSettings(run.settings, settings_file_name);
+}
+
 Assessment ProjectDatabase::assessLoaded(Run run) const {
-  const Settings settings =
-      project_.settings_text ? project_.settings : parseSettings(run.settings, settings_file_name);
+  const Settings settings = settingsFor(run);
   return assess(std::make_shared<const Run>(std::move(run)), settings);
 }
 

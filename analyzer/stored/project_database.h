@@ -23,6 +23,7 @@ public:
     return assessLoaded(store().loadRun(run, loading));
   }
   [[nodiscard]] Assessment assessLoaded(Run run) const;
+  [[nodiscard]] Settings settingsFor(const Run& run) const;
 
   [[nodiscard]] const Project& project() const { return project_; }
   [[nodiscard]] const fs::path& databaseFile() const { return database_; }

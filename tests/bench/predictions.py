@@ -1,0 +1,58 @@
+"""Times `culens analyze` with and without predictions, cold and unchanged."""
+
+import argparse
+import json
+import os
+import resource
+import statistics
+import tempfile
+from pathlib import Path
+
+from common import CULENS, read_entries, show, timed
+
+UNCHANGED_ROUNDS = 11
+
+
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure(words: list[object], folder: Path) -> tuple[float, float]:
+    """Seconds of wall time and of processor time."""
+    before = cpu_seconds()
+    return timed(words, folder)[0], cpu_seconds() - before
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("database", type=Path, help="compile_commands.json, or its folder")
+    parser.add_argument("--files", default="", help="a regular expression for the files to take")
+    parser.add_argument("--arch", help="targets in place of each command's own, as in sm_90")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument(
+        "--scopes", default="none,some,all", help="values of `predictions`; the first is the baseline"
+    )
+    options = parser.parse_args()
+    files = sorted({entry.file for entry in read_entries(options.database, options.files)})
+    words: list[object] = [CULENS, "analyze", "-p", options.database.resolve(), *files, "-j", options.jobs]
+    words += ["--arch", options.arch] if options.arch else []
+    baseline: list[float] = []
+    for scope in options.scopes.split(","):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            (folder / "culens.toml").write_text(f'[analyze]\npredictions = "{scope}"\n')
+            cold = measure(words, folder)
+            rounds = [measure(words, folder) for _ in range(UNCHANGED_ROUNDS)]
+            kernels = json.loads(timed([CULENS, "report", "--format", "json"], folder)[1].stdout)["kernels"]
+        figures = [*cold, *map(statistics.median, zip(*rounds, strict=True))]
+        baseline = baseline or figures
+        predicted = sum(kernel["bound_cycles"] is not None for kernel in kernels)
+        print(f'predictions = "{scope}": {predicted} of {len(kernels)} kernel results in {len(files)} files')
+        titles = ("cold", "cold, processor time", "unchanged", "unchanged, processor time")
+        for title, figure, first in zip(titles, figures, baseline, strict=True):
+            show(f"  {title}", figure, "s", first)
+
+
+if __name__ == "__main__":
+    main()
