@@ -6,6 +6,8 @@
 #include "cli/run_view.h"
 #include "cli/shared_options.h"
 
+#include <algorithm>
+
 namespace culens {
 namespace {
 
@@ -20,7 +22,9 @@ struct Inspect {
 
   void declare(Options& options) {
     options.texts(
-        {"FILE", "", "Cubins, fatbins, objects, archives, libraries, programs, PTX files or folders", true},
+        {"FILE", "",
+         "Cubins, fatbins, objects, archives, libraries, programs, PTX files, or folders such as Triton's cache",
+         true},
         request.paths);
     declareArchs(options, "Show only these architectures", view.filter.archs);
     options.flag("--sizes", "Show where the bytes go, not the kernels' figures", sizes);
@@ -34,21 +38,28 @@ struct Inspect {
     const Output& output = view.output;
     if (sizes && output.format != "text" && output.format != "json")
       throw Error("--sizes has only text and JSON");
+    request.on_note = tell;
     Assessment assessment = inspectBinaries(store.engine(), request, catchInterrupts());
     const std::shared_ptr<const Run> inspected = assessment.run;
 
+    // An autotuner's variants are there to be compared, and their sizes are nobody's concern.
+    const bool is_triton =
+        std::ranges::all_of(inspected->units, [](const Unit& unit) { return !unit.facts->launches.empty(); });
+    view.expand = view.expand || is_triton;
     applyFilter(assessment, view.filter);
     if (sizes && output.format == "json")
       output.write(sizesJson(inspected->info, measureCode(assessment)));
     else if (sizes)
       output.write(sizesOf(assessment, view.rowLimit(size_rows_alone)));
     else
-      view.print(assessment, output.format == "text" ? sizesOf(assessment, size_rows_beside_figures) + "\n" : "");
+      view.print(assessment, output.format == "text" && !is_triton
+                                 ? sizesOf(assessment, size_rows_beside_figures) + "\n"
+                                 : "");
 
     ExitCode code = ExitCode::done;
     for (const Unit& unit : inspected->units)
-      for (const Diagnostic& failure : unit.facts->diagnostics) {
-        tell(fmt::format("cannot inspect {}: {}", unit.name.display(), failure.message));
+      if (const Diagnostic* failure = firstError(unit.facts->diagnostics)) {
+        tell(fmt::format("cannot inspect {}: {}", unit.name.display(), failure->message));
         code = ExitCode::cannot_work;
       }
     return code;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reading device code out of files that are already built. No toolkit is needed.
+// Reading device code out of files that are already built. Only a PTX file needs a toolkit.
 
 #include "analyzer/stored/project_database.h"
 #include "analyzer/support/cancellation.h"
@@ -12,11 +12,12 @@ struct InspectRequest {
   OptionalText label;
   bool record = true;     ///< Without it the database is not opened, and the run has no id.
   bool keep_code = false; ///< Store the cubins and the PTX too.
+  std::function<void(const std::string&)> on_note = [](const std::string&) {};
 };
 
 /// A file that was named has to hold device code and be whole, or nothing is recorded. In a folder, other files
 /// are passed over, and a damaged one is a failed unit.
 [[nodiscard]] Assessment inspectBinaries(ProjectDatabase& runs, const InspectRequest& request,
-                                         const Cancellation& cancellation);
+                                         Cancellation& cancellation);
 
 } // namespace culens

@@ -1,6 +1,7 @@
 #include "analyzer/extract/harvest.h"
 
 #include "analyzer/extract/target_reader.h"
+#include "analyzer/extract/triton_kernel.h"
 #include "analyzer/formats/diagnostics.h"
 #include "analyzer/formats/time_trace.h"
 #include "analyzer/support/text.h"
@@ -93,6 +94,16 @@ bool hasMachineCode(const Plan& plan, const PlannedTarget& target) {
       plan.targets, [&](const PlannedTarget& other) { return other.ptxas && number(other) == number(target); });
 }
 
+void addTritonFiles(const TritonKernel& kernel, UnitFiles& files) {
+  for (const fs::path& file : kernel.files())
+    files.all[file] = false;
+  for (const std::string& file : kernel.pythonFiles())
+    if (isFile(file)) {
+      files.all[file] = true;
+      files.users.insert(files.name(file));
+    }
+}
+
 } // namespace
 
 void harvest(Compilation& compilation, UnitFiles& files, Unit& unit) {
@@ -108,10 +119,19 @@ void harvest(Compilation& compilation, UnitFiles& files, Unit& unit) {
   outcome.fallback = compilation.plan.not_understood;
   readSteps(compilation, unit);
 
+  const auto triton =
+      compilation.traits().takes_ptx ? TritonKernel::beside(compilation.invocation.source) : std::nullopt;
+  if (triton)
+    addTritonFiles(*triton, files);
   std::vector<PlannedTarget> targets = compilation.plan.targets;
   std::ranges::stable_sort(targets, archBefore, &PlannedTarget::arch);
   for (const PlannedTarget& target : targets)
     readTarget(compilation, files, target, target.ptxas || !hasMachineCode(compilation.plan, target), unit);
+  if (triton) {
+    const fs::path cubin =
+        compilation.plan.steps.empty() ? "" : compilation.plan.steps.front().product.value_or("");
+    triton->addLaunch(isFile(cubin) ? readFile(cubin) : "", unit.facts.edit());
+  }
   nameFiles(compilation, files, unit);
   readSources(compilation, files, unit.facts.edit());
 }

@@ -18,6 +18,7 @@ struct ConfiguredLaunch {
   std::optional<Extent> grid;
   std::vector<std::pair<std::string, std::string>> arguments; ///< Parameters' names, and their values as text.
   std::int64_t line = 0;                                      ///< In culens.toml.
+  OptionalText file; ///< A pattern for the unit, or the file that defines the kernel.
 };
 
 /// Units that are linked together, in place of the groups that culens finds itself.

@@ -1,5 +1,6 @@
 #include "analyzer/project/unit_selection.h"
 
+#include "analyzer/formats/triton_metadata.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "analyzer/toolchain/discovery.h"
@@ -32,13 +33,18 @@ std::optional<fs::path> databaseFor(const UnitQuery& query, const Project& proje
   return findCompileDatabase(project.root);
 }
 
+bool isTritonPtx(const fs::path& file) {
+  const fs::path metadata = fs::path(file).replace_extension(".json");
+  return isPtxFile(file) && isFile(metadata) && parseTritonMetadata(readFile(metadata));
+}
+
 std::vector<fs::path> cudaFilesIn(const fs::path& path) {
   if (!isFolder(path))
     return {path};
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry :
        fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied))
-    if (hasCudaExtension(entry.path()) && isFile(entry.path()))
+    if ((hasCudaExtension(entry.path()) || isTritonPtx(entry.path())) && isFile(entry.path()))
       files.push_back(resolvePath(entry.path(), "/"));
   if (files.empty())
     throw Error("there is no .cu file under {}", path.string());

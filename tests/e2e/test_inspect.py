@@ -1,5 +1,6 @@
 """`culens inspect`, against ptxas, nvlink and cuobjdump on the same code."""
 
+import json
 import re
 import resource
 import shutil
@@ -163,6 +164,35 @@ def test_sizes_add_up_and_name_the_duplicates(built):
     packed = built.json("inspect", "zstd.fatbin", "--sizes")["sizes"]["by_arch"]
     assert sum(row["packed_bytes"] for row in packed) + 16 == (built.root / "zstd.fatbin").stat().st_size
     assert all(row["packed_bytes"] < row["image_bytes"] for row in packed)
+
+
+def test_an_object_is_no_duplicate_of_the_library_that_was_linked_from_it(built, project):
+    for name in ("first.o", "second.o", "libboth.so"):
+        project.write(f"build/{name}", (built.root / name).read_bytes())
+    result = project.culens("inspect", "build", "--sizes", "--format", "json")
+    assert "left out 2 objects whose device code is in libboth.so" in result.stderr
+    assert [row["copies"] for row in json.loads(result.stdout)["sizes"]["duplicates"]] == [2]
+    (project.root / "build/libboth.so").unlink()
+    assert [unit["file"] for unit in project.json("inspect", "build")["units"]] == [
+        "build/first.o",
+        "build/second.o",
+    ]
+
+
+def test_a_ptx_file_has_the_figures_of_ptxas_and_is_predicted_at_its_own_lines(built):
+    log = built.run("nvcc", "-cubin", "-arch=sm_75", "-Xptxas=-v", "13.ptx", "-o", "one.cubin").stderr
+    spilling = kernel(built.json("inspect", "13.ptx"), "spilling")
+    assert spilling["spill_stores"] == number(r"([1-9]\d*) bytes spill stores", log) > 0
+    (predicted,) = built.json("predict", "dynamic", "--binary", "13.ptx", "--block", "32")["kernels"]
+    lines = (built.root / "13.ptx").read_text().splitlines()
+    assert [lines[access["line"] - 1].split()[0] for access in predicted["accesses"]] == [
+        "ld.shared.f32",
+        "st.global.f32",
+    ]
+
+    built.write("future.ptx", ".version 99.0\n.target sm_75\n.entry idle() { ret; }\n")
+    result = built.culens("inspect", "future.ptx")
+    assert "idle" in result.stdout and "listed without figures; ptxas says" in result.stderr
 
 
 def test_an_archives_members_are_units_even_with_one_name(built):

@@ -7,7 +7,8 @@ endif()
 # Only the parsers are compiled again, with the sanitizers. What else they call comes from the usual libraries.
 set(parsers formats/code_patterns formats/cubin formats/device_code formats/diagnostics formats/fatbin
             formats/kernel_attribute formats/kernel_image formats/link_symbols formats/listing formats/macro_trace
-            formats/names formats/preprocessed formats/ptx formats/ptxas_log formats/time_trace sass/code
+            formats/names formats/preprocessed formats/ptx formats/ptxas_log formats/time_trace
+            formats/triton_metadata sass/spills sass/summaries store/prediction_bytes sass/code
             sass/control_flow sass/instruction support/text toolchain/clang_driver toolchain/nvcc_options
             toolchain/nvcc_plan)
 list(TRANSFORM parsers REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/analyzer/\\1.cpp")
@@ -17,7 +18,7 @@ target_compile_options(fuzzed_parsers PUBLIC ${sanitizers} -O1 -gline-tables-onl
 target_compile_definitions(fuzzed_parsers PUBLIC _GLIBCXX_ASSERTIONS)
 # The usual libraries have the parsers too, in the same objects. The first definition, which is this one, counts.
 target_link_options(fuzzed_parsers PUBLIC ${sanitizers} LINKER:--as-needed LINKER:--allow-multiple-definition)
-target_link_libraries(fuzzed_parsers PUBLIC culens_formats culens_sass culens_toolchain
+target_link_libraries(fuzzed_parsers PUBLIC culens_formats culens_sass culens_store culens_toolchain
                       PRIVATE deps::llvm deps::lz4 nlohmann_json::nlohmann_json)
 
 file(GLOB fuzzers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_fuzz.cpp)
