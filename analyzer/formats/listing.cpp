@@ -18,7 +18,10 @@ std::string onOneLine(std::string_view text) {
 } // namespace
 
 const SourceLine* userLineOf(const std::vector<SourceLine>& origin, const IsUserFile& is_user_file) {
-  const auto found = std::ranges::find_if(origin, is_user_file, &SourceLine::file);
+  const auto is_in_project = [&](const std::string& file) { return !file.starts_with('/') && is_user_file(file); };
+  auto found = std::ranges::find_if(origin, is_in_project, &SourceLine::file);
+  if (found == origin.end())
+    found = std::ranges::find_if(origin, is_user_file, &SourceLine::file);
   return found == origin.end() ? nullptr : &*found;
 }
 
@@ -50,12 +53,16 @@ std::vector<Instruction> listPtx(const PtxModule& module, const PtxFunction& ker
   return listing;
 }
 
-std::vector<LineCost> costByLine(const Listing& listing, const IsUserFile& is_user_file) {
+std::vector<LineCost> costByLine(const Listing& listing, const IsUserFile& is_user_file,
+                                 const LineFolding& folding) {
   std::map<SourceLine, LineCost> costs;
   const auto cost_of = [&](const Instruction& instruction) -> LineCost* {
-    const SourceLine* line = userLineOf(instruction.origin, is_user_file);
-    if (line == nullptr && instruction.origin.empty())
+    if (instruction.origin.empty())
       return nullptr;
+    const SourceLine* line =
+        folding.unfold ? &instruction.origin.front() : userLineOf(instruction.origin, is_user_file);
+    if (!folding.unfold && folding.use && (line == nullptr || line->file.starts_with('/')))
+      line = &*folding.use;
     if (line == nullptr)
       line = &instruction.origin.back();
     const Figure start = listing.sass.empty() ? Figure() : 0;

@@ -60,7 +60,7 @@ OptionalText sourceText(Store& store, const Unit& unit, const std::string& file)
   return source != unit.facts->sources.end() ? OptionalText(store.loadBlob(source->text)) : std::nullopt;
 }
 
-Listing listKernel(Store& store, const Run& run, const KernelResult& result) {
+Listing listKernel(Store& store, const Run& run, const KernelResult& result, bool unfold) {
   const Unit& unit = *result.unit;
   const Target& target = result.target();
   Listing listing;
@@ -85,7 +85,10 @@ Listing listKernel(Store& store, const Run& run, const KernelResult& result) {
   } catch (const Error& failure) {
     listing.sass_note = failure.what();
   }
-  listing.lines = costByLine(listing, is_user_file);
+  LineFolding folding{unfold};
+  if (const Kernel& kernel = *result.kernel; kernel.use_file && kernel.use_line)
+    folding.use = {*kernel.use_file, static_cast<int>(*kernel.use_line)};
+  listing.lines = costByLine(listing, is_user_file, folding);
   addLineTexts(store, unit, listing.lines);
   return listing;
 }

@@ -8,8 +8,9 @@
 
 namespace culens {
 
-/// PTX, SASS and source lines. Without nvdisasm there is no SASS, and the listing says so.
-[[nodiscard]] Listing listKernel(Store& store, const Run& run, const KernelResult& result);
+/// PTX, SASS and source lines. Without nvdisasm there is no SASS, and the listing says so. What was inlined from
+/// a library counts for the user's line that brings it in, or with `unfold` for its own.
+[[nodiscard]] Listing listKernel(Store& store, const Run& run, const KernelResult& result, bool unfold = false);
 
 /// The text of one of the user's files as the unit compiled it; absent for any other file.
 [[nodiscard]] OptionalText sourceText(Store& store, const Unit& unit, const std::string& file);

@@ -4,6 +4,9 @@
 
 namespace culens {
 
+/// The text as one field, which no spreadsheet takes for a formula.
+[[nodiscard]] std::string csvField(std::string text);
+
 /// A row for each kernel and architecture, as RFC 4180 has it. An absent figure is an empty field.
 [[nodiscard]] std::string kernelsCsv(const std::vector<KernelResult>& kernels);
 

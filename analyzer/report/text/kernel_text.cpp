@@ -5,6 +5,7 @@
 #include "analyzer/report/text/kernel_table.h"
 #include "analyzer/report/text/listing_text.h"
 #include "analyzer/report/text/phrases.h"
+#include "analyzer/report/text/prediction_text.h"
 #include "analyzer/support/text.h"
 
 #include <fmt/core.h>
@@ -47,7 +48,7 @@ void writeFigures(Page& page, const std::vector<KernelResult>& results) {
   for (const KernelResult& result : results)
     rows.push_back({result.kernel->arch});
   for (const Metric& metric : allMetrics()) {
-    if (metric.key == "spills" || metric.key == "block" || metric.lower_is_worse)
+    if (metric.key == "spills" || metric.key == "block" || metric.lower_is_worse || metric.predicted)
       continue;
     columns.push_back({std::string(metric.heading)});
     for (std::size_t index = 0; index < results.size(); ++index)
@@ -189,6 +190,8 @@ std::string kernelText(const Assessment& assessment, const std::vector<Listing>&
     }
   writeLaunches(page, first.launches);
   writeCallees(page, assessment.kernels);
+  for (const KernelResult& result : assessment.kernels)
+    writePredictionInBrief(page, result);
   writeKernelFindings(page, assessment);
   for (std::size_t index = 0; index < listings.size(); ++index)
     (with_code ? writeCode : writeLineCosts)(page, assessment.kernels[index].kernel->arch, listings[index]);

@@ -1,5 +1,6 @@
 #include "analyzer/report/text/listing_text.h"
 
+#include "analyzer/findings/access_costs.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
 
@@ -47,6 +48,19 @@ void writeInstructions(Page& page, const std::vector<Instruction>& instructions,
   }
 }
 
+void writeLoops(Page& page, const std::string& arch, const std::vector<LoopSummary>& loops) {
+  constexpr std::size_t opcodes_in_a_row = 5;
+  if (loops.empty())
+    return;
+  std::vector<Row> rows;
+  rows.reserve(loops.size());
+  for (const LoopSummary& loop : loops)
+    rows.push_back({loop.file ? placeText(loop.file, loop.line) : fmt::format("address {:04x}", loop.address),
+                    figureText(loop.depth), figureText(loop.instructions), loopText(loop, opcodes_in_a_row)});
+  page.heading(fmt::format("One iteration of each loop on {}, without the loops inside it", arch));
+  page.table({{"Loop", Column::Kind::word}, {"Depth"}, {"SASS"}, {"Mix", Column::Kind::name}}, rows);
+}
+
 } // namespace
 
 void writeLineCosts(Page& page, const std::string& arch, const Listing& listing) {
@@ -78,6 +92,7 @@ void writeLineCosts(Page& page, const std::string& arch, const Listing& listing)
   if (!mix.empty())
     page.paragraph(
         fmt::format("{} on {}: {}.", counted(std::ssize(listing.sass), "instruction"), arch, join(mix, ", ")));
+  writeLoops(page, arch, listing.loops);
   writeSassNote(page, listing);
 }
 

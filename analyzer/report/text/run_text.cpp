@@ -2,6 +2,7 @@
 
 #include "analyzer/query/run_choice.h"
 #include "analyzer/report/text/phrases.h"
+#include "analyzer/report/text/prediction_text.h"
 #include "analyzer/support/text.h"
 
 #include <fmt/core.h>
@@ -157,6 +158,7 @@ std::string reportText(const Assessment& assessment, const RunTextOptions& optio
   writeMessages(page, *assessment.run, options.message_limit);
   page.gap();
   writeGaps(page, *assessment.run);
+  writePredictionGaps(page, assessment);
   page.paragraph(summaryOf(assessment));
   return page.text();
 }
