@@ -3,6 +3,7 @@
 #include "analyzer/launches/file_system.h"
 #include "analyzer/launches/function_graph.h"
 #include "analyzer/launches/launch_tracer.h"
+#include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -115,7 +116,7 @@ std::vector<std::string> clangArguments(const SourceRequest& request) {
                                  "-nocudainc",
                                  "-nocudalib",
                                  "-resource-dir",
-                                 CULENS_CLANG_RESOURCE_DIR,
+                                 clangHeaderFolder().parent_path(),
                                  "-w",
                                  "-Wno-everything",
                                  "-ferror-limit=0",
@@ -161,6 +162,6 @@ SourceIndex indexSource(const SourceRequest& request) {
   return survived ? index : SourceIndex{.problem = "Clang crashed on it"};
 }
 
-fs::path clangHeaderFolder() { return fs::path(CULENS_CLANG_RESOURCE_DIR) / "include"; }
+fs::path clangHeaderFolder() { return helperFolder() / CULENS_CLANG_RESOURCE_DIR / "include"; }
 
 } // namespace culens
