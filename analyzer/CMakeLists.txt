@@ -34,6 +34,7 @@ culens_embed_migrations(culens_store)
 
 culens_helper(culens-meter analyzer/support/meter_main.cpp)
 culens_helper(culens-nvrtc analyzer/toolchain/nvrtc_main.cpp)
+target_link_libraries(culens-nvrtc PRIVATE ${CMAKE_DL_LIBS})
 
 # It is loaded into compilers, which have no sanitizer's runtime and may have a C++ library of their own.
 add_library(culens-overlay MODULE support/overlay_main.cpp)
