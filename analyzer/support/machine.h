@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace culens {
@@ -13,8 +14,18 @@ namespace culens {
 
 [[nodiscard]] std::string hostName();
 [[nodiscard]] std::string processorName();
+
+/// The tightest limits of this process's control group and those above it, as Slurm or a container sets them.
+struct GroupLimits {
+  std::optional<std::int64_t> memory_bytes;
+  std::optional<int> cores;
+};
+
+/// `root` holds proc/ and sys/.
+[[nodiscard]] GroupLimits groupLimits(const std::filesystem::path& root = "/");
+/// Those that this process may run on, within its group's quota.
 [[nodiscard]] int usableCores();
-/// Bytes that new processes can take without swapping, within the container's limit.
+/// Bytes that new processes can take without swapping, within the group's limit.
 [[nodiscard]] std::int64_t availableMemory();
 /// The time as ISO 8601, in UTC.
 [[nodiscard]] std::string timestampNow();
