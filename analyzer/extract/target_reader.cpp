@@ -1,5 +1,6 @@
 #include "analyzer/extract/target_reader.h"
 
+#include "analyzer/extract/checked_figures.h"
 #include "analyzer/extract/kernel_code.h"
 #include "analyzer/extract/kernel_ids.h"
 #include "analyzer/formats/code_patterns.h"
@@ -83,6 +84,9 @@ private:
     const std::string bytes = readFile(productOf(step));
     cubin_ = parseCubin(bytes);
     log_ = parsePtxasLog(compilation_.result(step).log);
+    if (const OptionalText warning = checkAgainstCubin(log_, cubin_))
+      unit_.facts.edit().diagnostics.push_back(
+          {.severity = Severity::warning, .phase = Phase::ptxas, .arch = planned_.arch, .message = *warning});
     timed_ = compilation_.result(step).sample.has_value();
     target.status = TargetStatus::measured;
     target.cubin = compilation_.keep(bytes);

@@ -28,7 +28,11 @@ TEST_P(RecordedLog, GivesEachKernelAndCalleeItsOwnFigures) {
     for (const PtxasKernel& kernel : log.kernels) {
       // What the source dictates: 2,048 threads share 65,536 registers, and the tile is 256 floats.
       const bool tight = readableName(kernel.mangled).family == "tight";
+      const std::string_view block = part.substr(part.find("entry function '" + kernel.mangled));
       EXPECT_THAT(kernel.registers, testing::Optional(testing::Le(32)));
+      EXPECT_EQ(std::to_string(kernel.registers.value_or(0)), between(block, "Used ", " registers"));
+      EXPECT_EQ(std::to_string(kernel.frame.spill_stores.value_or(-1)), between(block, "frame, ", " bytes spill"));
+      EXPECT_EQ(std::to_string(kernel.frame.spill_loads.value_or(-1)), between(block, "stores, ", " bytes spill"));
       EXPECT_EQ(kernel.frame.spill_stores > 0, tight);
       EXPECT_EQ(kernel.shared_bytes, tight ? 0 : 1024);
       EXPECT_EQ(kernel.barriers, tight ? 0 : 1);
