@@ -3,9 +3,11 @@
 #include "analyzer/analysis/analysis.h"
 #include "analyzer/launches/source_index.h"
 #include "analyzer/support/error.h"
+#include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
 #include "analyzer/support/version.h"
 #include "analyzer/toolchain/driver.h"
+#include "analyzer/toolchain/installation.h"
 
 #include <algorithm>
 
@@ -62,7 +64,7 @@ void checkToolchain(Examination& examination, const fs::path& compiler) {
       has_host_code)
     examination.check("launch sites", Health::limited, [&] {
       if (!isFolder(clangHeaderFolder()))
-        throw Error("Clang's headers are not in {}; install Debian's libclang-common-22-dev",
+        throw Error("Clang's headers are not in {}; install culens again, or for the .deb, libclang-common-22-dev",
                     clangHeaderFolder().string());
       if (trial.facts->launches.empty())
         throw Error("Clang cannot read this toolkit's headers: {}; state launches in culens.toml",
@@ -73,8 +75,11 @@ void checkToolchain(Examination& examination, const fs::path& compiler) {
     const auto nvdisasm = findNvdisasm(compiler);
     const OptionalText version = nvdisasm ? toolkitVersion(*nvdisasm) : std::nullopt;
     if (!nvdisasm || !version)
-      throw Error("not found, so there is no SASS and spills have no line; install cuda-nvdisasm from conda-forge "
-                  "or NVIDIA, and put it on PATH or in CULENS_NVDISASM");
+      throw Error("not found, so there is no SASS, no prediction and no line for a spill; {}",
+                  environmentValue("CULENS_NVDISASM").empty()
+                      ? "run: " + nvdisasmInstallCommand(trial.facts->outcome.toolkit.value_or(""),
+                                                         trial.facts->outcome.toolkit_version)
+                      : "correct or unset CULENS_NVDISASM");
     return fmt::format("{} ({})", nvdisasm->string(), *version);
   });
 }

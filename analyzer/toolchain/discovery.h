@@ -8,9 +8,15 @@
 
 namespace culens {
 
+/// The folders that may hold a toolkit's programs, after PATH: CUDA_HOME and CUDA_PATH, /usr/local/cuda, and then
+/// where conda, NVIDIA's wheels and the distributions put them.
+[[nodiscard]] std::vector<fs::path> toolkitFolders();
+/// A folder of the user's own that `toolkitFolders` covers, for a tool that the toolkit lacks.
+[[nodiscard]] fs::path userToolFolder();
+
 /// The program that a command or the user names. Throws, with the remedy, if it is not there.
 [[nodiscard]] fs::path locateCompiler(const std::string& name, const fs::path& directory);
-/// nvcc when nothing names one: CUDACXX, PATH, CUDA_HOME, CUDA_PATH, /usr/local/cuda. Throws if there is none.
+/// nvcc when nothing names one: CUDACXX, or the first on PATH or in `toolkitFolders`. Throws if there is none.
 [[nodiscard]] fs::path defaultCompiler();
 /// CULENS_NVDISASM if it is set; else the one beside the compiler, which fits its cubins best; else any.
 [[nodiscard]] std::optional<fs::path> findNvdisasm(const fs::path& compiler);
@@ -32,7 +38,10 @@ inline constexpr std::string_view default_arch = "sm_75";
 /// The ptxas of this compiler's toolkit, or of the one that is installed. Throws if there is none.
 [[nodiscard]] fs::path locatePtxas(const fs::path& compiler);
 
-// NVIDIA's installer and conda lay a toolkit out differently. `toolkit` is the folder that holds bin/.
+/// The nvlink that goes with a compiler and its toolkit. Throws if there is none.
+[[nodiscard]] fs::path locateNvlink(const fs::path& compiler, const fs::path& toolkit);
+
+// NVIDIA's installer, conda and Debian lay a toolkit out differently. `toolkit` is the folder that holds bin/.
 [[nodiscard]] std::vector<fs::path> toolkitIncludeFolders(const fs::path& toolkit);
 [[nodiscard]] std::optional<fs::path> findToolkitLibrary(const fs::path& toolkit, const std::string& name);
 [[nodiscard]] fs::path toolkitOfLibrary(const fs::path& library);
