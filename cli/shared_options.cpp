@@ -52,8 +52,10 @@ void declareJobLimits(Options& options, Figure& jobs, std::optional<double>& tim
 }
 
 void declareArchs(Options& options, const std::string& help, std::vector<std::string>& archs) {
-  options.repeated({"--arch", "LIST", help}, true,
-                   [&archs](const std::string& word) { archs.push_back(parseArchs({word}).front().name()); });
+  options.repeated({"--arch", "LIST", help}, true, [&archs](const std::string& word) {
+    for (const Arch& arch : parseArchs({word}))
+      archs.push_back(arch.name());
+  });
 }
 
 } // namespace culens

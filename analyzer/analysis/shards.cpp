@@ -2,12 +2,22 @@
 
 #include "analyzer/analysis/link_groups.h"
 #include "analyzer/analysis/unit_job.h"
-#include "analyzer/toolchain/nvcc_options.h"
+#include "analyzer/toolchain/driver.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace culens {
+namespace {
+
+/// A command that cannot be read fails as a unit, in whichever shard.
+bool awaitsDeviceLink(const CompileCommand& command) try {
+  return makeInvocation(command, {}).relocatable();
+} catch (const Error&) {
+  return false;
+}
+
+} // namespace
 
 std::vector<int> assignShards(const std::vector<UnitRequest>& units, const Settings& settings, int count,
                               Store* history) {
@@ -21,7 +31,7 @@ std::vector<int> assignShards(const std::vector<UnitRequest>& units, const Setti
   for (std::size_t index = 0; index < units.size(); ++index) {
     const UnitRequest& unit = units[index];
     std::size_t position = parcels.size();
-    if (isRelocatable(unit.command.arguments))
+    if (awaitsDeviceLink(unit.command))
       position = by_group.try_emplace(linkGroupOf(unit, settings).name, position).first->second;
     Parcel& parcel =
         position == parcels.size() ? parcels.emplace_back(Parcel{.first = unit.name}) : parcels[position];

@@ -19,7 +19,8 @@ std::optional<fs::path> compileCommandsOf(const Project& project, const std::opt
   const std::optional<fs::path> path = found || !configured ? found : project.root / *configured;
   if (!path)
     return findCompileDatabase(project.root);
-  return isFile(*path) || path->extension() == ".json" ? *path : *path / "compile_commands.json";
+  return isFile(*path) || isFolder(*path) || path->extension() == ".json" ? compileDatabaseAt(*path)
+                                                                          : *path / "compile_commands.json";
 }
 
 std::string configurationStamp(const fs::path& folder, const LiveProject& known,

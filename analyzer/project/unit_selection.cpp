@@ -130,11 +130,14 @@ UnitSelection selectUnits(const UnitQuery& query, const Project& project) {
     database = readCompileDatabase(*path);
     selection.compile_commands = database.path;
   } else if (paths.empty()) {
-    throw Error("nothing to analyze: name .cu files, or a build folder that has a compile_commands.json with -p");
+    throw Error(
+        "nothing to analyze: name .cu files, or a build folder that has a compile_commands.json with -p, or "
+        "run your build once as in `culens capture make`");
   }
-  if (const auto others = std::ranges::count_if(database.other_compilers, is_wanted); others > 0)
-    selection.notes.push_back(
-        fmt::format("left out {} that neither nvcc nor Clang compiles", counted(others, "CUDA file")));
+  std::erase_if(database.skipped, [&](const SkippedFile& skipped) { return !is_wanted(skipped.file); });
+  for (const SkippedFile& skipped : database.skipped)
+    selection.notes.push_back(fmt::format("left out {}, which looks like CUDA: {}",
+                                          nameUnder(project.root, skipped.file), skipped.reason));
 
   // Flags in the settings are written for the root, those on the command line for the working folder.
   const fs::path directory = query.flags.empty() ? project.root : resolvePath(".", fs::current_path());
@@ -151,6 +154,9 @@ UnitSelection selectUnits(const UnitQuery& query, const Project& project) {
     for (const fs::path& file : cudaFilesIn(path))
       database.commands.push_back({.file = file, .directory = directory});
   }
+  if (database.commands.empty() && !database.skipped.empty())
+    throw Error("{} has no command that culens can take, and {}; `culens capture` sees what a build really runs",
+                database.path.string(), selection.notes.front());
   if (database.commands.empty())
     throw Error("{} has no command that compiles CUDA; is the project configured with CUDA on?",
                 database.path.string());
@@ -168,14 +174,30 @@ UnitSelection selectUnits(const UnitQuery& query, const Project& project) {
 
 std::vector<Arch> parseArchs(const std::vector<std::string>& names) {
   std::vector<Arch> archs;
+  const auto add = [&](const Arch& arch) {
+    if (std::ranges::count(archs, arch) == 0)
+      archs.push_back(arch);
+  };
   for (const std::string& name : names) {
-    const auto arch = parseArch(name);
-    if (!arch)
-      throw Error("'{}' is no architecture; write one such as sm_90, 90 or 9.0, and give nvcc's own words after "
-                  "`--`, as in `-- -arch=native`",
-                  name);
-    if (std::ranges::count(archs, *arch) == 0)
-      archs.push_back(*arch);
+    // CMake divides a list with semicolons, and PyTorch with those or blanks.
+    std::string list = lowercase(name);
+    if (!parseArch(list))
+      std::ranges::replace_if(list, [](char c) { return c == ' ' || c == ','; }, ';');
+    const bool is_blank = list.find_first_not_of(';') == std::string::npos;
+    for (std::string_view word : split(list, ';')) {
+      if (word.empty() && !is_blank)
+        continue;
+      const bool with_ptx = word.ends_with("+ptx");
+      word.remove_suffix(with_ptx ? 4 : 0);
+      const auto arch = parseArch(word);
+      if (!arch)
+        throw Error("'{}' is no architecture; write one such as sm_90, 90 or 9.0, and give nvcc's own words after "
+                    "`--`, as in `-- -arch=native`",
+                    contains(list, ";") ? word : name);
+      add(*arch);
+      if (with_ptx)
+        add({arch->number, arch->suffix, true});
+    }
   }
   return archs;
 }

@@ -5,35 +5,27 @@
 #include "analyzer/toolchain/driver.h"
 #include "analyzer/toolchain/nvcc_translation.h"
 
-#include <llvm/Support/Allocator.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Error.h>
-
 #include <algorithm>
 
 namespace culens {
 namespace {
 
-std::vector<std::string> withResponseFiles(const CompileCommand& command) {
-  llvm::SmallVector<const char*> words;
-  for (const std::string& word : command.arguments)
-    words.push_back(word.c_str());
-  llvm::BumpPtrAllocator memory;
-  llvm::cl::ExpansionContext context(memory, llvm::cl::TokenizeGNUCommandLine);
-  if (llvm::Error failure = context.setCurrentDir(command.directory.native()).expandResponseFiles(words))
-    throw Error("{}", llvm::toString(std::move(failure)));
-  return {words.begin(), words.end()};
-}
-
 bool isTarget(std::string_view word) {
   return word.starts_with("--offload-arch=") || word.starts_with("--cuda-gpu-arch=");
 }
 
-/// Chooses the product, or writes beside it.
+/// Another source, or what a command that also links gives to the linker.
+bool isOtherInput(const fs::path& word) {
+  return hasCudaExtension(word) || hasCxxExtension(word) || word.extension() == ".c" || word.extension() == ".o" ||
+         word.extension() == ".a" || word.extension() == ".so";
+}
+
+/// Chooses or links the product, or writes beside it.
 bool isAboutOutput(std::string_view word) {
   return word == "-c" || word == "-S" || word == "-emit-llvm" || word == "-MD" || word == "-MMD" ||
          word == "-MP" || word.ends_with("-device-only") || word.starts_with("-save-temps") ||
-         word.starts_with("-ftime-trace") || word.starts_with("-Wp,-M");
+         word.starts_with("-ftime-trace") || word.starts_with("-l") || word.starts_with("-Wl,") ||
+         (word.starts_with("-L") && word.size() > 2) || word.starts_with("-Wp,-M");
 }
 
 bool has(const PlannedStep& step, std::string_view word) { return std::ranges::count(step.arguments, word) > 0; }
@@ -109,13 +101,14 @@ Invocation makeClangInvocation(const CompileCommand& command, const InvocationCh
     words.insert(words.end(), {"-Xarch_device", "-gline-directives-only"});
   for (std::size_t index = 0; index < given.size(); ++index) {
     const std::string& word = given[index];
-    if (word == "-o" || word == "-MF" || word == "-MT" || word == "-MQ" || word == "-MJ" || word == "-x")
+    if (word == "-o" || word == "-MF" || word == "-MT" || word == "-MQ" || word == "-MJ" || word == "-x" ||
+        word == "--language")
       ++index;
     else if ((word == "-include" || word == "-D") && index + 1 < given.size())
       words.insert(words.end(), {word, given[++index]});
     else if (!word.starts_with('-') && resolvePath(word, command.directory) == command.file)
       invocation.source = word;
-    else if (!isAboutOutput(word) && (word.starts_with('-') || !hasCudaExtension(word)) &&
+    else if (!isAboutOutput(word) && (word.starts_with('-') || !isOtherInput(word)) &&
              (!isTarget(word) || changes.archs.empty()))
       words.push_back(word);
   }

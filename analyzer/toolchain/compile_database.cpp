@@ -1,9 +1,8 @@
 #include "analyzer/toolchain/compile_database.h"
 
 #include "analyzer/support/error.h"
+#include "analyzer/support/process.h"
 #include "analyzer/support/text.h"
-#include "analyzer/toolchain/driver.h"
-#include "analyzer/toolchain/nvcc_options.h"
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <nlohmann/json.hpp>
@@ -20,9 +19,10 @@ using Json = nlohmann::json;
 constexpr std::int64_t max_database_bytes = std::int64_t{512} << 20;
 constexpr int max_nesting = 32;
 constexpr std::string_view database_name = "compile_commands.json";
+constexpr std::string_view ninja_file_name = "build.ninja";
 
 /// The entries with only the keys that Clang's loader knows: it rejects a whole database for one that it does not.
-std::string standardEntries(const fs::path& path) {
+std::string standardEntries(std::string_view text, const fs::path& path) {
   Json entries = Json::array();
   const auto keep = [&](int depth, Json::parse_event_t event, Json& value) {
     if (depth > max_nesting)
@@ -37,7 +37,7 @@ std::string standardEntries(const fs::path& path) {
   };
   Json rest;
   try {
-    rest = Json::parse(readFile(path, max_database_bytes), keep);
+    rest = Json::parse(withoutByteOrderMark(text), keep);
   } catch (const Json::exception& failure) {
     const std::string_view reason = failure.what();
     throw Error("{} is not valid JSON in UTF-8:{}", path.string(), reason.substr(reason.find(']') + 1));
@@ -55,93 +55,82 @@ std::string standardEntries(const fs::path& path) {
   return entries.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-/// Not one of the runs that nvcc or Clang's own driver starts, which Bear records too.
-bool isClangCudaCompile(const clang::tooling::CompileCommand& entry, const std::string& program) {
-  const OptionalText language = argumentValue(entry.CommandLine, "-x");
-  const auto has = [&](const char* word) { return std::ranges::count(entry.CommandLine, word) > 0; };
-  return &driverOf(program) == &clangDriver() && !has("-cc1") && !has("-E") && !has("--cuda-host-only") &&
-         (language ? language == "cuda" : hasCudaExtension(entry.Filename) || has("-xcuda"));
-}
-
-bool isNvcc(const std::string& program) {
-  return contains(lowercase(fs::path(program).filename().string()), "nvcc");
-}
-
-bool isHostCompiler(const std::string& program) {
-  const std::string name = fs::path(program).filename();
-  return contains(name, "clang") || contains(name, "++") || contains(name, "gcc") || contains(name, "hipcc") ||
-         name == "cc";
+/// Ninja prints its commands and runs none of them.
+std::string askNinja(const fs::path& file) {
+  const ProcessResult ninja =
+      runProcess({{"ninja", "-f", file.filename(), "-t", "compdb", "-x"}, file.parent_path()},
+                 {.timeout = std::chrono::minutes(5), .output_bytes = max_database_bytes});
+  if (ninja.ending == ProcessResult::Ending::not_started)
+    throw Error("reading {} takes ninja, which is not on PATH; install it, as with `pip install ninja`",
+                file.string());
+  if (!ninja.succeeded())
+    throw Error("`ninja -t compdb` {} for {}: {}", ninja.describeEnding(), file.string(),
+                trim(std::string_view(ninja.errors).substr(0, ninja.errors.find('\n'))));
+  return ninja.output;
 }
 
 } // namespace
 
-bool isCompilerLauncher(const std::string& word) {
-  const std::string name = fs::path(word).filename();
-  return name == "ccache" || name == "sccache" || name == "distcc" || name == "icecc" || name == "buildcache" ||
-         name == "culens" || word == "record";
-}
-
-bool compilesCuda(const CompileCommand& command) {
-  NvccOptions options;
-  try {
-    options = parseNvccOptions(command.arguments, command.directory);
-  } catch (const Error&) {
-    // The unit reports this when it is compiled. Until then, only its name can tell.
-    return hasCudaExtension(command.file) || std::ranges::count(command.arguments, "cu") > 0;
-  }
-  const NvccOption* mode = options.last(OptionRole::mode);
-  if (mode != nullptr && (mode->name == "--preprocess" || contains(mode->name, "dependencies")))
-    return false;
-  const NvccOption* language = options.last(OptionRole::language);
-  return language != nullptr ? language->value == "cu" : hasCudaExtension(command.file);
-}
-
-bool hasCudaExtension(const fs::path& file) { return lowercase(file.extension().string()) == ".cu"; }
-
 CompileDatabase readCompileDatabase(const fs::path& path) {
-  CompileDatabase database{.path = fs::absolute(isFolder(path) ? path / database_name : path)};
-  if (!isFile(database.path))
-    throw Error(
-        "no compile database at {}; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and Bear with "
-        "`bear -- make`",
-        database.path.string());
-  const std::string entries = standardEntries(database.path);
+  const fs::path file = fs::absolute(compileDatabaseAt(path));
+  if (!isFile(file))
+    throw Error("no compile database at {}; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and for any "
+                "other build there is `culens capture`, as in `culens capture make`",
+                file.string());
+  return parseCompileDatabase(file.extension() == ".ninja" ? askNinja(file) : readFile(file, max_database_bytes),
+                              file);
+}
+
+CompileDatabase parseCompileDatabase(std::string_view text, const fs::path& path) {
+  const std::string entries = standardEntries(text, path);
   std::string reason;
   const auto loaded = clang::tooling::JSONCompilationDatabase::loadFromBuffer(
       entries, reason, clang::tooling::JSONCommandLineSyntax::Gnu);
   if (!loaded)
-    throw Error("{} is no compile database: {}", database.path.string(), reason);
+    throw Error("{} is no compile database: {}", path.string(), reason);
 
+  CompileDatabase database{.path = path};
   for (const clang::tooling::CompileCommand& entry : loaded->getAllCompileCommands()) {
-    const auto program = std::ranges::find_if_not(entry.CommandLine, isCompilerLauncher);
-    if (program == entry.CommandLine.end())
-      continue;
-    const bool by_nvcc = isNvcc(*program) || (hasCudaExtension(entry.Filename) && !isHostCompiler(*program));
-    const bool by_clang = isClangCudaCompile(entry, *program);
-    if (!by_nvcc && !by_clang && !hasCudaExtension(entry.Filename))
-      continue;
-    CompileCommand command{resolvePath(entry.Filename, entry.Directory),
-                           resolvePath(entry.Directory, "/"),
-                           *program,
-                           {program + 1, entry.CommandLine.end()}};
-    if (!by_nvcc && !by_clang)
-      database.other_compilers.push_back(command.file);
-    else if (by_clang || compilesCuda(command))
-      database.commands.push_back(std::move(command));
+    CudaCompiles found =
+        findCudaCompiles(entry.CommandLine, entry.Directory, resolvePath(entry.Filename, entry.Directory));
+    std::ranges::move(found.commands, std::back_inserter(database.commands));
+    std::ranges::move(found.skipped, std::back_inserter(database.skipped));
   }
   // Bear also records the host compiler runs that nvcc starts.
-  std::set<fs::path> compiled;
+  std::set<fs::path> named;
   for (const CompileCommand& command : database.commands)
-    compiled.insert(command.file);
-  std::erase_if(database.other_compilers, [&](const fs::path& file) { return compiled.contains(file); });
+    named.insert(command.file);
+  std::erase_if(database.skipped, [&](const SkippedFile& skipped) { return !named.insert(skipped.file).second; });
   return database;
 }
 
+std::string compileDatabaseText(const std::vector<CompileCommand>& commands) {
+  Json entries = Json::array();
+  for (const CompileCommand& command : commands) {
+    std::vector<std::string> words = command.arguments;
+    words.insert(words.begin(), command.compiler);
+    entries.push_back(
+        {{"directory", command.directory.string()}, {"file", command.file.string()}, {"arguments", words}});
+  }
+  return entries.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+fs::path compileDatabaseAt(const fs::path& path) {
+  if (!isFolder(path))
+    return path;
+  return !isFile(path / database_name) && isFile(path / ninja_file_name) ? path / ninja_file_name
+                                                                         : path / database_name;
+}
+
 std::optional<fs::path> findCompileDatabase(const fs::path& root) {
+  const fs::path captured = root / captured_commands_name;
+  std::error_code ignored;
   for (const char* folder : {".", "build", "builddir", "out", "build/Release", "cmake-build-release"})
-    if (const fs::path candidate = root / folder / database_name; isFile(candidate))
+    if (const fs::path candidate = root / folder / database_name;
+        isFile(candidate) &&
+        (!isFile(captured) || fs::last_write_time(captured, ignored) < fs::last_write_time(candidate, ignored)))
       return candidate.lexically_normal();
-  return std::nullopt;
+  return isFile(captured) ? std::optional(captured.lexically_normal()) : std::nullopt;
 }
 
 } // namespace culens

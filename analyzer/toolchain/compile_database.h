@@ -1,37 +1,29 @@
 #pragma once
 
 #include "analyzer/model/run.h"
-#include "analyzer/support/files.h"
+#include "analyzer/toolchain/build_command.h"
 
 namespace culens {
 
-/// How one CUDA file is compiled.
-struct CompileCommand {
-  fs::path file; ///< Absolute, with links resolved.
-  fs::path directory;
-  std::string compiler;
-  std::vector<std::string> arguments; ///< After the compiler's name.
-
-  bool operator==(const CompileCommand&) const = default;
-};
-
 struct CompileDatabase {
   fs::path path;
-  std::vector<CompileCommand> commands;  ///< The entries that nvcc or Clang compiles as CUDA, in order.
-  std::vector<fs::path> other_compilers; ///< CUDA files that something else compiles.
+  std::vector<CompileCommand> commands; ///< The entries that nvcc or Clang compiles as CUDA, in order.
+  std::vector<SkippedFile> skipped;
 };
 
-/// Reads a compile_commands.json, given the file or its folder.
+/// Where `culens capture` leaves a build's commands, from the project's root.
+inline constexpr const char* captured_commands_name = ".culens/compile_commands.json";
+
+/// Reads a compile_commands.json or a build.ninja, given the file or its folder. For the second it starts Ninja.
 [[nodiscard]] CompileDatabase readCompileDatabase(const fs::path& path);
-/// Looks in the project's root and in its usual build folders.
+/// `path` is where the text is from, for messages and for relative folders.
+[[nodiscard]] CompileDatabase parseCompileDatabase(std::string_view text, const fs::path& path);
+[[nodiscard]] std::string compileDatabaseText(const std::vector<CompileCommand>& commands);
+
+/// The file that `readCompileDatabase` reads for a path.
+[[nodiscard]] fs::path compileDatabaseAt(const fs::path& path);
+/// Looks in the project's root and in its usual build folders. Captured commands win if they are newer.
 [[nodiscard]] std::optional<fs::path> findCompileDatabase(const fs::path& root);
-
-[[nodiscard]] bool hasCudaExtension(const fs::path& file);
-
-/// A word before the compiler, such as ccache, whose hit would replay old statistics and keep no files.
-[[nodiscard]] bool isCompilerLauncher(const std::string& word);
-/// Whether an nvcc command makes device code.
-[[nodiscard]] bool compilesCuda(const CompileCommand& command);
 
 /// One unit to analyze.
 struct UnitRequest {

@@ -27,7 +27,7 @@ Invocation makeInvocation(const CompileCommand& command, const InvocationChanges
 Plan askForPlan(const Invocation& invocation, const PlanRequest& request, const PlannedStep& whole,
                 const char* dry_run_flag, Plan (*parse)(std::string_view, const fs::path&, bool)) {
   Command command{whole.arguments, invocation.directory, jobEnvironment(request.job_folder)};
-  command.arguments.emplace_back(dry_run_flag);
+  invocation.addFlags(command, request.job_folder, {dry_run_flag});
   ProcessResult dry_run = request.run(command);
   Plan plan;
   try {

@@ -224,10 +224,17 @@ NvccOptions parseNvccOptions(const std::vector<std::string>& arguments, const fs
 
 NvccOptions parseNvccOptionsWithEnvironment(const std::vector<std::string>& arguments, const fs::path& directory) {
   Parser parser(directory);
-  parser.read(splitOptionsText(environmentValue("NVCC_PREPEND_FLAGS")), 0);
+  parser.read(splitFlagVariable(environmentValue("NVCC_PREPEND_FLAGS")));
   parser.read(arguments);
-  parser.read(splitOptionsText(environmentValue("NVCC_APPEND_FLAGS")), 0);
+  parser.read(splitFlagVariable(environmentValue("NVCC_APPEND_FLAGS")));
   return parser.take();
+}
+
+std::vector<std::string> splitFlagVariable(std::string_view text) {
+  std::vector<std::string> words;
+  for (Word& word : splitOptionsText(text))
+    words.push_back(std::move(word.file_text));
+  return words;
 }
 
 bool isRelocatable(const std::vector<std::string>& arguments) {
@@ -236,6 +243,8 @@ bool isRelocatable(const std::vector<std::string>& arguments) {
     const std::string& word = arguments[index];
     if (word == "-dc" || word == "--device-c" || word == "-fgpu-rdc" || word == "-fcuda-rdc")
       relocatable = true;
+    else if (word == "-dw" || word == "--device-w" || word == "-fno-gpu-rdc")
+      relocatable = false;
     else if (const auto [row, value] = lookUp(word); row != nullptr && row->short_name == "-rdc")
       relocatable = value.value_or(index + 1 < arguments.size() ? arguments[index + 1] : "") == "true";
   }

@@ -45,7 +45,11 @@ struct NvccOptions {
 [[nodiscard]] NvccOptions parseNvccOptionsWithEnvironment(const std::vector<std::string>& arguments,
                                                           const fs::path& directory);
 
-/// Whether the arguments, of nvcc, NVRTC or Clang, ask for code that a device link finishes.
+/// Splits NVCC_APPEND_FLAGS or NVCC_PREPEND_FLAGS as nvcc does: double quotes group, and stay in the word.
+[[nodiscard]] std::vector<std::string> splitFlagVariable(std::string_view text);
+
+/// Whether the arguments, of nvcc, NVRTC or Clang, ask for code that a device link finishes. Options files
+/// are not read.
 [[nodiscard]] bool isRelocatable(const std::vector<std::string>& arguments);
 
 } // namespace culens

@@ -1,7 +1,6 @@
 #include "analyzer/toolchain/nvcc_whole.h"
 
 #include "analyzer/support/text.h"
-#include "analyzer/toolchain/nvcc_options.h"
 
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
@@ -40,6 +39,8 @@ std::vector<TimedStep> parseStepTimes(std::string_view table, const fs::path& jo
     llvm::StringRef(line).split(cells, " , ");
     double wall_ms = 0;
     const auto phase = cells.size() == 8 ? phaseNamed(cells[1].trim()) : std::nullopt;
+    if (phase == Phase::nvlink)
+      break;
     if (!phase || cells[6].trim().getAsDouble(wall_ms))
       continue;
     const bool per_target = phase == Phase::cicc || phase == Phase::ptxas;
@@ -49,8 +50,7 @@ std::vector<TimedStep> parseStepTimes(std::string_view table, const fs::path& jo
   return steps;
 }
 
-void addTimedSteps(Plan& plan, const std::vector<TimedStep>& steps) {
-  const bool relocatable = isRelocatable(plan.step(0).arguments);
+void addTimedSteps(Plan& plan, const std::vector<TimedStep>& steps, bool relocatable) {
   std::map<fs::path, int> writers;
   for (const TimedStep& timed : steps) {
     const int index = static_cast<int>(plan.steps.size());

@@ -15,10 +15,10 @@ struct TimedStep {
   double wall_ms = 0;
 };
 
-/// Reads the table that `nvcc --time` writes. A step that failed has no row.
+/// Reads the table that `nvcc --time` writes. A step that failed has no row, and those of a link are left out.
 [[nodiscard]] std::vector<TimedStep> parseStepTimes(std::string_view table, const fs::path& job_folder);
 
 /// Appends the steps that ran, and the targets that they made code for, to a plan whose first step is nvcc.
-void addTimedSteps(Plan& plan, const std::vector<TimedStep>& steps);
+void addTimedSteps(Plan& plan, const std::vector<TimedStep>& steps, bool relocatable);
 
 } // namespace culens

@@ -16,7 +16,7 @@ bool isDevicePassMacro(std::string_view macro) {
 
 } // namespace
 
-PreprocessorFlags readPreprocessorFlags(const PlannedStep& preprocess, const fs::path& directory) {
+PreprocessorFlags readPreprocessorFlags(const PlannedStep& preprocess, const fs::path& /*directory*/) {
   PreprocessorFlags flags;
   const std::vector<std::string>& words = preprocess.arguments;
   for (std::size_t index = 1; index < words.size(); ++index) {
@@ -37,8 +37,6 @@ PreprocessorFlags readPreprocessorFlags(const PlannedStep& preprocess, const fs:
     std::string value = word.substr(option->size() + (word.starts_with("--sysroot=") ? 1 : 0));
     if (value.empty() && index + 1 < words.size())
       value = words[++index];
-    if (is_folder)
-      flags.search_folders.push_back(resolvePath(value, directory));
     if (*option != "-D" || !isDevicePassMacro(value))
       flags.host_view.insert(flags.host_view.end(), {std::string(*option), value});
   }

@@ -6,7 +6,6 @@ namespace culens {
 
 /// The user's flags as nvcc itself translated them for the host's preprocessor.
 struct PreprocessorFlags {
-  std::vector<fs::path> search_folders; ///< Absolute.
   /// Macros, include paths, the language standard and the like, in GCC's spelling and without `__CUDA_ARCH__`.
   std::vector<std::string> host_view;
 };

@@ -11,7 +11,7 @@ namespace {
 
 Arch ownTargetOf(const fs::path& file) {
   const std::string text = readFile(file);
-  for (std::string_view line : splitLines(text))
+  for (std::string_view line : splitLines(withoutByteOrderMark(text)))
     if (line = trim(line); consumePrefix(line, ".target")) {
       line = trim(line);
       if (const auto arch = parseArch(line.substr(0, line.find_first_of(", \t/"))))
@@ -36,7 +36,8 @@ Invocation makePtxInvocation(const CompileCommand& command, const InvocationChan
     archs.push_back(ownTargetOf(command.file));
   for (const Arch& arch : archs) {
     const std::string name = arch.realName();
-    invocation.options.push_back({.role = OptionRole::target, .value = name, .words = {"-arch=" + name}});
+    if (std::ranges::count(invocation.options, name, &NvccOption::value) == 0)
+      invocation.options.push_back({.role = OptionRole::target, .value = name, .words = {"-arch=" + name}});
   }
   return invocation;
 }
@@ -44,9 +45,10 @@ Invocation makePtxInvocation(const CompileCommand& command, const InvocationChan
 Plan planPtx(const Invocation& invocation, const fs::path& job_folder) {
   Plan plan{.environment = {{"_HERE_", invocation.compiler.parent_path()}}};
   // ptxas refuses a byte order mark.
-  const fs::path ptx = job_folder / "input.ptx";
+  const fs::path ptx = job_folder / fs::path(invocation.source).filename();
   const std::string text = readFile(invocation.source);
   writeFile(ptx, replaceAll(withoutByteOrderMark(text), "\r\n", "\n"));
+  const std::string virtual_arch = ownTargetOf(invocation.source).virtualName();
   std::vector<std::string> shared{invocation.compiler, "-v"};
   for (const NvccOption& option : invocation.options)
     if (option.role != OptionRole::target)
@@ -61,7 +63,7 @@ Plan planPtx(const Invocation& invocation, const fs::path& job_folder) {
     step.arguments.insert(step.arguments.end(), {option.words.front(), ptx, "-o", cubin});
     plan.targets.push_back(
         {.arch = option.value,
-         .virtual_arch = ownTargetOf(ptx).virtualName(),
+         .virtual_arch = virtual_arch,
          .ptx_step = index,
          .ptxas = index,
          .relocatable = std::ranges::count(shared, "-c") + std::ranges::count(shared, "--compile-only") > 0,

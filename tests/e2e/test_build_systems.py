@@ -107,3 +107,68 @@ def test_init_writes_settings_that_work(sources):
     assert '\ncompile_commands = "build/compile_commands.json"' in (sources.root / "culens.toml").read_text()
     expect_the_flags_were_used(sources)
     assert "already" in sources.refusal("init")
+
+
+def test_a_folder_with_only_a_ninja_file(sources):
+    """As PyTorch's extension builder writes it, with its quotes."""
+    sources.write(
+        "extension/build.ninja",
+        f"""ninja_required_version = 1.3
+nvcc = nvcc
+cuda_cflags = '-I{sources.root}/in clude' -DFACTOR=3 '-DTYPE="_gcc"' --compiler-options ''"'"'-fPIC'"'"'' $
+  -gencode=arch=compute_86,code=sm_86 -c
+
+rule cuda_compile
+  depfile = $out.d
+  deps = gcc
+  command = $nvcc --generate-dependencies-with-compile --dependency-output $out.d $cuda_cflags -c $in -o $out
+rule link
+  command = c++ $in -shared -o $out
+
+build k.cuda.o: cuda_compile {sources.root}/k.cu
+build k.so: link k.cuda.o
+default k.so
+""",
+    )
+    expect_the_flags_were_used(sources, "-p", "extension")
+    assert [file.name for file in (sources.root / "extension").iterdir()] == ["build.ninja"]
+    sources.write("extension/build.ninja", "build")
+    assert "build.ninja:1" in sources.refusal("analyze", "-p", "extension")
+
+
+def test_a_wrapper_that_hands_unknown_flags_to_the_host_compiler(sources):
+    """Kokkos's works so. It also compiles every C++ file as CUDA, and has a target of its own."""
+    sources.script(
+        "nvcc_wrapper",
+        """arch=-arch=sm_75
+while [ $# -gt 0 ]; do
+  case $1 in
+    -arch=*|-gencode=*) arch=$1 ;;
+    -o) own="$own $1 $2"; shift ;;
+    -c|-D*|*.cpp) own="$own $1" ;;
+    *) own="$own -Xcompiler $1" ;;
+  esac
+  shift
+done
+exec nvcc $arch -I 'in clude' -x cu $own""",
+    )
+    (sources.root / "k.cu").rename(sources.root / "k.cpp")
+    entries = [
+        {"directory": ".", "file": "k.cpp", "command": "./nvcc_wrapper -fPIC -DFACTOR=3 -c k.cpp -o k.o"},
+        {"directory": ".", "file": "other.cpp", "command": "c++ -arch=sm_86 -c other.cpp"},
+    ]
+    sources.write("compile_commands.json", json.dumps(entries))
+    expect_the_flags_were_used(sources, "--arch", "86")
+    assert "left out other.cpp" in sources.culens("analyze", "--device-only", "--arch", "86").stderr
+
+
+def test_lists_of_targets_as_cmake_and_pytorch_write_them(project):
+    project.write("k.ptx", ".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k() { ret; }\n")
+    for archs in ("80;86", "8.0 8.6+PTX", "80-real;86;"):
+        assert [k["arch"] for k in project.json("analyze", "k.ptx", "--arch", archs)["kernels"]] == [
+            "sm_80",
+            "sm_86",
+        ]
+    assert "'nine' is no architecture" in project.refusal("analyze", "k.ptx", "--arch", "80;nine")
+    project.write("k.ptx", "")
+    assert "/k.ptx has no .target" in project.refusal("analyze", "k.ptx", "--arch", "80")
