@@ -17,6 +17,7 @@ namespace culens {
 namespace {
 
 constexpr double first = std::numeric_limits<double>::infinity();
+constexpr int max_attempts = 3;
 
 } // namespace
 
@@ -27,6 +28,28 @@ double estimateMs(const PastCosts& past, const fs::path& file) {
   std::error_code error;
   const std::uintmax_t bytes = fs::file_size(file, error);
   return past.empty() ? 5000 + (error ? 0 : static_cast<double>(bytes) / 2) : total;
+}
+
+void readUnit(Compilation& compilation, UnitFiles& files, const std::optional<SourceIndex>& source, Unit& unit) {
+  if (source)
+    files.addRead(compilation, source->files);
+  harvest(compilation, files, unit);
+  if (source)
+    addSourceFacts(*source, files, unit.facts.edit());
+  else if (compilation.traits().has_host_code)
+    unit.facts.edit().outcome.source_note = source_not_read;
+}
+
+void disownEditedFiles(const std::set<std::string>& edited, UnitFacts& facts) {
+  std::erase_if(facts.sources, [&](const SourceFile& source) { return edited.contains(source.file); });
+  std::erase_if(facts.suppressions, [&](const Suppression& comment) { return edited.contains(comment.file); });
+  for (const std::string& file : edited)
+    facts.diagnostics.push_back({.severity = Severity::warning,
+                                 .phase = Phase::preprocess,
+                                 .file = file,
+                                 .message =
+                                     "this file changed while it was compiled, so the figures may be those of "
+                                     "its earlier text; analyze it again"});
 }
 
 void UnitJob::schedule(Scheduler& scheduler) {
@@ -50,6 +73,11 @@ void UnitJob::lookUp(Scheduler& scheduler) {
     return;
   }
   settings_ = settingsManifest(context_, request_.name, invocation);
+  if (const auto& built = context_.options.built)
+    if (const auto found = built->records.find(builtManifest(settings_).key()); found != built->records.end()) {
+      listener_.on_end(found->second);
+      return;
+    }
   const CacheLookup lookup = lookUpUnit(context_, request_.name, settings_);
   if (lookup.result) {
     UnitRecord record = newRecord({.name = request_.name, .cached = true});
@@ -92,22 +120,26 @@ void UnitJob::open(Scheduler& scheduler, Invocation invocation) {
     tasks.push_back(scheduler.add({.run = [this] { source_ = indexUnit(*compilation_); },
                                    .urgency = {estimated_ms_, total_ms / 4},
                                    .in_process = true}));
-  scheduler.add({.run = [this] { finish(); }, .urgency = {first, 0}, .in_process = true}, tasks);
+  scheduler.add({.run = [this, &scheduler] { finish(scheduler); }, .urgency = {first, 0}, .in_process = true},
+                tasks);
 }
 
-void UnitJob::finish() {
+void UnitJob::finish(Scheduler& scheduler) {
   const std::unique_ptr<Compilation> compilation = std::move(compilation_);
   UnitRecord record;
   if (!context_.cancellation.requested()) {
     Unit unit{.name = request_.name, .reason = reason_};
     UnitFiles files(*compilation);
-    harvest(*compilation, files, unit);
-    if (const auto source = std::exchange(source_, std::nullopt))
-      addSourceFacts(*source, files, unit.facts.edit());
-    else if (compilation->traits().has_host_code)
-      unit.facts.edit().outcome.source_note = source_not_read;
-    const bool cacheable = unit.facts->outcome.status == Status::ok && !unit.facts->outcome.fallback &&
-                           !compilation->traits().hides_includes && !disassemblyFailed(*unit.facts);
+    readUnit(*compilation, files, std::exchange(source_, std::nullopt), unit);
+    // Asked after the sources were read, so that no edit falls between the two.
+    const std::set<std::string> edited = editedFiles(*compilation, files, seen_sources_);
+    if (!edited.empty() && ++attempts_ < max_attempts) {
+      reason_ = *edited.begin() + " changed while it was compiled";
+      open(scheduler, compilation->invocation);
+      return;
+    }
+    disownEditedFiles(edited, unit.facts.edit());
+    const bool cacheable = unit.facts->outcome.status == Status::ok && !disassemblyFailed(*unit.facts);
     record = newRecord(std::move(unit));
     if (cacheable)
       record.cache_entry = cacheEntryOf(settings_, *compilation, files);

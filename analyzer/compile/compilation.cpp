@@ -7,6 +7,8 @@
 #include "analyzer/toolchain/nvcc_whole.h"
 
 #include <algorithm>
+#include <csignal>
+#include <cstring>
 #include <utility>
 
 namespace culens {
@@ -50,6 +52,8 @@ Compilation::Compilation(CompileContext& shared, Invocation command, const std::
   const double start_ms = context.elapsedMs();
   const auto ask = [&](const Command& dry_run) { return context.runner(dry_run, context.limits()); };
   plan = invocation.driver->plan(invocation, {folder_, context.options.device_only, ask});
+  if (plan.refusal)
+    requireRoom(folder_, *plan.refusal);
   if (own_folder_)
     for (const fs::directory_entry& file : fs::directory_iterator(folder_))
       if (!file.path().filename().string().starts_with('.'))
@@ -84,9 +88,11 @@ const StepResult& Compilation::run(int step) {
     return outcome;
   if (plan.not_understood) {
     Command command = commandFor(planned.arguments);
-    command.arguments.insert(command.arguments.end(), {"--time", folder_ / times_file_name});
+    invocation.addFlags(command, folder_, {"--time", folder_ / times_file_name});
     const double start_ms = context.elapsedMs();
-    readWhole(context.runner(command, context.limits()), start_ms);
+    const ProcessResult nvcc = context.runner(command, context.limits());
+    requireRoom(folder_, nvcc);
+    readWhole(nvcc, start_ms);
     return results.front();
   }
 
@@ -118,8 +124,9 @@ const StepResult& Compilation::runAgain(int step, const std::vector<std::string>
 
 const StepResult& Compilation::start(int step, std::vector<std::string> arguments, const ProcessLimits& limits) {
   const double start_ms = context.elapsedMs();
-  StepResult& outcome = results[static_cast<std::size_t>(step)] =
-      stepResultOf(context.runner(commandFor(std::move(arguments)), limits), step, start_ms);
+  const ProcessResult process = context.runner(commandFor(std::move(arguments)), limits);
+  requireRoom(folder_, process);
+  StepResult& outcome = results[static_cast<std::size_t>(step)] = stepResultOf(process, step, start_ms);
   if (outcome.status == Status::ok)
     outcome.output_bytes = sizeOf(plan.step(step).product);
   return outcome;
@@ -136,7 +143,7 @@ void Compilation::readWhole(const ProcessResult& nvcc, double start_ms) {
   results = {whole};
 
   const std::vector<TimedStep> steps = parseStepTimes(isFile(times) ? readFile(times) : "", folder());
-  addTimedSteps(plan, steps);
+  addTimedSteps(plan, steps, invocation.relocatable());
   std::vector<std::string_view> ptxas_logs = splitPtxasLogs(whole.log);
   for (const TimedStep& step : steps) {
     StepResult result{.status = Status::ok,
@@ -186,11 +193,19 @@ std::vector<fs::path> Compilation::filesUsedBy(const PlannedStep& step) const {
     if (const auto back_end = context.hostCompilerAt(files.front()).back_end)
       files.push_back(*back_end);
   const fs::path source = resolvePath(invocation.source, invocation.directory);
-  for (const std::string& argument : step.arguments) {
-    // Such as `--options-file=NAME` or `@NAME`, passed through to the tool.
-    const fs::path named = invocation.directory / argument.substr(argument.find_first_of("=@") + 1);
-    if (isFile(named) && !isWithin(named, folder()) && resolvePath(named, "/") != source)
-      files.push_back(named);
+  // Such as `--options-file=NAME` or `@NAME`, passed through to the tool. One options file may name another.
+  std::vector<std::string> words = step.arguments;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const std::string word = words[index];
+    const fs::path named = invocation.directory / word.substr(word.find_first_of("=@") + 1);
+    if (!isFile(named) || isWithin(named, folder()) || resolvePath(named, "/") == source ||
+        std::ranges::count(files, named) > 0)
+      continue;
+    files.push_back(named);
+    const std::string before = index > 0 ? words[index - 1] : "";
+    if (word.starts_with('@') || word.starts_with("-optf") || word.starts_with("--options-file") ||
+        before == "-optf" || before == "--options-file")
+      std::ranges::move(splitFlagVariable(readFile(named)), std::back_inserter(words));
   }
   return files;
 }
@@ -228,6 +243,21 @@ UnitRecord Compilation::takeRecord() {
 
 std::vector<std::string> keepingFlags(const fs::path& folder) {
   return {"--keep", "--keep-dir", folder, "--time", folder / times_file_name};
+}
+
+void requireRoom(const fs::path& folder, const ProcessResult& tool) {
+  // Some tools say nothing of a failed write. One that does may also have removed its output, and so made room.
+  constexpr std::uintmax_t least_bytes = 64 << 10;
+  std::error_code error;
+  if (const fs::space_info space = fs::space(folder, error);
+      !error && space.capacity > 0 && space.available < least_bytes)
+    throw fullTemporaryFolder(std::strerror(ENOSPC));
+  if (tool.succeeded())
+    return;
+  for (const std::string_view cause :
+       {std::strerror(ENOSPC), std::strerror(EDQUOT), std::strerror(EFBIG), strsignal(SIGXFSZ)})
+    if (contains(tool.errors, cause) || contains(tool.describeEnding(), cause))
+      throw fullTemporaryFolder(cause);
 }
 
 StepResult stepResultOf(const ProcessResult& process, int step, double start_ms) {

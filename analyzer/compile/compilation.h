@@ -64,7 +64,7 @@ public:
 
   CompileContext& context;
   const Invocation invocation;
-  const FileStates::Time started_at = FileStates::now();
+  FileStates::Time started_at = FileStates::now(); ///< Before any file was read.
   Plan plan;
   std::vector<StepResult> results; ///< One for each step of the plan.
 
@@ -86,6 +86,10 @@ private:
 
 /// The flags with which nvcc leaves its files and its steps' times in `folder`.
 [[nodiscard]] std::vector<std::string> keepingFlags(const fs::path& folder);
+
+/// Throws if a tool may have run out of space in `folder`. That is no fault of the user's code, and what the tool
+/// wrote may be cut short.
+void requireRoom(const fs::path& folder, const ProcessResult& tool);
 
 /// A process's result as that of a step.
 [[nodiscard]] StepResult stepResultOf(const ProcessResult& process, int step, double start_ms);

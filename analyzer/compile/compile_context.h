@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/compile/file_states.h"
+#include "analyzer/compile/surroundings.h"
 #include "analyzer/model/arch.h"
 #include "analyzer/store/store.h"
 #include "analyzer/support/overlay.h"
@@ -9,6 +9,12 @@
 
 namespace culens {
 
+/// What `culens capture` read from the compiles of the user's own build, which then need no second one.
+struct BuiltUnits {
+  std::map<Digest, UnitRecord> records; ///< By the key of `builtManifest`.
+  std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+};
+
 struct CompileOptions {
   std::vector<Arch> archs; ///< If any, in place of each command's own targets.
   bool device_only = false;
@@ -16,6 +22,7 @@ struct CompileOptions {
   bool use_cache = true;
   bool trace = false;                    ///< Ask cicc where its time goes.
   std::optional<double> timeout_seconds; ///< For each step.
+  std::shared_ptr<const BuiltUnits> built;
 };
 
 /// What the compilations of one task share.
@@ -42,9 +49,11 @@ public:
   CommandRunner runner = runProcess;
   /// nvdisasm's listings by the cubin's digest, so that locating spills and predicting share one start of it.
   Memo<std::string> listings{std::size_t{128} << 20, [](const std::string& text) { return text.size(); }};
+  Surroundings surroundings{runner};
 
 private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point start_ =
+      options.built ? options.built->started : std::chrono::steady_clock::now();
   std::mutex mutex_;
   std::map<fs::path, OptionalText> toolkit_versions_;
   std::map<fs::path, HostCompiler> host_compilers_;

@@ -1,7 +1,5 @@
 #include "analyzer/compile/file_states.h"
 
-#include <sys/stat.h>
-
 #include <ctime>
 
 namespace culens {
@@ -19,13 +17,14 @@ FileStates::Time FileStates::now() {
   return asDuration(time);
 }
 
+FileStates::Time FileStates::changeTimeOf(const struct stat& status) { return asDuration(status.st_ctim); }
+
 std::optional<FileStates::State> FileStates::stateOf(const fs::path& file) {
   const Time asked_at = now();
   struct stat status{};
   if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
     return std::nullopt;
-  // The change time, unlike the modification time, cannot be set back.
-  Entry entry{{.changed_at = asDuration(status.st_ctim)}, {status.st_ino, status.st_size}};
+  Entry entry{{.changed_at = changeTimeOf(status)}, {status.st_ino, status.st_size}};
   {
     const std::scoped_lock lock(mutex_);
     const auto known = entries_.find(file);
@@ -45,12 +44,12 @@ std::optional<FileStates::State> FileStates::stateOf(const fs::path& file) {
   return entry.state;
 }
 
-std::shared_ptr<const std::set<HeaderName>> FileStates::headersNamedBy(const fs::path& file) {
+std::shared_ptr<const HeaderUses> FileStates::headerUsesOf(const fs::path& file) {
   const auto state = stateOf(file);
   const std::scoped_lock lock(mutex_);
   auto& headers = headers_[state ? state->digest : ""];
   if (!headers)
-    headers = std::make_shared<std::set<HeaderName>>(namedHeaders(state ? readFile(file) : ""));
+    headers = std::make_shared<HeaderUses>(findHeaderUses(state ? readFile(file) : ""));
   return headers;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "analyzer/formats/preprocessed.h"
+#include "analyzer/compile/header_uses.h"
 #include "analyzer/support/digest.h"
 #include "analyzer/support/files.h"
+
+#include <sys/stat.h>
 
 #include <chrono>
 #include <memory>
@@ -23,10 +25,12 @@ public:
 
   /// Absent if there is no such file.
   [[nodiscard]] std::optional<State> stateOf(const fs::path& file);
-  [[nodiscard]] std::shared_ptr<const std::set<HeaderName>> headersNamedBy(const fs::path& file);
+  [[nodiscard]] std::shared_ptr<const HeaderUses> headerUsesOf(const fs::path& file);
 
   /// On the clock that stamps files, which lags behind the exact one.
   [[nodiscard]] static Time now();
+  /// Unlike the modification time, it cannot be set back.
+  [[nodiscard]] static Time changeTimeOf(const struct stat& status);
 
 private:
   struct Entry {
@@ -36,7 +40,7 @@ private:
 
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;
-  std::unordered_map<Digest, std::shared_ptr<const std::set<HeaderName>>> headers_;
+  std::unordered_map<Digest, std::shared_ptr<const HeaderUses>> headers_;
 };
 
 } // namespace culens

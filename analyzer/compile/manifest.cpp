@@ -12,11 +12,6 @@ namespace {
 
 std::string contentOf(const std::optional<FileStates::State>& state) { return state ? state->digest : ""; }
 
-std::string presenceOf(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored) ? "there" : "";
-}
-
 /// `search` is a program's name, a line break, and the folders that come before PATH.
 std::string programFor(std::string_view search) {
   const auto divider = search.find('\n');
@@ -48,20 +43,48 @@ void Manifest::addSetting(std::string name, std::string value) {
 bool Manifest::addFile(const fs::path& file, FileStates& states, FileStates::Time since) {
   const auto state = states.stateOf(file);
   entries_[{Kind::file, file}] = contentOf(state);
-  return !state || state->changed_at < since;
+  // A `#line` may name a file that never was there. One that has just been removed has changed its folder.
+  return (state ? state->changed_at : Surroundings::lookAt(file.parent_path()).changed_at) < since;
 }
 
-void Manifest::addPresence(const fs::path& folder, const std::string& header) {
+bool Manifest::addPlace(const fs::path& folder, const std::string& header, FileStates::Time since) {
   // One missing folder stands for all the headers in it.
   fs::path path = folder;
   for (const fs::path& part : fs::path(header)) {
     path /= part;
-    const auto [entry, is_new] = entries_.try_emplace({Kind::presence, path});
-    if (is_new)
-      entry->second = presenceOf(path);
-    if (entry->second.empty())
-      return;
+    const auto [entry, is_new] = entries_.try_emplace({Kind::place, path});
+    if (is_new) {
+      const Surroundings::Sight sight = Surroundings::lookAt(path);
+      entry->second = sight.value;
+      if (sight.value != Surroundings::a_folder && sight.changed_at >= since)
+        return false;
+    }
+    if (entry->second != Surroundings::a_folder)
+      break;
   }
+  return true;
+}
+
+bool Manifest::addCopies(FileStates& states, FileStates::Time since) {
+  std::set<std::string_view> contents;
+  std::vector<fs::path> copies;
+  for (const auto& [entry, value] : entries_)
+    if (entry.first == Kind::file)
+      contents.insert(value);
+    else if (entry.first == Kind::place && value.starts_with('/') &&
+             !entries_.contains({Kind::file, entry.second}) && contents.contains(contentOf(states.stateOf(value))))
+      copies.emplace_back(entry.second);
+  return std::ranges::all_of(copies, [&](const fs::path& copy) { return addFile(copy, states, since); });
+}
+
+bool Manifest::addListing(const fs::path& folder, Surroundings& surroundings, FileStates::Time since) {
+  const Surroundings::Sight& sight = surroundings.listing(folder);
+  entries_[{Kind::listing, folder}] = sight.value;
+  return sight.changed_at < since;
+}
+
+bool Manifest::addHostSearch(const std::string& question, Surroundings& surroundings) {
+  return !(entries_[{Kind::host_search, question}] = surroundings.hostSearch(question).digest).empty();
 }
 
 void Manifest::addProgram(const std::string& name, const std::string& folders) {
@@ -87,21 +110,30 @@ OptionalText Manifest::changedSetting(const Manifest& earlier) const {
   return std::nullopt;
 }
 
-OptionalText Manifest::changedInput(FileStates& states, const fs::path& root) const {
+OptionalText Manifest::changedInput(FileStates& states, Surroundings& surroundings, const fs::path& root) const {
   for (const auto& [entry, value] : entries_) {
     const auto& [kind, name] = entry;
-    if (kind == Kind::setting)
-      continue;
-    const std::string now = kind == Kind::file       ? contentOf(states.stateOf(name))
-                            : kind == Kind::presence ? presenceOf(name)
-                                                     : programFor(name);
+    std::string now;
+    switch (kind) {
+    case Kind::setting: continue;
+    case Kind::file: now = contentOf(states.stateOf(name)); break;
+    case Kind::place: now = surroundings.target(name).value; break;
+    case Kind::program: now = programFor(name); break;
+    case Kind::listing: now = surroundings.listing(name).value; break;
+    case Kind::host_search: now = surroundings.hostSearch(name).digest; break;
+    }
     if (now == value)
       continue;
     if (kind == Kind::program)
       return fmt::format("{} is now {}", splitLines(name).front(), now.empty() ? "missing" : now);
+    if (kind == Kind::host_search)
+      return "the host compiler has other folders or built-in macros";
+    const std::string shown = nameUnder(root, fs::path(name).lexically_normal());
     if (now.empty() || value.empty())
-      return nameUnder(root, name) + (now.empty() ? " is gone" : " is new");
-    return nameUnder(root, name) + " changed";
+      return shown + (now.empty() ? " is gone" : " is new");
+    if (kind == Kind::place)
+      return fmt::format("{} is now {}", shown, nameUnder(root, now));
+    return shown + (kind == Kind::listing ? " holds other files" : " changed");
   }
   return std::nullopt;
 }

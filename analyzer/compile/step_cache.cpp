@@ -1,6 +1,5 @@
 #include "analyzer/compile/step_cache.h"
 
-#include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>
@@ -20,17 +19,27 @@ bool isWorthKeeping(const Plan& plan, const PlannedStep& step, const fs::path& o
 
 } // namespace
 
+bool runsOpaqueTool(const Compilation& compilation, const PlannedStep& step) {
+  // A host compiler is often a script, and is asked about itself instead.
+  if (step.phase == Phase::preprocess || step.phase == Phase::host_compile)
+    return false;
+  const auto program =
+      findProgram(step.arguments.front(), compilation.plan.variable("PATH"), compilation.invocation.directory);
+  return program && isScript(*program);
+}
+
 bool isCacheable(const Compilation& compilation, const PlannedStep& step) {
   // Preprocessing always runs: it is what finds out whether an edit reaches the later steps.
-  return step.phase != Phase::preprocess && !compilation.traits().hides_includes;
+  return step.phase != Phase::preprocess && !compilation.traits().hides_includes &&
+         !runsOpaqueTool(compilation, step);
 }
 
 Digest stepKey(const Compilation& compilation, const PlannedStep& step) {
   KeyBuilder key;
   key.add("command", compilation.describe(step.arguments))
       .add("directory", compilation.invocation.directory.string());
-  for (const char* name : compileEnvironmentNames())
-    key.add(name, environmentValue(name));
+  for (const std::string& variable : compileEnvironment())
+    key.add("variable", variable);
   for (const fs::path& file : compilation.filesUsedBy(step))
     if (const auto state = compilation.context.files.stateOf(file))
       key.add("file", state->digest);
@@ -48,12 +57,22 @@ std::optional<StepResult> restoreStep(Compilation& compilation, const Digest& ke
   const std::optional<CachedStep> cached = store.cachedStep(key);
   if (!cached)
     return std::nullopt;
+  std::string log;
+  std::map<std::string, std::string> outputs;
+  try {
+    log = store.loadBlob(cached->log);
+    for (const auto& [name, digest] : cached->outputs)
+      outputs[name] = store.loadBlob(digest);
+  } catch (const Error&) {
+    // The step runs again, and storing its outputs mends the damaged ones.
+    return std::nullopt;
+  }
   for (const auto& [name, digest] : cached->outputs) {
-    writeFile(compilation.folder() / fs::path(name).filename(), store.loadBlob(digest));
+    writeFile(compilation.folder() / fs::path(name).filename(), outputs[name]);
     compilation.markStored(digest);
   }
   return StepResult{.status = Status::ok,
-                    .log = replaceAll(store.loadBlob(cached->log), "$JOB/", compilation.folder().string() + "/"),
+                    .log = replaceAll(log, "$JOB/", compilation.folder().string() + "/"),
                     .output_bytes = cached->output_bytes};
 }
 

@@ -1,8 +1,9 @@
 #include "analyzer/compile/unit_cache.h"
 
+#include "analyzer/compile/include_search.h"
+#include "analyzer/compile/step_cache.h"
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
-#include "analyzer/toolchain/preprocessor_flags.h"
 
 namespace culens {
 namespace {
@@ -12,31 +13,26 @@ std::string programAndDigest(FileStates& files, const fs::path& program) {
   return state ? program.string() + " " + state->digest.substr(0, 12) : "none";
 }
 
-/// Every place in the user's folders where a header that some file names would be found first.
-void addHidingPlaces(Manifest& manifest, const Compilation& compilation, const UnitFiles& files) {
-  const PlannedStep* preprocess = compilation.plan.firstStep(Phase::preprocess);
-  if (preprocess == nullptr)
-    return;
-  std::vector<fs::path> folders =
-      readPreprocessorFlags(*preprocess, compilation.invocation.directory).search_folders;
-  const ToolkitFolders toolkit(compilation.plan);
-  std::erase_if(folders, [&](const fs::path& folder) { return toolkit.hold(folder); });
-  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
-    if (const std::string list = environmentValue(variable); !list.empty())
-      for (const std::string_view folder : split(list, ':'))
-        folders.push_back(compilation.invocation.directory / folder);
+/// The words of the steps, one on each line. Only nvcc itself is known to take nothing but its flags, its profile
+/// and `compileEnvironment` into account; a script or Clang's driver may look anywhere, and so is asked each time.
+std::string planOf(CompileContext& context, const Invocation& invocation) {
+  if (!invocation.driver->traits.has_host_code ||
+      (invocation.driver == &nvccDriver() && isNvcc(resolvePath(invocation.compiler, "/")) &&
+       !isScript(invocation.compiler)))
+    return "";
+  const Compilation compilation(context, invocation);
+  std::string words = compilation.plan.variable("_HERE_");
+  for (const PlannedStep& step : compilation.plan.steps)
+    for (const std::string& word : step.arguments)
+      words += "\n" + compilation.describe({word});
+  return words;
+}
 
-  std::set<std::string> names;
-  for (const auto& [file, is_users] : files.all)
-    for (const auto headers = compilation.context.files.headersNamedBy(file);
-         const HeaderName& header : *headers) {
-      names.insert(header.name);
-      if (is_users && header.quoted)
-        manifest.addPresence(file.parent_path(), header.name);
-    }
-  for (const fs::path& folder : folders)
-    for (const std::string& name : names)
-      manifest.addPresence(folder, name);
+/// A damaged entry is as good as none.
+std::optional<Manifest> manifestOf(const std::optional<CachedUnit>& unit) try {
+  return unit ? std::optional(Manifest::deserialize(unpackBlob(unit->manifest))) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 } // namespace
@@ -49,11 +45,8 @@ Manifest settingsManifest(CompileContext& context, const UnitName& name, const I
   manifest.addSetting("the compiler", programAndDigest(context.files, invocation.compiler));
   const std::string flags = join(invocation.flags(), "\n");
   manifest.addSetting("flags", flags);
-  std::vector<std::string> environment;
-  for (const char* variable : compileEnvironmentNames())
-    if (const std::string value = environmentValue(variable); !value.empty())
-      environment.push_back(variable + ("=" + value));
-  manifest.addSetting("the environment", join(environment, "\n"));
+  manifest.addSetting("the environment", join(compileEnvironment(), "\n"));
+  manifest.addSetting("the steps that the compiler plans", planOf(context, invocation));
   const CompileOptions& options = context.options;
   manifest.addSetting("options", std::string(options.device_only ? "--device-only\n" : "") +
                                      (options.figures_only ? "--figures-only" : ""));
@@ -68,23 +61,49 @@ Manifest settingsManifest(CompileContext& context, const UnitName& name, const I
   return manifest;
 }
 
+Manifest builtManifest(Manifest settings) {
+  settings.addSetting("what compiles it", "the build");
+  return settings;
+}
+
 CacheLookup lookUpUnit(CompileContext& context, const UnitName& name, const Manifest& settings) {
   if (context.cache == nullptr || !context.options.use_cache || context.options.trace)
     return {.reason = context.options.trace ? "--trace was given" : "--no-cache was given"};
-  const auto manifest_of = [](const CachedUnit& unit) { return Manifest::deserialize(unpackBlob(unit.manifest)); };
-  if (const auto cached = context.cache->cachedUnit(settings.key())) {
-    const OptionalText change = manifest_of(*cached).changedInput(context.files, context.root);
-    return change ? CacheLookup{.reason = *change} : CacheLookup{.result = cached->result};
+  std::vector<Digest> keys{settings.key()};
+  if (context.options.built)
+    keys.push_back(builtManifest(settings).key());
+  OptionalText reason;
+  for (const Digest& key : keys) {
+    const auto cached = context.cache->cachedUnit(key);
+    if (const auto manifest = manifestOf(cached)) {
+      reason = manifest->changedInput(context.files, context.surroundings, context.root);
+      if (!reason)
+        return {.result = cached->result};
+    }
   }
-  const auto other = context.cache->latestCachedUnit(name);
-  return {.reason =
-              (other ? settings.changedSetting(manifest_of(*other)) : std::nullopt).value_or("no earlier result")};
+  if (const auto other = reason ? std::nullopt : manifestOf(context.cache->latestCachedUnit(name)))
+    reason = settings.changedSetting(*other);
+  return {.reason = reason.value_or("no earlier result")};
+}
+
+std::set<std::string> editedFiles(const Compilation& compilation, const UnitFiles& files,
+                                  std::map<std::string, Digest>& seen) {
+  std::set<std::string> edited;
+  for (const std::string& file : files.users)
+    if (const auto state = compilation.context.files.stateOf(compilation.context.root / file);
+        state && std::exchange(seen[file], state->digest) != state->digest &&
+        state->changed_at >= compilation.started_at)
+      edited.insert(file);
+  return edited;
 }
 
 std::optional<CachedUnit> cacheEntryOf(Manifest manifest, const Compilation& compilation, const UnitFiles& files) {
+  if (compilation.traits().hides_includes || compilation.plan.not_understood || files.lacks_line_markers)
+    return std::nullopt;
   const Digest key = manifest.key();
-  std::set<fs::path> inputs{fs::path(compilation.plan.variable("_HERE_")) / "nvcc",
-                            fs::path(compilation.plan.variable("_HERE_")) / "nvcc.profile"};
+  std::set<fs::path> inputs;
+  if (const fs::path programs = compilation.plan.variable("_HERE_"); !programs.empty())
+    inputs = {programs / "nvcc", programs / "nvcc.profile"};
   for (const auto& entry : files.all)
     inputs.insert(entry.first);
   // nvcc puts folders of its own before the user's PATH.
@@ -92,6 +111,8 @@ std::optional<CachedUnit> cacheEntryOf(Manifest manifest, const Compilation& com
   if (const std::string path = environmentValue("PATH"); own_folders.ends_with(path))
     own_folders.resize(own_folders.size() - path.size());
   for (const PlannedStep& step : compilation.plan.steps) {
+    if (runsOpaqueTool(compilation, step))
+      return std::nullopt;
     for (fs::path& file : compilation.filesUsedBy(step))
       inputs.insert(std::move(file));
     if (!contains(step.arguments.front(), "/"))
@@ -100,7 +121,8 @@ std::optional<CachedUnit> cacheEntryOf(Manifest manifest, const Compilation& com
   for (const fs::path& file : inputs)
     if (!manifest.addFile(file, compilation.context.files, compilation.started_at))
       return std::nullopt;
-  addHidingPlaces(manifest, compilation, files);
+  if (!addIncludeSearch(manifest, compilation, files))
+    return std::nullopt;
   return CachedUnit{.key = key, .manifest = packBlob(manifest.serialize())};
 }
 

@@ -36,9 +36,12 @@ UnitFiles::UnitFiles(const Compilation& compilation)
   std::map<std::string, bool> included{{compilation.invocation.source, false}};
   for (int index = 0; const PlannedStep& step : compilation.plan.steps)
     if (compilation.result(index++).status == Status::ok && step.phase == Phase::preprocess &&
-        isFile(step.product.value_or("")))
-      for (const auto& [file, is_system] : includedFiles(readFile(step.product.value_or(""))))
+        isFile(step.product.value_or(""))) {
+      const std::map<std::string, bool> marked = includedFiles(readFile(step.product.value_or("")));
+      lacks_line_markers = lacks_line_markers || marked.empty();
+      for (const auto& [file, is_system] : marked)
         included[file] |= is_system;
+    }
 
   // NVRTC does not say what it reads, but its line information names the files that made code.
   for (const PlannedTarget& target : compilation.plan.targets)
@@ -48,8 +51,16 @@ UnitFiles::UnitFiles(const Compilation& compilation)
       for (const auto& [number, file] : module.files)
         included.emplace(file, false);
     }
+  addRead(compilation, included);
+}
+
+void UnitFiles::addRead(const Compilation& compilation, const std::map<std::string, bool>& included) {
   const ToolkitFolders toolkit(compilation.plan);
+  const std::set<std::string> known = names_;
   for (const auto& [file, is_system] : included) {
+    if (known.contains(name(file)))
+      continue;
+    names_.insert(name(file));
     const bool is_users = !is_system && !toolkit.hold(compilation.context.root / name(file));
     all[compilation.invocation.directory / file] = is_users;
     if (is_users)

@@ -38,10 +38,18 @@ struct UnitFiles {
     return [this](const std::string& file) { return users.contains(file); };
   }
 
+  /// Takes files as a compiler spells them, and whether each is a system header. Those that it has stay as they
+  /// are.
+  void addRead(const Compilation& compilation, const std::map<std::string, bool>& included);
+
   FileNamer name;
   std::map<fs::path, bool>
       all; ///< As spelled, so that a link that is turned elsewhere is noticed. True: the user's.
-  std::set<std::string> users; ///< By name.
+  std::set<std::string> users;     ///< By name.
+  bool lacks_line_markers = false; ///< As with `-Xcompiler -P`, so that `all` is not all.
+
+private:
+  std::set<std::string> names_;
 };
 
 } // namespace culens

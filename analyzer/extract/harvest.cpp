@@ -70,7 +70,8 @@ void nameFiles(const Compilation& compilation, UnitFiles& files, Unit& unit) {
     if (message.file)
       message.file = files.name(*message.file);
     for (std::string* text : {&message.message, &message.detail})
-      *text = replaceAll(*text, compilation.folder().string(), "$JOB");
+      *text = replaceAll(replaceAll(*text, compilation.folder().string() + "/", ""), compilation.folder().string(),
+                         "the temporary folder");
   }
   for (FrontEndCost& cost : unit.samples.front_end)
     if (cost.kind == CostKind::header)

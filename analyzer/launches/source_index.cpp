@@ -74,6 +74,11 @@ public:
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
+    const clang::SourceManager& sources = context.getSourceManager();
+    for (unsigned number = 0; number < sources.local_sloc_entry_size(); ++number)
+      if (const auto& entry = sources.getLocalSLocEntry(number); entry.isFile())
+        if (const auto file = entry.getFile().getContentCache().OrigEntry)
+          index_.files[file->getName().str()] |= clang::SrcMgr::isSystem(entry.getFile().getFileCharacteristic());
     FunctionGraph graph(context, places_);
     traceLaunches(context, graph, places_, problems_.places(), index_);
     index_.kernels = graph.describeKernels();

@@ -49,6 +49,7 @@ struct SourceIndex {
   std::vector<SourceOptIn> opt_ins;
   /// The first thing that Clang could not read. It is no error of the user's: nvcc accepts more.
   OptionalText problem;
+  std::map<std::string, bool> files; ///< All that Clang read, and whether each is a system header.
 };
 
 [[nodiscard]] SourceIndex indexSource(const SourceRequest& request);

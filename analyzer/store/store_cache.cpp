@@ -24,7 +24,11 @@ void saveStep(SQLite::Database& db, const CachedStep& step) {
 } // namespace
 
 void insertBlob(SQLite::Database& db, const Blob& blob) {
-  insertWithBlob(query(db, "INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)"), blob);
+  // A row with this digest and other bytes is damaged, and is mended here.
+  insertWithBlob(query(db, R"(INSERT INTO blobs VALUES (?, ?, ?) ON CONFLICT (digest) DO UPDATE
+                              SET size = excluded.size, data = excluded.data
+                              WHERE size IS NOT excluded.size OR data IS NOT excluded.data)"),
+                 blob);
 }
 
 void Store::recordUnit(const UnitRecord& record) {

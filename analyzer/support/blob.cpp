@@ -26,7 +26,8 @@ std::string unpackBlob(const Blob& blob) {
   llvm::Error failure = llvm::compression::zstd::decompress(llvm::arrayRefFromStringRef(blob.compressed),
                                                             reinterpret_cast<std::uint8_t*>(bytes.data()), size);
   if (llvm::errorToBool(std::move(failure)) || digestOf(bytes) != blob.digest)
-    throw Error("stored artifact {} is damaged; restore the database from a copy, or move it aside", blob.digest);
+    throw Error("stored artifact {} is damaged; `culens analyze --no-cache` of the same sources makes it again",
+                blob.digest);
   return bytes;
 }
 

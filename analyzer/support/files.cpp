@@ -55,8 +55,12 @@ std::string readFile(const fs::path& file, std::int64_t limit) {
 
 void writeFile(const fs::path& file, std::string_view bytes) {
   std::ofstream stream(file, std::ios::binary);
-  if (!(stream << bytes).flush())
-    throw Error("cannot write {}: {}", file.string(), std::strerror(errno));
+  if ((stream << bytes).flush())
+    return;
+  const char* cause = std::strerror(errno);
+  if (contains(file.string(), scratch_prefix))
+    throw fullTemporaryFolder(cause);
+  throw Error("cannot write {}: {}", file.string(), cause);
 }
 
 bool isFile(const fs::path& path) {
@@ -116,6 +120,13 @@ TemporaryFolder::TemporaryFolder() {
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+Error fullTemporaryFolder(std::string_view cause) {
+  std::error_code ignored;
+  return Error(
+      "cannot write in the temporary folder {}: {}; free some space there, or set TMPDIR to another folder",
+      fs::temp_directory_path(ignored).string(), cause);
 }
 
 std::string stampOf(const fs::path& file) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/support/error.h"
 #include "analyzer/support/file_lock.h"
 
 #include <cstdint>
@@ -51,5 +52,8 @@ private:
   fs::path path_;
   std::optional<FileLock> in_use_;
 };
+
+/// The error for a write to a temporary folder that failed. It names no scratch file.
+[[nodiscard]] Error fullTemporaryFolder(std::string_view cause);
 
 } // namespace culens

@@ -1,7 +1,8 @@
-import random
+import os
+import sqlite3
+from contextlib import closing
 
 import pytest
-from harness import facts
 
 SOURCE = """#include "size.h"
 __global__ void k(float* p) { __shared__ float s[SIZE + EXTRA]; s[threadIdx.x] = *p; __syncthreads(); *p = s[1]; }
@@ -55,24 +56,34 @@ def test_everything_that_changes_the_code_misses(project):
     assert outcome(project, "--device-only", "--compiler", "./nvcc")[1].startswith("the compiler changed")
 
 
-def test_cached_equals_uncached_over_random_edits(project):
-    choose = random.Random(11)
-    first = project.root / "first/size.h"
-    edits = [
-        lambda: project.write("second/size.h", f"#define SIZE {choose.randint(2, 4)}\n#define EXTRA 0\n"),
-        lambda: (
-            first.unlink()
-            if first.exists()
-            else project.write("first/size.h", "#define SIZE 9\n#define EXTRA 0\n")
-        ),
-        lambda: project.write("k.cu", "\n" * choose.randint(0, 2) + SOURCE),
-        lambda: project.write("k.cu", SOURCE.replace("s[1]", "s[1] * 0.1")),
-    ]
-    for edit in choose.sample(edits * 2, 8):
-        edit()
-        words = ("k.cu", "--arch", "90", "--device-only")
-        fresh = project.json("analyze", *words, "--no-cache", "-j", "1", "--db", "fresh.db", *FLAGS)
-        assert facts(project.json("analyze", *words, *FLAGS)) == facts(fresh)
+def test_a_header_that_only_the_host_reads_counts_for_device_code_only(project):
+    def block():
+        return project.json("analyze", "k.cu", "--device-only", *FLAGS)["kernels"][0]["occupancy"]["block"]
+
+    project.write("host.h", "void launch() { k<<<1, 64>>>(nullptr); }\n")
+    assert block() == 64
+    project.write("host.h", "void launch() { k<<<1, 96>>>(nullptr); }\n")
+    assert block() == 96
+
+
+def test_a_copy_that_pragma_once_passed_over_counts(project):
+    project.write("k.cu", '#include "first/once.h"\n#include "second/once.h"\n' + SOURCE)
+    for folder in ("first", "second"):
+        os.utime(project.write(f"{folder}/once.h", "#pragma once\n"), (1, 1))
+    assert outcome(project, "--device-only")[0] == 32
+    project.write("second/once.h", "#define EXTRA 1\n")
+    assert outcome(project, "--device-only")[0] == 36
+
+
+def test_damaged_artifacts_are_made_again(project):
+    outcome(project, "--device-only")
+    for more, edit in ((["--no-cache"], ""), ([], "// A comment.\n")):
+        with closing(sqlite3.connect(project.root / ".culens/culens.db")) as database, database:
+            database.execute("UPDATE blobs SET data = x'00'")
+        assert "--no-cache" in project.refusal("export", "k", "--what", "ptx")
+        project.write("second/size.h", (project.root / "second/size.h").read_text() + edit)
+        outcome(project, "--device-only", *more)
+        assert ".entry" in project.culens("export", "k", "--what", "ptx").stdout
 
 
 def test_a_full_analysis_follows_one_of_device_code_only(project):

@@ -69,12 +69,18 @@ def test_an_interrupted_run_is_incomplete_and_its_work_reused(project, how):
     assert [unit["cached"] for unit in project.json(*words, *flags)["units"]] == [False, True]
 
 
-def test_an_edit_in_mid_compile_is_not_cached(project):
+def test_a_file_that_is_saved_in_mid_compile_is_compiled_again(project):
     flags = host_compiler(
         project, '[ -e done ] || { /usr/bin/g++ "$@"; touch done; sed -i s/fill/edited/ bad.cu; exit; }'
     )
-    assert project.json("analyze", "bad.cu", *QUICK, *flags)["kernels"][0]["family"] == "fill"
     assert project.json("analyze", "bad.cu", *QUICK, *flags)["kernels"][0]["family"] == "edited"
+
+
+def test_a_file_that_keeps_changing_is_not_stored_or_cached(project):
+    flags = host_compiler(project, '/usr/bin/g++ "$@"; echo "// later" >> bad.cu; exit')
+    (unit,) = project.json("analyze", "bad.cu", "--device-only", *flags)["units"]
+    assert "changed while it was compiled" in unit["diagnostics"][0]["message"]
+    assert "// later" not in project.culens("show", "fill", "--lines").stdout
 
 
 def limited(project, limit, amount, *words):
@@ -96,7 +102,8 @@ def test_a_full_disk_loses_nothing(project):
     project.culens("analyze", project.write("b.cu", FILL), *QUICK, "--db", "other.db")
     code, message = limited(project, resource.RLIMIT_FSIZE, 40_000, "merge", "other.db")
     assert code == 2 and "free space" in message
-    assert limited(project, resource.RLIMIT_FSIZE, 300_000, "analyze", "b.cu", *QUICK)[0] != 0
+    code, message = limited(project, resource.RLIMIT_FSIZE, 300_000, "analyze", "b.cu", *QUICK)
+    assert code == 2 and "set TMPDIR" in message and "culens-scratch" not in message
     assert project.json("report", "1") == report
     assert project.json("analyze", "b.cu", *QUICK)["kernels"][0]["registers"] == report["kernels"][0]["registers"]
     assert "No space left" in project.refusal("report", "-o", "/dev/full")
