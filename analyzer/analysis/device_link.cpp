@@ -21,6 +21,7 @@ struct LinkAttempt {
   std::size_t members = 0;
   const ConfiguredLink* configured = nullptr;
   OptionalText problem;
+  bool refused = false; ///< The problem is the program's own, so that the real build's link fails too.
   std::string command;
   StepResult result;
   std::string cubin;
@@ -34,20 +35,40 @@ const Digest& codeOf(const LinkedPart& part) {
   return (part.target().linkage == Linkage::lto ? part.unit->facts->outcome.fatbin : part.target().cubin).value();
 }
 
-/// The first error, with the units' names for those of their files.
-std::string reasonIn(const LinkAttempt& attempt) {
+/// Takes the first error, with the units' names for those of their files.
+void explainFailure(LinkAttempt& attempt) {
   const std::vector<Diagnostic> messages = parseDiagnostics(attempt.result.log);
-  const Diagnostic* error = firstError(messages);
-  if (error == nullptr)
-    return "nvlink " + attempt.result.ending;
-  if (const std::string_view symbol = between(error->message, "Undefined reference to '", "'"); !symbol.empty())
-    return fmt::format("no analyzed unit defines {}; analyze the one that does too, or name its library in a "
-                       "[[link]] of culens.toml",
-                       readableName(symbol).full);
-  std::string reason = error->message;
-  for (std::size_t index = 0; const LinkedPart& part : attempt.parts)
-    reason = replaceAll(reason, "'" + partFileName(index++, part) + "'", part.unit->name.display());
-  return reason;
+  const auto undefined = [](const Diagnostic& message) {
+    return between(message.message, "Undefined reference to '", "'");
+  };
+  auto error = std::ranges::find_if(messages, [&](const Diagnostic& message) {
+    return message.severity == Severity::error && undefined(message).empty();
+  });
+  // nvlink says `fatal` where it cannot do its work. A missing symbol may be in a library that culens was not
+  // given.
+  attempt.refused = error != messages.end() && attempt.result.status == Status::failed &&
+                    std::ranges::any_of(splitLines(attempt.result.log), [](std::string_view line) {
+                      return (line.starts_with("nvlink error") || line.starts_with("ptxas error")) &&
+                             !contains(line, "Undefined reference");
+                    });
+  if (!attempt.refused)
+    error = std::ranges::find(messages, Severity::error, &Diagnostic::severity);
+  if (error == messages.end()) {
+    attempt.problem = "nvlink " + attempt.result.ending;
+  } else if (const std::string_view symbol = undefined(*error); !symbol.empty()) {
+    attempt.problem =
+        fmt::format("no analyzed unit defines {}; analyze the one that does too, or name its library in "
+                    "a [[link]] of culens.toml",
+                    readableName(symbol).full);
+  } else {
+    std::string reason = error->message;
+    for (std::size_t index = 0; const LinkedPart& part : attempt.parts)
+      reason = replaceAll(reason, "'" + partFileName(index++, part) + "'", part.unit->name.display());
+    for (const std::string_view quoted : split(error->message, '\''))
+      if (quoted.starts_with("_Z"))
+        reason = replaceAll(reason, fmt::format("'{}'", quoted), fmt::format("'{}'", readableName(quoted).full));
+    attempt.problem = reason;
+  }
 }
 
 class Linker {
@@ -59,12 +80,8 @@ public:
     const std::vector<std::string> words = commandWords();
     attempt_.command = quoteCommand(words);
     const Digest key = keyOf(words);
-    if (const auto cached = context_.options.use_cache ? store_.cachedStep(key) : std::nullopt) {
-      attempt_.result = {
-          .status = Status::ok, .log = store_.loadBlob(cached->log), .output_bytes = cached->output_bytes};
-      attempt_.cubin = store_.loadBlob(cached->outputs.at(output_name));
+    if (context_.options.use_cache && !isScript(words.front()) && restore(key))
       return;
-    }
     const TemporaryFolder folder;
     std::string list;
     for (std::size_t index = 0; const LinkedPart& part : attempt_.parts) {
@@ -74,10 +91,12 @@ public:
     }
     writeFile(folder.path() / "inputs.rsp", list);
     const double start_ms = context_.elapsedMs();
-    attempt_.result = stepResultOf(
-        context_.runner({words, folder.path(), {{"TMPDIR", folder.path()}}}, context_.limits()), 0, start_ms);
+    const ProcessResult nvlink =
+        context_.runner({words, folder.path(), jobEnvironment(folder.path())}, context_.limits());
+    requireRoom(folder.path(), nvlink);
+    attempt_.result = stepResultOf(nvlink, 0, start_ms);
     if (attempt_.result.status != Status::ok) {
-      attempt_.problem = reasonIn(attempt_);
+      explainFailure(attempt_);
       return;
     }
     attempt_.cubin = readFile(folder.path() / output_name);
@@ -90,11 +109,23 @@ public:
 private:
   static constexpr const char* output_name = "linked.cubin";
 
+  /// False if the cache does not have the link intact.
+  bool restore(const Digest& key) try {
+    const auto cached = store_.cachedStep(key);
+    if (cached) {
+      attempt_.result = {
+          .status = Status::ok, .log = store_.loadBlob(cached->log), .output_bytes = cached->output_bytes};
+      attempt_.cubin = store_.loadBlob(cached->outputs.at(output_name));
+    }
+    return cached.has_value();
+  } catch (const Error&) {
+    return false;
+  }
+
   [[nodiscard]] std::vector<std::string> commandWords() const {
-    const fs::path toolkit = attempt_.parts.front().unit->facts->outcome.toolkit.value_or("");
-    const fs::path nvlink = toolkit / "bin" / "nvlink";
-    if (!isFile(nvlink))
-      throw Error("there is no {}", nvlink.string());
+    const Outcome& outcome = attempt_.parts.front().unit->facts->outcome;
+    const fs::path toolkit = outcome.toolkit.value_or("");
+    const fs::path nvlink = locateNvlink(outcome.compiler, toolkit);
     std::vector<std::string> words{nvlink, "--arch=" + attempt_.arch, "--options-file", "inputs.rsp"};
     const auto any = [&](const auto& holds) {
       return std::ranges::any_of(attempt_.parts, holds, &LinkedPart::target);
@@ -118,9 +149,14 @@ private:
 
   [[nodiscard]] Digest keyOf(const std::vector<std::string>& words) const {
     KeyBuilder key;
-    for (const std::string& word : words)
-      key.add(word,
-              word.starts_with('/') ? context_.files.stateOf(word).value_or(FileStates::State()).digest : "");
+    for (const std::string& word : words) {
+      std::string_view folder = word;
+      const fs::path file =
+          consumePrefix(folder, "-nvvmpath=") ? fs::path(folder) / "lib64/libnvvm.so" : fs::path(word);
+      key.add(word, file.is_absolute() ? context_.files.stateOf(file).value_or(FileStates::State()).digest : "");
+    }
+    for (const std::string& variable : compileEnvironment())
+      key.add("variable", variable);
     for (const LinkedPart& part : attempt_.parts)
       key.add("input", codeOf(part));
     return key.finish();
@@ -189,7 +225,7 @@ void addStep(const LinkAttempt& attempt) {
         unit.reason = "its link changed";
     }
     steps.push_back(
-        {Phase::nvlink, attempt.arch, attempt.command, Status::ok, attempt.result.output_bytes, after});
+        {Phase::nvlink, attempt.arch, attempt.command, attempt.result.status, attempt.result.output_bytes, after});
   }
 }
 
@@ -223,11 +259,17 @@ void linkRun(Store& store, CompileContext& context, std::int64_t id, const Setti
       changed.insert(member.unit);
       if (attempt.problem)
         member.target().note = "not linked: " + *attempt.problem;
+      if (attempt.refused) {
+        UnitFacts& facts = member.unit->facts.edit();
+        facts.outcome.status = Status::failed;
+        facts.diagnostics.push_back(
+            {Severity::error, Phase::nvlink, attempt.arch, {}, {}, {}, {}, *attempt.problem});
+      }
     }
-    if (!attempt.problem) {
+    if (!attempt.problem || attempt.refused)
       addStep(attempt);
+    if (!attempt.problem)
       applyLink(store, attempt.parts, attempt.members, attempt.cubin, attempt.result.log);
-    }
   }
   replaceUnits(store, id, {changed.begin(), changed.end()});
 }

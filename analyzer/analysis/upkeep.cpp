@@ -34,7 +34,7 @@ std::vector<RunSummary> mergeDatabases(ProjectDatabase& runs, const std::vector<
   std::erase_if(result, [&](const RunSummary& run) { return !merged.contains(run.info.id); });
   // Only the symbols show that a unit needs one of another target, and that one may have been in another shard.
   for (const auto& [run, counts] : result)
-    if (run.complete && sharded.contains(run.id)) {
+    if (run.complete && run.kind == RunKind::merge && sharded.contains(run.id)) {
       FileStates states;
       CompileContext context(&store, states, run.root, {.figures_only = run.figures_only}, cancellation);
       const Settings settings = parseSettings(store.loadRun(run.id).settings, settings_file_name);

@@ -94,3 +94,12 @@ def test_link_time_optimization(project, flags):
         None,
     )
     assert found["registers"] > 96 and (found["spill_stores"], found["shared_bytes"]) == (0, 256)
+
+
+def test_a_link_that_nvlink_refuses_fails_its_units(project):
+    project.write("caller.cu", CALLER.replace("void caller", "void __launch_bounds__(1024) caller"))
+    report = project.json("analyze", "caller.cu", "heavy.cu", "--figures-only", *RDC, code=1)
+    validate(report, "report")
+    (error,) = report["units"][0]["diagnostics"]
+    assert error["phase"] == "nvlink" and "heavy(float*, int)" in error["message"]
+    assert error["message"] in project.culens("check", "--no-baseline", code=1).stdout

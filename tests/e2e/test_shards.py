@@ -1,5 +1,6 @@
 import random
 import shutil
+import signal
 import sqlite3
 import subprocess
 import time
@@ -107,6 +108,7 @@ def kill_during(project, words, seconds):
         process.kill()
     for leftover in project.temporary.iterdir():
         shutil.rmtree(leftover, ignore_errors=True)
+    return process.returncode == -signal.SIGKILL
 
 
 @pytest.mark.parametrize("command", ["analyze", "merge"])
@@ -120,12 +122,16 @@ def test_kill_at_seeded_points(project, files, command):
     duration = time.perf_counter() - start
     expected = facts(project.json("report", "--db", "reference.db"))
     choose = random.Random(5)
+    killed = 0
     for point in range(35):
         store = ("--db", f"killed{point}.db")
         # Every third starts from nothing, so that the schema is being written.
         if point % 3:
             shutil.copy(project.root / "earlier.db", project.root / store[1])
-        kill_during(project, [command, *arguments, *store], duration * choose.uniform(0.3, 1))
+        if kill_during(project, [command, *arguments, *store], duration * choose.uniform(0.3, 1)):
+            killed += 1
+        else:
+            duration *= 0.8  # It had ended, as the machine is less busy than it was.
         database = sqlite3.connect(project.root / store[1])
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert database.execute("PRAGMA foreign_key_check").fetchall() == []
@@ -135,3 +141,15 @@ def test_kill_at_seeded_points(project, files, command):
         project.culens(command, *arguments, *store)
         report = project.json("report", *store)
         assert report["run"]["complete"] and facts(report) == expected
+    assert killed >= 15
+
+
+def test_merge_links_only_what_was_sharded(project):
+    project.write("k.cu", "__device__ void f(float*);\n__global__ void k(float* p) { f(p); }\n")
+    project.write("f.cu", "__device__ void f(float* p) { *p = 1; }\n")
+    project.culens("record", "--db", "both.db", "nvcc", "-dc", "k.cu", "f.cu")
+    project.culens("analyze", "k.cu", "--device-only", "--figures-only", "--shard", "1/1", "--db", "both.db")
+    project.culens("merge", "both.db")
+    recorded = project.json("report", "1", "--db", "both.db")
+    assert len(recorded["units"]) == 2 and recorded["kernels"][0]["provisional"]
+    assert facts(project.json("report", "1")) == facts(recorded)
