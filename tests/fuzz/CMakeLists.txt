@@ -10,7 +10,7 @@ set(parsers formats/code_patterns formats/cubin formats/device_code formats/diag
             formats/names formats/preprocessed formats/ptx formats/ptxas_log formats/time_trace
             formats/triton_metadata sass/spills sass/summaries store/prediction_bytes sass/code
             sass/control_flow sass/instruction support/text toolchain/clang_driver toolchain/nvcc_options
-            toolchain/nvcc_plan)
+            toolchain/nvcc_plan toolchain/nvcc_whole toolchain/build_command toolchain/include_path compile/header_uses)
 list(TRANSFORM parsers REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/analyzer/\\1.cpp")
 add_library(fuzzed_parsers STATIC ${parsers} "${PROJECT_SOURCE_DIR}/lsp/rpc/framing.cpp")
 set(sanitizers -fno-sanitize=all -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
