@@ -26,11 +26,11 @@ std::map<std::string, Entry>& subcommands() {
 /// Removes and returns the words from the first that is neither an option of the subcommand nor its value.
 std::vector<std::string> takeOperands(const CLI::App& subcommand, std::vector<std::string>& words) {
   auto word = words.begin() + 1;
-  for (; word != words.end() && word->starts_with('-'); ++word)
+  for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word)
     if (const CLI::Option* option = subcommand.get_option_no_throw(*word);
         option != nullptr && option->get_items_expected_min() > 0 && word + 1 != words.end())
       ++word;
-  std::vector<std::string> operands(word, words.end());
+  std::vector<std::string> operands(word + (word != words.end() && *word == "--" ? 1 : 0), words.end());
   words.erase(word, words.end());
   return operands;
 }

@@ -1,4 +1,5 @@
-#include "analyzer/analysis/recorder.h"
+#include "analyzer/capture/recorder.h"
+#include "analyzer/capture/spool.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/own_process.h"
 #include "cli/command_line.h"
@@ -30,7 +31,9 @@ struct RecordBuild {
       throw Error("name the compiler and its arguments, as in `culens record nvcc -c kernel.cu`");
     request.database = store.database;
     request.on_fault = [](const std::string& reason) { tell("this compile is not recorded: " + reason); };
-    const auto result = recordCompile(request, catchInterrupts());
+    const std::optional<Spool> capture = Spool::takeFromEnvironment();
+    const auto result =
+        capture ? capture->report(request, catchInterrupts()) : recordCompile(request, catchInterrupts());
     if (wasInterrupted())
       return ExitCode::cannot_work;
     if (!result)

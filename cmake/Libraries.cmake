@@ -22,6 +22,17 @@ function(culens_helper name source)
   add_dependencies(culens_support ${name})
 endfunction()
 
+# A library of one source file that culens preloads into other programs. Those have no sanitizer's runtime, and may
+# have a C++ library of their own.
+function(culens_preload name source)
+  add_library(${name} MODULE "${PROJECT_SOURCE_DIR}/${source}")
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_options(${name} PRIVATE -fno-exceptions -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -fno-sanitize=all LINKER:--as-needed)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/culens")
+  add_dependencies(culens_support ${name})
+endfunction()
+
 # Compiles the numbered scripts of schema/ into TARGET. The scripts with one number are together one migration.
 function(culens_embed_migrations target)
   file(GLOB scripts CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/schema/[0-9]*.sql")

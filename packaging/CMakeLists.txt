@@ -12,7 +12,7 @@ add_custom_target(manuals ALL DEPENDS ${generated})
 
 # The program finds its helpers at ../libexec/culens from itself.
 install(TARGETS culens DESTINATION bin)
-install(TARGETS culens-meter culens-nvrtc culens-overlay DESTINATION libexec/culens)
+install(TARGETS culens-capture culens-meter culens-nvrtc culens-overlay DESTINATION libexec/culens)
 install(FILES ../README.md ../NOTICES.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 if(CULENS_PORTABLE)

@@ -3,12 +3,15 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <fstream>
+#include <utility>
 
 namespace culens {
 namespace {
@@ -22,10 +25,40 @@ std::string firstLineOf(const std::string& file) {
 } // namespace
 
 void replaceProcess(std::vector<std::string> words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  execvp(pointers.front(), pointers.data());
+  execvp(words.front().c_str(), pointersTo(words).data());
   throw Error("cannot start {}: {}", words.front(), std::strerror(errno));
+}
+
+ForegroundProcess::ForegroundProcess(std::vector<std::string> words, const EnvironmentChanges& environment,
+                                     bool output_to_errors) {
+  std::vector<std::string> variables = environmentWith(environment);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (output_to_errors)
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  const int error = posix_spawnp(&pid_, words.front().c_str(), &actions, nullptr, pointersTo(words).data(),
+                                 pointersTo(variables).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0)
+    throw Error("cannot start {}: {}; to run a line of shell, write `sh -c 'LINE'`", words.front(),
+                std::strerror(error));
+}
+
+ForegroundProcess::~ForegroundProcess() {
+  askToStop();
+  while (!exit_code_ && waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+std::optional<int> ForegroundProcess::exitCode() {
+  if (int status = 0; !exit_code_ && waitpid(pid_, &status, WNOHANG) != 0)
+    exit_code_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return exit_code_;
+}
+
+void ForegroundProcess::askToStop() {
+  if (!exit_code_ && !std::exchange(asked_to_stop_, true))
+    kill(pid_, SIGTERM);
 }
 
 bool runIsolated(const std::function<void()>& work) {

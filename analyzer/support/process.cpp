@@ -62,26 +62,6 @@ private:
   std::array<int, 2> ends_{-1, -1};
 };
 
-std::vector<std::string> environmentWith(const EnvironmentChanges& changes) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry)
-    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "="))))
-      entries.emplace_back(*entry);
-  for (const auto& [name, value] : changes)
-    if (value)
-      entries.push_back(name + "=" + *value);
-  return entries;
-}
-
-std::vector<char*> pointersTo(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& text : strings)
-    pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 pid_t startMeter(const Command& command, const fs::path& program, const std::array<Pipe, 3>& pipes) {
   static const std::string meter = helperFolder() / "culens-meter";
   std::vector<std::string> arguments{meter, command.directory, program};
@@ -141,6 +121,26 @@ void applyReport(const std::string& bytes, ProcessResult& result) {
 }
 
 } // namespace
+
+std::vector<std::string> environmentWith(const EnvironmentChanges& changes) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry)
+    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "="))))
+      entries.emplace_back(*entry);
+  for (const auto& [name, value] : changes)
+    if (value)
+      entries.push_back(name + "=" + *value);
+  return entries;
+}
+
+std::vector<char*> pointersTo(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& text : strings)
+    pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 std::string ProcessResult::describeEnding() const {
   switch (ending) {

@@ -44,6 +44,11 @@ struct ProcessResult {
   [[nodiscard]] std::string describeEnding() const;
 };
 
+/// culens's own environment with the changes, as `NAME=VALUE`.
+[[nodiscard]] std::vector<std::string> environmentWith(const EnvironmentChanges& changes);
+/// The list that `exec` takes.
+[[nodiscard]] std::vector<char*> pointersTo(std::vector<std::string>& strings);
+
 /// Runs the command in a process group of its own, with no shell. Nothing of that group outlives the call.
 [[nodiscard]] ProcessResult runProcess(const Command& command, const ProcessLimits& limits = {});
 

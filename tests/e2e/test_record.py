@@ -93,3 +93,18 @@ def test_targets_compiled_side_by_side_keep_their_figures(project):
     assert figures_in_report(project.json("report")["kernels"]) == figures_in_log(
         project.run(*words, "-Xptxas=-v").stderr
     )
+
+
+def test_a_command_that_also_links_is_recorded(project):
+    project.write("k.cu", FILL + "int main() {}\n")
+    assert project.culens("record", "nvcc", "-arch=sm_90", "k.cu", "-o", "k").stderr == ""
+    project.run("./k")
+    assert kernel(project.json("report"), "fill")["registers"] > 0
+
+
+def test_relocatable_code_is_known_however_it_is_asked_for(project):
+    project.write("k.cu", FILL)
+    project.write("flags", "-rdc=true")
+    variable = {"NVCC_APPEND_FLAGS": "-optf flags"}
+    assert project.culens("record", "nvcc", "-cubin", "k.cu", env=variable).stderr == ""
+    assert kernel(project.json("report"), "fill")["provisional"]

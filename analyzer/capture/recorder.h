@@ -17,7 +17,7 @@ struct RecordRequest {
   std::function<void(const std::string&)> on_fault;
 };
 
-/// Runs one nvcc command of the user's build, records it in that build's run, and returns what the command alone
+/// Runs one command of the user's build, records it in that build's run, and returns what the command alone
 /// would have printed. Absent if the command is still to be run: it compiles no CUDA file, or culens failed first.
 [[nodiscard]] std::optional<ProcessResult> recordCompile(const RecordRequest& request, Cancellation& cancellation);
 
