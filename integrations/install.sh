@@ -29,5 +29,8 @@ case $archive in
     archive=$folder/culens.tar.gz
     ;;
 esac
-tar -C "$folder" --strip-components=1 --no-same-owner -xzf "$archive"
+if ! tar -C "$folder" --strip-components=1 --no-same-owner -xzf "$archive" || [[ ! -x $folder/bin/culens ]]; then
+  echo "install.sh: cannot unpack ${2:-$archive} as a tarball of culens" >&2
+  exit 2
+fi
 "$folder/bin/culens" --version

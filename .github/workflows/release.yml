@@ -15,10 +15,9 @@ jobs:
       - uses: actions/checkout@v4
       # The runner's image has conda.
       - run: ./dev package portable
-      - name: Check that the tarball works, and has the tag's version
-        run: |
-          integrations/install.sh "$RUNNER_TEMP/culens" build/culens-*.tar.gz
-          test "$("$RUNNER_TEMP/culens/bin/culens" --version)" = "culens ${GITHUB_REF_NAME#v}"
+      - name: Check that the tag is the program's version
+        run: test -f "build/culens-${GITHUB_REF_NAME#v}-linux-x86_64.tar.gz"
+      - run: ./dev try-packages
       - uses: actions/upload-artifact@v4
         with:
           name: portable

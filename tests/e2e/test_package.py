@@ -1,6 +1,8 @@
 """The installed program, away from its build folder."""
 
-from harness import CULENS, FILL, kernel
+import shutil
+
+from harness import CULENS, FILL, REPOSITORY, kernel
 from lsp_client import Client
 from web.serving import Server
 
@@ -41,3 +43,27 @@ def test_bash_completes_commands_options_and_choices(project):
         (["export", "--what", "c"], "cubin"),
     ):
         assert project.run("bash", "-c", script, "bash", *words).stdout.strip() == expected
+
+
+def test_the_install_script_builds_each_version_of_its_checkout_once(project):
+    """The checkout's `dev` stands in for the real one, which takes a whole optimized build."""
+    for name in ("analyzer/a", "cli/a", "cmake/a", "lsp/a", "packaging/a", "schema/a", "web/a"):
+        project.write(f"checkout/{name}", "1")
+    for name in ("CMakeLists.txt", "CMakePresets.json"):
+        project.write(f"checkout/{name}", "")
+    script = project.script("checkout/integrations/install.sh", "")
+    shutil.copy(REPOSITORY / "integrations/install.sh", script)
+    project.script(
+        "checkout/dev",
+        """cd "$(dirname "$0")" && echo built >>../builds && mkdir -p build/culens-1/bin
+printf '#!/bin/sh\\necho culens %s\\n' "$(cat cli/a)" >build/culens-1/bin/culens
+chmod +x build/culens-1/bin/culens && tar -C build -czf build/culens-1.tar.gz culens-1""",
+    )
+    assert [project.run(script, folder).stdout for folder in ("one", "two")] == ["culens 1\n"] * 2
+    project.write("checkout/cli/a", "2")
+    assert project.run(script, "one").stdout == "culens 2\n"
+    (archive,) = (project.root / ".culens/program").iterdir()
+    assert project.run(script, "with blank", archive).stdout == "culens 2\n"
+    assert project.run(script, "from URL", archive.as_uri()).stdout == "culens 2\n"
+    assert (project.root / "builds").read_text() == "built\n" * 2
+    assert "cannot unpack builds" in project.run(script, "three", "builds", code=2).stderr
