@@ -86,9 +86,10 @@ struct KernelResult {
 struct Assessment {
   std::shared_ptr<const Run> run;
   std::vector<KernelResult> kernels;
-  std::vector<Finding> findings; ///< Worst first.
-  bool filtered = false;         ///< Some of the run's kernels were left out on request.
-  bool preview = false;          ///< Of kernels that were compiled apart from their units. The run is not stored.
+  std::vector<Finding> findings;  ///< Worst first.
+  bool filtered = false;          ///< Some of the run's kernels were left out on request.
+  bool preview = false;           ///< Of kernels that were compiled apart from their units. The run is not stored.
+  std::vector<std::string> notes; ///< What in the settings has no effect on this run.
 };
 
 } // namespace culens
