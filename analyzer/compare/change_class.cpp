@@ -1,5 +1,6 @@
 #include "analyzer/compare/change_class.h"
 
+#include "analyzer/compare/access_changes.h"
 #include "analyzer/model/metrics.h"
 
 #include <fmt/format.h>
@@ -38,7 +39,8 @@ ChangeClass classOf(const KernelChange& change) {
   if (change.base == nullptr || change.head == nullptr)
     return change.base == nullptr ? ChangeClass::added : ChangeClass::removed;
   // With a gap the base has no figures, and only spills in the head give the change an effect.
-  if (change.effect != Effect::neutral && (change.gap || spillsOrOccupancyMoved(*change.base, *change.head)))
+  if (change.effect != Effect::neutral && (change.gap || effectOfAccesses(change) != Effect::neutral ||
+                                           spillsOrOccupancyMoved(*change.base, *change.head)))
     return change.effect == Effect::worse ? ChangeClass::worse : ChangeClass::better;
   return isResized(change.base->kernel->code_bytes, change.head->kernel->code_bytes) ? ChangeClass::resized
                                                                                      : ChangeClass::slight;

@@ -6,8 +6,9 @@
 
 namespace culens {
 
-/// `worse` and `better` are by spills and occupancy. `resized` is a kernel whose code grew or shrank by a large
-/// part while those stayed, and `slight` is any other change of its figures, its code or its name.
+/// `worse` and `better` are by spills, occupancy and the predicted cost of accesses. `resized` is a kernel whose
+/// code grew or shrank by a large part while those stayed, and `slight` is any other change of its figures, its
+/// code or its name.
 enum class ChangeClass : std::uint8_t { worse, better, unmeasured, added, removed, resized, slight };
 constexpr auto namesOf(ChangeClass /*tag*/) {
   return std::array{"worse", "better", "unmeasured", "added", "removed", "resized", "slight"};

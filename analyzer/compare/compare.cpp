@@ -1,5 +1,6 @@
 #include "analyzer/compare/compare.h"
 
+#include "analyzer/compare/access_changes.h"
 #include "analyzer/compare/causes.h"
 #include "analyzer/compare/pairing.h"
 #include "analyzer/compare/pairs.h"
@@ -60,11 +61,13 @@ Effect effectOf(const KernelChange& change) {
   const auto harm = harmOf(change);
   if (change.kind == ChangeKind::unmeasured || harm[0] > 0 || harm[1] > 0)
     return Effect::worse;
+  if (const Effect by_accesses = effectOfAccesses(change); by_accesses != Effect::neutral)
+    return by_accesses;
   return harm > decltype(harm){} ? Effect::worse : harm < decltype(harm){} ? Effect::better : Effect::neutral;
 }
 
 void sortWorstFirst(std::vector<KernelChange>& changes) {
-  std::vector<std::pair<std::array<std::int64_t, 8>, std::size_t>> order;
+  std::vector<std::pair<std::array<std::int64_t, 9>, std::size_t>> order;
   for (const KernelChange& change : changes) {
     const auto harm = harmOf(change);
     // Among improvements the largest comes first too.
@@ -75,8 +78,10 @@ void sortWorstFirst(std::vector<KernelChange>& changes) {
     const std::int64_t grown = change.base != nullptr && change.head != nullptr
                                    ? growth(change.base->kernel->code_bytes, change.head->kernel->code_bytes)
                                    : 0;
+    const std::int64_t accesses =
+        effectOfAccesses(change) != Effect::neutral ? std::lround(change.accesses.front().share * 1e4) : 0;
     order.push_back({{rank, std::min<std::int64_t>(sign * harm[0], 0), std::min<std::int64_t>(sign * harm[1], 0),
-                      change.kind == ChangeKind::unmeasured ? 0 : 1, sign * harm[2], sign * harm[3],
+                      change.kind == ChangeKind::unmeasured ? 0 : 1, -accesses, sign * harm[2], sign * harm[3],
                       -std::abs(grown), static_cast<std::int64_t>(change.kind)},
                      order.size()});
   }
@@ -129,13 +134,16 @@ public:
     std::vector<KernelChange>& changes = comparison_.changes;
     classifyChanges(changes, base_code_, head_code_);
     std::vector<ResultPair> pairs;
-    for (const KernelChange& change : changes)
-      if (change.kind != ChangeKind::unmeasured)
+    for (KernelChange& change : changes)
+      if (change.kind != ChangeKind::unmeasured) {
         pairs.emplace_back(change.base, change.head);
+        noteAccesses(change);
+      }
     comparison_.unchanged = static_cast<std::int64_t>(std::erase_if(changes, [](const KernelChange& change) {
       return change.kind == ChangeKind::changed && !change.gap &&
              change.code.value_or(CodeClass::identical) == CodeClass::identical &&
-             !figuresDiffer(*change.base, *change.head);
+             !figuresDiffer(*change.base, *change.head) && change.accesses.empty() &&
+             (change.code || (!lostSightOfAccesses(change) && !hotLoopChanged(change)));
     }));
     for (KernelChange& change : changes)
       explain(change);
@@ -281,6 +289,15 @@ private:
                                      .gap = gap,
                                      .on_other_archs = head != nullptr});
     }
+  }
+
+  void noteAccesses(KernelChange& change) {
+    if (change.base == nullptr || change.head == nullptr || !change.head->kernel->registers)
+      return;
+    if (const auto why = whyAccessesNotCompared(change))
+      comparison_.accesses_not_compared.emplace_back(change.head, *why);
+    else
+      change.accesses = compareAccesses(change);
   }
 
   void explain(KernelChange& change) {

@@ -6,6 +6,8 @@
 
 namespace culens {
 
+struct Access;
+
 /// `renamed` is also a kernel that moved to another unit. `unmeasured` had figures in the base and has none now,
 /// though nothing says that it is gone.
 enum class ChangeKind : std::uint8_t { added, removed, renamed, changed, unmeasured };
@@ -17,7 +19,7 @@ constexpr auto namesOf(ChangeKind /*tag*/) {
 enum class CodeClass : std::uint8_t { identical, renumbered, reordered, changed };
 constexpr auto namesOf(CodeClass /*tag*/) { return std::array{"identical", "renumbered", "reordered", "changed"}; }
 
-/// By spills, occupancy, stack and registers, in that order.
+/// By spills, occupancy, the predicted cost of accesses, stack and registers, in that order.
 enum class Effect : std::uint8_t { worse, neutral, better };
 constexpr auto namesOf(Effect /*tag*/) { return std::array{"worse", "neutral", "better"}; }
 
@@ -45,6 +47,17 @@ struct SpillLine {
   int loop_depth = 0;
 };
 
+/// A memory access whose predicted cost, as a multiple of its ideal, is another than it was.
+struct AccessChange {
+  const Access* base = nullptr; ///< Either is null if that side has no such access above its ideal cost.
+  const Access* head = nullptr;
+  bool worse = false;
+  double share = 0;     ///< The difference, as a part of the kernel's work on the side where it costs more.
+  bool matters = false; ///< The share is large, whatever values the unknown arguments have.
+
+  [[nodiscard]] const Access& latest() const { return head != nullptr ? *head : *base; }
+};
+
 /// What changed in a unit's inputs. A list is absent if a side does not record it.
 struct Cause {
   std::optional<std::vector<std::string>> sources; ///< The user's files that differ.
@@ -69,6 +82,7 @@ struct KernelChange {
   bool on_other_archs = false;   ///< Added or removed for this architecture only.
   std::vector<SpillLine> spill_lines;
   std::shared_ptr<const Cause> cause;
+  std::vector<AccessChange> accesses; ///< Worst first.
 
   [[nodiscard]] const KernelResult& latest() const { return head != nullptr ? *head : *base; }
 };
@@ -127,6 +141,7 @@ struct Comparison {
   std::vector<const Unit*> units_without_costs; ///< They may have changed, and were not timed on both sides.
   std::vector<const KernelResult*> spills_no_longer_known;
   std::vector<const KernelResult*> launches_no_longer_known;
+  std::vector<std::pair<const KernelResult*, std::string_view>> accesses_not_compared; ///< With the reason.
   RunChoice base_choice; ///< Filled in by whoever chose the runs.
   RunChoice head_choice;
   bool head_is_file = false; ///< Its findings are those that the file states, and not by today's settings.

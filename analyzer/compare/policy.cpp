@@ -35,6 +35,7 @@ constexpr std::array<CheckFacts, namesOf(Check{}).size()> check_facts{{
     {error, "The run that stands for the baseline's commit was an experiment with other flags.",
      "Analyze that commit with `culens history`, with the options of the run that is checked."},
     {{}, "A check could not look at everything.", "", false},
+    {warning, "A memory access is predicted to cost more than it did.", "`culens predict KERNEL` shows why."},
 }};
 
 /// A folder stands for all that is in it.
@@ -69,6 +70,13 @@ std::string Scope::text() const {
   if (!archs.empty())
     parts.push_back("arch " + join(archs, " or "));
   return parts.empty() ? "all kernels" : join(parts, ", ");
+}
+
+bool Policy::needsPredictions() const {
+  return fail_on.contains(nameOf(Check::access_worse)) || std::ranges::any_of(budgets, [](const Budget& budget) {
+           return !budget.accesses.empty() ||
+                  std::ranges::any_of(budget.limits, [](const Limit& limit) { return limit.metric->predicted; });
+         });
 }
 
 bool InstructionRule::matches(std::string_view opcode) const {

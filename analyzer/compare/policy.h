@@ -4,6 +4,7 @@
 
 #include "analyzer/compare/code_diff.h"
 #include "analyzer/model/metrics.h"
+#include "analyzer/model/prediction.h"
 
 #include <map>
 #include <set>
@@ -28,14 +29,15 @@ enum class Check : std::uint8_t {
   unused_budget,
   unused_waiver,
   baseline_mismatch,
-  not_run
+  not_run,
+  access_worse
 };
 constexpr auto namesOf(Check /*tag*/) {
-  return std::array{
-      "incomplete-run",    "compile-failed", "spills-grew",    "occupancy-dropped", "architecture-lost",
-      "kernel-unmeasured", "over-budget",    "code-grew",      "time-grew",         "memory-grew",
-      "registers-grew",    "stack-grew",     "kernel-removed", "unused-budget",     "unused-waiver",
-      "baseline-mismatch", "not-run"};
+  return std::array{"incomplete-run",    "compile-failed",    "spills-grew",    "occupancy-dropped",
+                    "architecture-lost", "kernel-unmeasured", "over-budget",    "code-grew",
+                    "time-grew",         "memory-grew",       "registers-grew", "stack-grew",
+                    "kernel-removed",    "unused-budget",     "unused-waiver",  "baseline-mismatch",
+                    "not-run",           "access-worse"};
 }
 
 struct CheckFacts {
@@ -79,11 +81,18 @@ struct InstructionRule {
   [[nodiscard]] bool matches(std::string_view opcode) const;
 };
 
+/// The most that any access may cost, as a multiple of its ideal.
+struct AccessLimit {
+  MemorySpace space{};
+  double ratio = 1;
+};
+
 struct Budget {
   Scope scope;
   std::vector<Limit> limits;
   std::vector<InstructionRule> instructions;
   Figure max_total_code_bytes;
+  std::vector<AccessLimit> accesses;
 };
 
 struct Waiver {
@@ -104,6 +113,9 @@ struct Policy {
   std::vector<Waiver> waivers;
   std::map<std::string, std::optional<Severity>, std::less<>> rule_levels; ///< As `Settings::rules`.
   bool names_gpus = false;                                                 ///< Whether [compatibility] has any.
+
+  /// Whether something that can fail is about predictions.
+  [[nodiscard]] bool needsPredictions() const;
 };
 
 } // namespace culens

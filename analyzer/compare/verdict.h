@@ -31,7 +31,7 @@ struct Omission {
   std::string reason; ///< Completes "because ...".
   std::string remedy;
   std::vector<Subject> subjects; ///< Empty if it holds for the whole run.
-  bool asked_for = false;        ///< The command line said so, as with --no-baseline.
+  bool asked_for = false;        ///< It is what the user chose: --no-baseline, or predictions that cannot fail.
 
   /// The reason, with the first kernels or units that it holds for.
   [[nodiscard]] std::string text() const;

@@ -11,6 +11,7 @@ namespace culens {
 namespace {
 
 constexpr double max_growth_percent = 1e6;
+constexpr double max_cost_ratio = 1024;
 constexpr double max_ptxas_seconds = 1e6;
 
 std::vector<std::string> checkNames(const SettingsTable& table, std::string_view key) {
@@ -55,7 +56,8 @@ std::vector<std::string_view> budgetKeys() {
   for (const Metric& metric : allMetrics())
     if (!metric.budget_key.empty())
       keys.push_back(metric.budget_key);
-  keys.insert(keys.end(), {"max_total_code_bytes", "require_sass", "forbid_sass", "require_ptx", "forbid_ptx"});
+  keys.insert(keys.end(), {"max_shared_cost_ratio", "max_global_cost_ratio", "max_total_code_bytes",
+                           "require_sass", "forbid_sass", "require_ptx", "forbid_ptx"});
   return keys;
 }
 
@@ -75,8 +77,12 @@ Budget readBudget(const SettingsTable& table) {
         budget.instructions.push_back({std::move(pattern), form, required});
       }
     }
+  for (const MemorySpace space : {MemorySpace::shared, MemorySpace::global})
+    if (const auto ratio = table.number(fmt::format("max_{}_cost_ratio", nameOf(space)), 1, max_cost_ratio))
+      budget.accesses.push_back({space, *ratio});
   budget.max_total_code_bytes = table.integer("max_total_code_bytes", 0, INT64_MAX);
-  if (budget.limits.empty() && budget.instructions.empty() && !budget.max_total_code_bytes)
+  if (budget.limits.empty() && budget.instructions.empty() && budget.accesses.empty() &&
+      !budget.max_total_code_bytes)
     table.fail("budget", "sets no limit; add one such as max_registers");
   return budget;
 }

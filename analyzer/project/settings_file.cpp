@@ -22,7 +22,8 @@ void readAnalyze(const SettingsTable& file, Settings& settings) {
   settings.jobs = table.integer("jobs", 1, max_jobs);
   settings.timeout_seconds = table.number("timeout", min_timeout_seconds, max_timeout_seconds);
   settings.device_only = table.flag("device_only").value_or(false);
-  const auto scope = enumNamed<PredictionScope>(lowercase(table.text("predictions").value_or("some")));
+  const auto scope = enumNamed<PredictionScope>(
+      lowercase(table.text("predictions").value_or(std::string(nameOf(settings.predictions)))));
   if (!scope)
     table.fail("predictions", R"(has to be "none", "some" or "all")");
   settings.predictions = scope.value_or(settings.predictions);
@@ -121,8 +122,10 @@ Settings parseSettings(std::string_view text, const std::string& file) {
   const toml::table document = parseDocument(text, file);
   const SettingsTable top = topOf(document);
   // A mistake in the policy is found now, not after an hour of compiling.
-  std::ignore = readPolicy(top);
+  const Policy policy = readPolicy(top);
   Settings settings;
+  if (policy.needsPredictions())
+    settings.predictions = PredictionScope::all;
   readAnalyze(top, settings);
   settings.assumed_block = top.section("occupancy", {"assumed_block"})
                                .integer("assumed_block", 1, max_threads_per_block)

@@ -1,2 +1,5 @@
 add_executable(predict_launches predict_launches.cpp)
 target_link_libraries(predict_launches PRIVATE culens_predict nlohmann_json::nlohmann_json)
+
+add_executable(json_readers json_readers.cpp)
+target_link_libraries(json_readers PRIVATE culens_report nlohmann_json::nlohmann_json)

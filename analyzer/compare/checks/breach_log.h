@@ -44,6 +44,9 @@ private:
 /// The same for all instantiations and architectures of a kernel.
 [[nodiscard]] std::string templateOf(const KernelResult& result);
 
+/// The same for one line's access in all of those.
+[[nodiscard]] std::string groupOfAccess(const KernelResult& result, const Access& access);
+
 /// Whether the spills of the kernel and of all its callees were read.
 [[nodiscard]] bool hasAllSpills(const KernelResult& result);
 
@@ -51,7 +54,12 @@ private:
 /// A sentence on how to get a baseline that was made like the head. `options` go to `culens history`.
 [[nodiscard]] std::string baselineRemedy(const Comparison& comparison, const std::string& options = "");
 
+/// " (assuming grid = 528, n = 4096)".
+[[nodiscard]] std::string assumingText(const Prediction& prediction);
+inline constexpr const char* with_all_predictions = R"(with predictions = "all" under [analyze] in culens.toml)";
+
 void findOmissions(const Comparison& comparison, const Policy& policy, bool has_baseline, BreachLog& log);
+void checkAccesses(const Comparison& comparison, const Policy& policy, BreachLog& log);
 void checkBudgets(const Assessment& head, const Policy& policy, CodeSource& code, BreachLog& log);
 
 } // namespace culens

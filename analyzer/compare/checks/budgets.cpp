@@ -1,5 +1,7 @@
+#include "analyzer/compare/access_changes.h"
 #include "analyzer/compare/checks/breach_log.h"
 #include "analyzer/compare/checks/called_code.h"
+#include "analyzer/findings/access_costs.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/support/text.h"
 
@@ -23,8 +25,9 @@ std::string valueText(const Metric& metric, double value) {
 
 class BudgetCheck {
 public:
-  BudgetCheck(const Budget& budget, const Run& run, CodeSource& code, BreachLog& log)
-      : budget_(budget), run_(run), code_(code), log_(log) {}
+  BudgetCheck(const Budget& budget, const Policy& policy, const Run& run, CodeSource& code, BreachLog& log)
+      : budget_(budget), run_(run), code_(code), log_(log),
+        if_uncertain_(policy.fail_on.contains(nameOf(Check::over_budget)) ? Severity::error : Severity::warning) {}
 
   void run(const Assessment& head) {
     for (const KernelResult& result : head.kernels)
@@ -51,6 +54,8 @@ public:
     });
     for (const Limit& limit : budget_.limits)
       checkLimit(limit);
+    for (const AccessLimit& limit : budget_.accesses)
+      checkAccessLimit(limit);
     checkInstructions(CodeForm::ptx, results_);
     checkInstructions(CodeForm::sass, measured_);
   }
@@ -113,6 +118,8 @@ private:
       if (!value && metric.unit == Metric::Unit::milliseconds && reusedPtxas(*result))
         omit({result}, "ptxas did not have to run again, and its earlier time is no longer stored",
              "Analyze with --no-cache.");
+      else if (!value && metric.predicted)
+        noteNotPredicted(*result);
       else if (!value)
         addUnchecked(*result, metric.key, "Analyze it from source for a real architecture, or narrow the budget.");
       else if (metric.lower_is_worse ? *value < limit.value : *value > limit.value)
@@ -122,12 +129,64 @@ private:
     }
     std::ranges::stable_sort(
         over, {}, [&](const auto& entry) { return metric.lower_is_worse ? entry.first : -entry.first; });
-    for (const auto& [value, result] : over)
-      add({result}, std::string(metric.key) + templateOf(*result),
-          {.message =
-               fmt::format("{} has {} {}{}, and its budget is at {} {}", shortNameOf(*result->kernel), metric.key,
-                           valueText(metric, value), result->kernel->provisional ? " before the device link" : "",
-                           metric.lower_is_worse ? "least" : "most", valueText(metric, limit.value))});
+    for (const auto& [value, result] : over) {
+      Breach breach{.message = fmt::format(
+                        "{} has {} {}{}, and its budget is at {} {}", shortNameOf(*result->kernel), metric.key,
+                        valueText(metric, value), result->kernel->provisional ? " before the device link" : "",
+                        metric.lower_is_worse ? "least" : "most", valueText(metric, limit.value))};
+      if (const Prediction* prediction = metric.predicted ? result->prediction : nullptr;
+          prediction != nullptr && (!prediction->assumptions.empty() || prediction->estimated))
+        markUncertain(*prediction, breach);
+      add({result}, std::string(metric.key) + templateOf(*result), std::move(breach));
+    }
+  }
+
+  void markUncertain(const Prediction& prediction, Breach& breach) const {
+    breach.severity = if_uncertain_;
+    if (prediction.assumptions.empty()) {
+      breach.message += " (an estimate, since data decides which code runs)";
+      return;
+    }
+    breach.message += assumingText(prediction);
+    breach.remedy = "State the launch in a [[launch]] of culens.toml, so that nothing has to be assumed.";
+  }
+
+  /// A kernel with a prediction can lack the figure too, as one without a loop does. Then it is within the limit.
+  void noteNotPredicted(const KernelResult& result) {
+    if (result.prediction != nullptr)
+      return;
+    const std::string remedy = fmt::format("Analyze it for a real architecture, {}.", with_all_predictions);
+    omit({&result}, "a kernel that a budget limits was not predicted", remedy);
+    add({&result}, "no prediction",
+        {.severity = if_uncertain_,
+         .message = shortNameOf(*result.kernel) + " has a budget on its prediction, which this run does not have",
+         .remedy = remedy});
+  }
+
+  void checkAccessLimit(const AccessLimit& limit) {
+    std::vector<std::pair<const Access*, const KernelResult*>> over;
+    for (const KernelResult* result : measured_) {
+      noteNotPredicted(*result);
+      if (result->prediction == nullptr)
+        continue;
+      for (const Access& access : result->prediction->accesses)
+        if (access.space == limit.space && access.basis == Basis::data)
+          omit({result}, "the addresses of an access that a budget limits depend on data", "");
+        else if (access.space == limit.space && costRatioOf(&access) > limit.ratio)
+          over.emplace_back(&access, result);
+    }
+    std::ranges::stable_sort(over, std::greater(), [](const auto& entry) { return costRatioOf(entry.first); });
+    for (const auto& [access, result] : over) {
+      Breach breach{.message = fmt::format("a {} in {} {}: {} the ideal, and its budget is at most {:g}×",
+                                           accessName(*access), shortNameOf(*result->kernel), accessText(*access),
+                                           ratioText(*access), limit.ratio),
+                    .remedy = accessRemedy(*access),
+                    .file = access->file,
+                    .line = access->line};
+      if (access->basis == Basis::assumed)
+        markUncertain(*result->prediction, breach);
+      add({result}, groupOfAccess(*result, *access), std::move(breach));
+    }
   }
 
   void checkInstructions(CodeForm form, const Results& results) {
@@ -213,6 +272,7 @@ private:
   const Run& run_;
   CodeSource& code_;
   BreachLog& log_;
+  Severity if_uncertain_; ///< Of a prediction that is missing, or that rests on an assumption.
   Results results_;
   Results measured_;
 };
@@ -221,7 +281,7 @@ private:
 
 void checkBudgets(const Assessment& head, const Policy& policy, CodeSource& code, BreachLog& log) {
   for (const Budget& budget : policy.budgets)
-    BudgetCheck(budget, *head.run, code, log).run(head);
+    BudgetCheck(budget, policy, *head.run, code, log).run(head);
 }
 
 } // namespace culens

@@ -111,7 +111,7 @@ private:
         for (const KernelResult& other : comparison_.head->kernels)
           measured.insert(other.kernel->registers ? std::string_view(other.kernel->id) : "");
       if (!measured.contains(kernel.id))
-        note(withLaunches({spills_grew, occupancy_dropped, registers_grew, stack_grew}), {&result},
+        note(withLaunches({spills_grew, occupancy_dropped, registers_grew, stack_grew, access_worse}), {&result},
              "a kernel has no machine code, and so no figures", "Compile it for a real architecture with --arch.");
     }
   }
@@ -131,8 +131,9 @@ private:
   }
 
   void findInBaseline() {
-    const std::vector<std::string> comparing = namesOfChecks(
-        {spills_grew, occupancy_dropped, architecture_lost, registers_grew, stack_grew, kernel_removed});
+    const std::vector<std::string> comparing =
+        namesOfChecks({spills_grew, occupancy_dropped, architecture_lost, registers_grew, stack_grew,
+                       kernel_removed, access_worse});
     for (const Unit& unit : comparison_.base->run->units)
       if (unit.facts->outcome.status != Status::ok)
         note(comparing, {nullptr, &unit}, "a unit did not compile in the baseline", "");
@@ -140,7 +141,7 @@ private:
         note(namesOfChecks({occupancy_dropped}), {nullptr, &unit}, "the baseline does not know the launches",
              unit.facts->outcome.source_note == source_not_read ? baselineRemedy(comparison_) : "");
     if (comparison_.base->run->info.borrowed_commands)
-      note(namesOfChecks({spills_grew, occupancy_dropped, architecture_lost, kernel_unmeasured}), {},
+      note(namesOfChecks({spills_grew, occupancy_dropped, architecture_lost, kernel_unmeasured, access_worse}), {},
            "the baseline was compiled with a later commit's commands, so a change of flags, targets or files does "
            "not show",
            baselineRemedy(comparison_, "--configure 'COMMAND THAT CONFIGURES THE BUILD'"));
@@ -193,7 +194,8 @@ private:
   }
 
   [[nodiscard]] std::vector<std::string> allAboutKernels() const {
-    std::vector<std::string> names = namesOfChecks({spills_grew, occupancy_dropped, registers_grew, stack_grew});
+    std::vector<std::string> names =
+        namesOfChecks({spills_grew, occupancy_dropped, registers_grew, stack_grew, access_worse});
     if (!policy_.budgets.empty())
       names.emplace_back(nameOf(over_budget));
     for (const char* rule : namesOf(Rule{}))

@@ -63,6 +63,8 @@ public:
     for (const KernelResult* result : comparison_.spills_no_longer_known)
       checkSpillsRead(*result);
     checkTargets();
+    if (comparison_.base != comparison_.head || comparison_.base_arch)
+      checkAccesses(comparison_, policy_, log_);
     checkBudgets(*comparison_.head, policy_, head_code, log_);
     checkSize();
     checkCosts();

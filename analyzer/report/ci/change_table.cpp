@@ -1,10 +1,12 @@
 #include "analyzer/report/ci/change_table.h"
 
+#include "analyzer/compare/access_changes.h"
 #include "analyzer/compare/change_class.h"
 #include "analyzer/compare/compare.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/model/metrics.h"
 #include "analyzer/query/kernel_pattern.h"
+#include "analyzer/report/ci/prediction_tables.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
 
@@ -107,6 +109,8 @@ Sentence noteOf(const KernelChange& change) {
     add("moved from ");
     note.push_back({change.base->unit->name.display(), Tone::plain, true});
   }
+  if (const Effect effect = effectOfAccesses(change); effect != Effect::neutral)
+    add(fmt::format("accesses {}", nameOf(effect)), effect == Effect::worse ? Tone::warning : Tone::good);
   if (change.code && (change.kind != ChangeKind::renamed || change.code != CodeClass::changed))
     add(std::string(codeClassText(*change.code)));
   if (change.latest().kernel->provisional)
@@ -137,6 +141,12 @@ Sentence headlineOf(const std::vector<const KernelChange*>& changes) {
         std::pair("registers", "registers"), std::pair("shared_bytes", "bytes of shared memory")})
     if (const std::string ranges = rangesText(*findMetric(key), changes); !ranges.empty())
       figures.push_back(fmt::format("{} {}", words, ranges));
+  if (const auto access = std::ranges::find_if(first.accesses, &AccessChange::matters);
+      access != first.accesses.end()) {
+    figures.insert(figures.begin(), accessChangeText(*access));
+    if (const std::string ranges = rangesText(*findMetric("bound_cycles"), changes); !ranges.empty())
+      figures.push_back("least cycles " + ranges);
+  }
   const bool worse = classOf(first) == ChangeClass::worse;
   const char* lead = worse ? "Worse:" : "Better:";
   if (classOf(first) == ChangeClass::resized) {
@@ -201,9 +211,10 @@ void fillChangeTable(OutlineSection& section, const std::vector<const KernelChan
     const Kernel& kernel = *change->latest().kernel;
     std::vector<Sentence> row{
         {}, {{fromTo(change->base != nullptr ? change->base->kernel->arch : kernel.arch, kernel.arch)}}};
-    std::string key = fmt::format("{} {} {} {} {} {}", kernel.family, kernel.file.value_or(""), kernel.arch,
-                                  nameOf(change->kind), change->code ? nameOf(*change->code) : "",
-                                  change->pairing && change->pairing->certain);
+    std::string key =
+        fmt::format("{} {} {} {} {} {} {}", nameOf(effectOfAccesses(*change)), kernel.family,
+                    kernel.file.value_or(""), kernel.arch, nameOf(change->kind),
+                    change->code ? nameOf(*change->code) : "", change->pairing && change->pairing->certain);
     for (const Metric* metric : shown) {
       row.push_back({cellOf(*metric, *change)});
       key.append("|").append(isDetail(metric) ? "" : row.back().front().text);

@@ -3,6 +3,7 @@
 #include "analyzer/compare/change_class.h"
 #include "analyzer/findings/rules.h"
 #include "analyzer/report/ci/change_table.h"
+#include "analyzer/report/ci/prediction_tables.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
 
@@ -16,6 +17,7 @@ namespace {
 
 constexpr std::size_t open_items = 5;
 constexpr std::size_t open_rows = 15;
+constexpr std::size_t open_loops = 3;
 constexpr std::size_t names_listed = 6;
 constexpr std::size_t context_lines = 3;
 /// Symbol names differ by some bytes from one checkout to the next.
@@ -211,8 +213,8 @@ private:
       if (belongs(breach)) {
         list.items.push_back(itemOf(breach));
         // Advice is worth reading once.
-        if (!advised.insert(breach.check).second && breach.finding == nullptr && !breach.waiver &&
-            !breach.remedy.empty())
+        if (!advised.insert(breach.check == nameOf(Check::access_worse) ? breach.remedy : breach.check).second &&
+            breach.finding == nullptr && !breach.waiver && !breach.remedy.empty())
           list.items.back().details.pop_back();
       }
   }
@@ -223,7 +225,7 @@ private:
       const std::string checks = join(omission.checks, ", ");
       if (omission.asked_for) {
         outline_.summary.push_back(
-            {{fmt::format("Not run, because {}: {}.", omission.reason, checks), Tone::faint}});
+            {{fmt::format("Not run, because {}: {}.", omission.text(), checks), Tone::faint}});
         continue;
       }
       OutlineItem& item =
@@ -240,13 +242,19 @@ private:
       (matters(change) ? weighty : slight).push_back(&change);
     fillChangeTable(section("Changes that matter", open_rows), weighty, merge);
     fillChangeTable(section("Smaller changes", weighty.empty() ? open_rows : open_items), slight, merge);
+    fillAccessTable(section("Accesses that got worse", open_rows), comparison_.changes, true, merge);
+    fillAccessTable(section("Accesses that got better", open_items), comparison_.changes, false, merge);
+    fillHotLoops(section("Hot loops that changed", open_loops), comparison_.changes, merge);
   }
 
   void writeFindings() {
     std::set<const Finding*> told;
     std::set<const KernelResult*> spilling;
+    std::set<std::pair<OptionalText, Figure>> dearer_lines;
     for (const Breach& breach : verdict_.breaches) {
       told.insert(breach.finding);
+      if (breach.check == nameOf(Check::access_worse))
+        dearer_lines.emplace(breach.file, breach.line);
       if (breach.check == nameOf(Check::spills_grew))
         for (const Subject& subject : breach.subjects)
           spilling.insert(subject.result);
@@ -257,7 +265,10 @@ private:
                            std::ranges::all_of(change.kernels, [&](const KernelResult* result) {
                              return spilling.contains(result);
                            });
-      if (told.contains(change.finding) || repeats)
+      const auto rule = enumNamed<Rule>(change.finding->rule);
+      const bool repeats_access = (rule == Rule::bank_conflict || rule == Rule::uncoalesced_access) &&
+                                  dearer_lines.contains({change.finding->file, change.finding->line});
+      if (told.contains(change.finding) || repeats || repeats_access)
         continue;
       added.items.push_back(itemOf(breachOf(change)));
       added.open += change.finding->severity != Severity::info && added.open < open_items ? 1 : 0;

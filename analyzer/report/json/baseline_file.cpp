@@ -52,6 +52,8 @@ Json resultJson(const KernelResult& result, const std::vector<const Finding*>& f
     names.push_back(fmt::format("{} {}", nameOf(finding->severity), finding->rule));
   std::ranges::sort(names);
   add_unless("findings", names, std::vector<std::string>());
+  if (result.prediction != nullptr)
+    json.add("prediction", predictionForBaseline(*result.prediction));
   return json.take();
 }
 
@@ -185,8 +187,10 @@ Assessment assessBaseline(const std::vector<BaselineUnit>& units, RunInfo made, 
   std::ranges::transform(units, std::back_inserter(run->units), unitOf);
   Assessment assessment = collectKernels(run);
   auto result = assessment.kernels.begin();
-  for (const BaselineUnit& unit : units)
-    for (const BaselineResult& line : unit.results) {
+  for (std::size_t unit = 0; unit < units.size(); ++unit)
+    for (const BaselineResult& line : units[unit].results) {
+      if (line.prediction)
+        line.prediction->attachTo(*result, run->units[unit]);
       result->occupancy = occupancyOf(line);
       for (const std::string& text : line.findings)
         assessment.findings.push_back(findingOf(text, *result));

@@ -3,11 +3,9 @@
 // The baseline that a team commits: only what `check` needs, one result to a line, in an order and with values
 // that do not depend on where, when or how it was made.
 
-#include "analyzer/model/assessment.h"
+#include "analyzer/report/json/stated_prediction.h"
 
 namespace culens {
-
-struct JsonSlot;
 
 [[nodiscard]] std::string baselineJson(const Assessment& assessment);
 
@@ -32,6 +30,7 @@ struct BaselineResult {
   std::int64_t blocks_per_sm = 0;
   std::vector<std::string> findings; ///< "warning register-spill".
   KeyedFigures figures;
+  std::optional<StatedPrediction> prediction;
 
   [[nodiscard]] JsonSlot member(std::string_view key);
 };

@@ -2,6 +2,7 @@
 
 #include "analyzer/compare/change_class.h"
 #include "analyzer/compare/compare.h"
+#include "analyzer/model/prediction.h"
 #include "analyzer/report/json/json_values.h"
 
 namespace culens {
@@ -23,6 +24,8 @@ Json sideJson(const KernelResult* result) {
       .add("barriers", kernel.barriers);
   side.add("code_bytes", kernel.code_bytes).add("ptxas_ms", result->ptxas_ms);
   forEachKeyedFigure(*result, [&](std::string_view key, Figure figure) { side.add(key, figure); });
+  side.add("bound_unit", result->bound ? OptionalText(result->bound->unit) : std::nullopt);
+  side.add("hot_loop", result->prediction != nullptr ? result->prediction->hot_loop : std::nullopt);
   const std::optional<Occupancy>& occupancy = result->occupancy;
   return side
       .add("occupancy", !occupancy ? Json()
@@ -45,6 +48,24 @@ Json spillLineJson(const SpillLine& line) {
       .add("head_instructions", line.head_instructions)
       .add("loop_depth", line.loop_depth)
       .take();
+}
+
+Json accessCostJson(const Access* access) {
+  if (access == nullptr)
+    return {};
+  JsonObject json;
+  json.add("file", access->file).add("line", access->line).add("requests", access->requests);
+  json.add("cost", access->cost).add("ideal", access->ideal).add("basis", access->basis);
+  return json.add("depends_on", access->depends_on).take();
+}
+
+Json accessChangeJson(const AccessChange& change) {
+  const Access& access = change.latest();
+  JsonObject json;
+  json.add("space", access.space).add("kind", access.kind).add("width", access.width);
+  json.add("effect", change.worse ? Effect::worse : Effect::better);
+  json.add("share", change.share).add("matters", change.matters);
+  return json.add("base", accessCostJson(change.base)).add("head", accessCostJson(change.head)).take();
 }
 
 std::vector<std::string> causeNames(const Cause* cause) {
@@ -213,6 +234,7 @@ Json changeValue(const KernelChange& change, const CodeDiff* diff) {
   json.add("causes", causeNames(change.cause.get()));
   json.add("base", sideJson(change.base)).add("head", sideJson(change.head));
   json.add("spill_lines", jsonList(change.spill_lines, spillLineJson));
+  json.add("accesses", jsonList(change.accesses, accessChangeJson));
   if (diff != nullptr)
     json.add("diff", codeDiffValue(*diff));
   return json.take();

@@ -1,9 +1,8 @@
 #include "analyzer/findings/assess.h"
-#include "analyzer/model/metrics.h"
 #include "analyzer/report/json/baseline_file.h"
 #include "analyzer/report/json/json_report.h"
-#include "analyzer/report/json/json_stream.h"
 #include "analyzer/report/json/json_values.h"
+#include "analyzer/report/json/member_search.h"
 
 #include <algorithm>
 #include <deque>
@@ -13,45 +12,6 @@ namespace culens {
 BOOST_DESCRIBE_STRUCT(BaselineUnit, (), (file, variant, toolkit_version, targets, results, launches_read))
 
 namespace {
-
-/// Looks a key up among members that are given one after the other.
-class MemberSearch {
-public:
-  explicit MemberSearch(std::string_view key) : key_(key) {}
-
-  template <class T>
-  MemberSearch& operator()(std::string_view name, T& value) {
-    if (!found_ && name == key_)
-      found_ = slotOf(value);
-    return *this;
-  }
-  template <Record T>
-  MemberSearch& operator()(T& record) {
-    if (!found_)
-      found_ = memberOf(record, key_);
-    return *this;
-  }
-  /// Each keyed metric is a member of its own.
-  MemberSearch& operator()(KeyedFigures& figures) {
-    static constexpr JsonSlot::Type optional_figure{.unwrap = [](void* to) {
-      auto& [of, key] = *static_cast<std::pair<KeyedFigures*, std::string_view>*>(to);
-      return slotOf((*of)[std::string(key)]);
-    }};
-    // The reader fills a slot before it asks for the next.
-    thread_local std::pair<KeyedFigures*, std::string_view> place;
-    if (const Metric* metric = found_ ? nullptr : findMetric(key_);
-        metric != nullptr && metric->member == nullptr) {
-      place = {&figures, metric->key};
-      found_ = {&place, &optional_figure};
-    }
-    return *this;
-  }
-  [[nodiscard]] JsonSlot found() const { return found_; }
-
-private:
-  std::string_view key_;
-  JsonSlot found_;
-};
 
 struct RunEntry {
   RunInfo info;
@@ -84,11 +44,12 @@ struct KernelEntry {
   std::vector<Evidence> evidence;
   std::optional<Occupancy> occupancy;
   std::optional<double> ptxas_ms;
+  std::optional<StatedPrediction> prediction;
 
   JsonSlot member(std::string_view key) {
     MemberSearch search(key);
     search(kernel)("unit", unit.file)("variant", unit.variant)("evidence", evidence);
-    return search("occupancy", occupancy)("ptxas_ms", ptxas_ms)(kernel.figures).found();
+    return search("occupancy", occupancy)("ptxas_ms", ptxas_ms)("prediction", prediction)(kernel.figures).found();
   }
 };
 
@@ -138,7 +99,7 @@ public:
     run_->unfinished = std::move(header.unfinished);
     for (UnitEntry& unit : required(report.units, "units"))
       addUnit(unit);
-    occupancies_.resize(run_->units.size());
+    derived_.resize(run_->units.size());
     for (auto& kernels = required(report.kernels, "kernels"); !kernels.empty(); kernels.pop_front())
       addKernel(kernels.front());
     for (const PhaseEntry& phase : required(report.phases, "phases")) {
@@ -150,15 +111,23 @@ public:
 
     Assessment assessment = collectKernels(run_);
     auto result = assessment.kernels.begin();
-    for (auto& of_unit : occupancies_)
-      for (std::optional<Occupancy>& occupancy : of_unit)
+    for (std::size_t unit = 0; unit < derived_.size(); ++unit)
+      for (auto& [occupancy, prediction] : derived_[unit]) {
+        if (prediction)
+          prediction->attachTo(*result, run_->units[unit]);
         (result++)->occupancy = std::move(occupancy);
+      }
     assessment.findings = std::move(required(report.findings, "findings"));
     assessment.filtered = header.filtered;
     return assessment;
   }
 
 private:
+  struct Derived {
+    std::optional<Occupancy> occupancy;
+    std::unique_ptr<StatedPrediction> prediction;
+  };
+
   [[nodiscard]] std::size_t positionOf(const UnitName& name) const {
     const auto found = positions_.find(name);
     if (found == positions_.end())
@@ -184,14 +153,16 @@ private:
     if (!isIndex(kernel.target, unit.facts->targets.size()))
       throw Error("{} is of none of the targets of {}", kernel.name, unit.name.display());
     std::ranges::move(entry.evidence, std::back_inserter(unit.facts.edit().evidence));
-    occupancies_[position].push_back(std::move(entry.occupancy));
+    derived_[position].push_back(
+        {std::move(entry.occupancy),
+         entry.prediction ? std::make_unique<StatedPrediction>(std::move(*entry.prediction)) : nullptr});
     if (entry.ptxas_ms)
       unit.samples.kernels.push_back({kernel.id, kernel.target, *entry.ptxas_ms});
   }
 
   std::shared_ptr<Run> run_ = std::make_shared<Run>();
   std::map<UnitName, std::size_t> positions_;
-  std::vector<std::vector<std::optional<Occupancy>>> occupancies_; ///< By unit, then as its kernels.
+  std::vector<std::vector<Derived>> derived_; ///< By unit, then as its kernels.
 };
 
 } // namespace
@@ -203,7 +174,7 @@ JsonSlot BaselineResult::member(std::string_view key) {
   search("shared_bytes", shared_bytes)("barriers", barriers)("code_bytes", code_bytes);
   search("block", block)("block_source", block_source)("blocks_per_sm", blocks_per_sm);
   search("dynamic_shared", dynamic_shared)("dynamic_shared_source", dynamic_shared_source);
-  return search("findings", findings)(figures).found();
+  return search("findings", findings)("prediction", prediction)(figures).found();
 }
 
 Assessment readReportJson(std::string text, const std::string& file) {

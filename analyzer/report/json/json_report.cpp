@@ -2,6 +2,7 @@
 
 #include "analyzer/model/metrics.h"
 #include "analyzer/report/json/json_values.h"
+#include "analyzer/report/json/stated_prediction.h"
 
 #include <algorithm>
 
@@ -35,6 +36,12 @@ Json phaseJson(const Unit& unit, const Sample& sample) {
   json["status"] = toJson(step.status);
   json["output_bytes"] = toJson(step.output_bytes);
   json["command"] = step.command;
+  return json;
+}
+
+Json predictedKernelJson(const KernelResult& result) {
+  Json json = kernelJson(result);
+  json["prediction"] = predictionForReport(result);
   return json;
 }
 
@@ -76,7 +83,7 @@ std::string reportJson(const Assessment& assessment) {
       .add("format_version", report_format_version)
       .add("run", header)
       .addLines("units", run.units, unitJson)
-      .addLines("kernels", assessment.kernels, kernelJson)
+      .addLines("kernels", assessment.kernels, predictedKernelJson)
       .addLines("phases", samples, [](const auto& entry) { return phaseJson(*entry.first, *entry.second); })
       .addLines("findings", assessment.findings, toJson<Finding>)
       .take();
