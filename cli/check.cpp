@@ -1,4 +1,5 @@
 #include "analyzer/stored/comparing.h"
+#include "analyzer/stored/surroundings.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "cli/comparison_view.h"
@@ -31,7 +32,8 @@ struct CheckCommand {
     const ComparedRuns runs = readBoth(store, no_baseline ? OptionalText() : chooseBaseline(), head);
     Engine& engine = store.engine();
     catchInterrupts();
-    const Comparison comparison = runs.withChoices(compareRuns(engine, runs.base, runs.head));
+    Comparison comparison = runs.withChoices(compareRuns(engine, runs.base, runs.head));
+    comparison.surroundings = surroundingsOf(comparison, engine.project(), head == "latest");
     const Verdict verdict = judgeByPolicy(engine, comparison, !no_baseline);
     view.print(engine, comparison, verdict);
     return verdict.passes() ? ExitCode::done : ExitCode::users_fault;

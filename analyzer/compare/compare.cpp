@@ -4,6 +4,7 @@
 #include "analyzer/compare/causes.h"
 #include "analyzer/compare/pairing.h"
 #include "analyzer/compare/pairs.h"
+#include "analyzer/findings/launch_choice.h"
 #include "analyzer/model/arch.h"
 #include "analyzer/model/metrics.h"
 
@@ -31,9 +32,8 @@ const Target* targetFor(const Unit& unit, const std::string& arch) {
 std::int64_t growth(Figure base, Figure head) { return base && head ? *head - *base : 0; }
 
 std::int64_t occupancyLost(const KernelResult& base, const KernelResult& head) {
-  return base.occupancy && head.occupancy
-             ? std::lround((base.occupancy->fraction - head.occupancy->fraction) * 1e4)
-             : 0;
+  const std::optional<Occupancy> before = occupancyBefore(base, head);
+  return before ? std::lround((before->fraction - head.occupancy->fraction) * 1e4) : 0;
 }
 
 bool figuresDiffer(const KernelResult& base, const KernelResult& head) {
@@ -320,14 +320,15 @@ private:
         comparison_.units_without_costs.push_back(head);
     }
     const auto was_lost = [](LaunchSource before, LaunchSource after) {
-      return before == LaunchSource::launch && after != LaunchSource::launch && after != LaunchSource::config;
+      const auto is_stated = [](LaunchSource by) { return by == LaunchSource::launch || by == LaunchSource::config; };
+      return is_stated(before) && !is_stated(after);
     };
     for (const auto& [base, head] : pairs) {
       if (base == nullptr || head == nullptr)
         continue;
       if (totalSpills(*base) && !totalSpills(*head))
         comparison_.spills_no_longer_known.push_back(head);
-      if (base->occupancy && head->occupancy && !head->launches.empty() &&
+      if (base->occupancy && head->occupancy &&
           (was_lost(base->occupancy->block_source, head->occupancy->block_source) ||
            was_lost(base->occupancy->dynamic_shared_source, head->occupancy->dynamic_shared_source)))
         comparison_.launches_no_longer_known.push_back(head);
@@ -362,23 +363,24 @@ private:
 
 } // namespace
 
-bool lostBlocks(const KernelResult& base, const KernelResult& head) {
+std::optional<Occupancy> occupancyBefore(const KernelResult& base, const KernelResult& head) {
   if (!base.occupancy || !head.occupancy)
-    return false;
+    return std::nullopt;
   const Occupancy& before = *base.occupancy;
   const Occupancy& after = *head.occupancy;
-  if (after.blocks_per_sm >= before.blocks_per_sm || occupancyLost(base, head) <= 0)
-    return false;
-  const auto in_source = [](LaunchSource source) {
-    return source == LaunchSource::launch || source == LaunchSource::launch_bounds;
+  const auto known = [](LaunchSource one, LaunchSource other) {
+    return one != LaunchSource::assumed && other != LaunchSource::assumed;
   };
-  const bool same_launch = before.block == after.block && before.dynamic_shared == after.dynamic_shared;
-  const bool launch_changed =
-      (before.block != after.block && in_source(before.block_source) && in_source(after.block_source)) ||
-      (before.dynamic_shared < after.dynamic_shared && in_source(before.dynamic_shared_source) &&
-       in_source(after.dynamic_shared_source));
-  return same_launch || launch_changed || head.kernel->registers > base.kernel->registers ||
-         head.kernel->shared_bytes > base.kernel->shared_bytes || head.kernel->barriers > base.kernel->barriers;
+  BlockDemand demand = demandOf(*base.kernel);
+  demand.threads = (known(before.block_source, after.block_source) ? before : after).block;
+  demand.dynamic_shared =
+      (known(before.dynamic_shared_source, after.dynamic_shared_source) ? before : after).dynamic_shared;
+  const ArchLimits* limits = limitsOf(base.kernel->arch);
+  if (limits == nullptr || (demand.threads == before.block && demand.dynamic_shared == before.dynamic_shared))
+    return before;
+  // A block that the base could not have launched says nothing about it.
+  Occupancy alike = computeOccupancy(*limits, demand);
+  return alike.blocks_per_sm > 0 ? alike : before;
 }
 
 Comparison compare(std::shared_ptr<const Assessment> base, std::shared_ptr<const Assessment> head,

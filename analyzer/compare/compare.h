@@ -30,8 +30,8 @@ struct CompareOptions {
 /// Keeps the changes, and the findings, of the kernels that a person means by `query`.
 void narrowToKernel(Comparison& comparison, const std::string& query);
 
-/// Whether the head holds fewer blocks and fewer warps on an SM through a change of its own, and not because
-/// another launch is assumed.
-[[nodiscard]] bool lostBlocks(const KernelResult& base, const KernelResult& head);
+/// The base's occupancy to hold the head's against. A block or a size of shared memory that only one side knows is
+/// no change of the launch, so the head's is taken for both. Absent unless both sides have an occupancy.
+[[nodiscard]] std::optional<Occupancy> occupancyBefore(const KernelResult& base, const KernelResult& head);
 
 } // namespace culens

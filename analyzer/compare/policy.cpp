@@ -11,7 +11,7 @@ namespace {
 using enum Severity;
 
 constexpr std::array<CheckFacts, namesOf(Check{}).size()> check_facts{{
-    {error, "A run is empty, unfinished or narrowed.", "Analyze the whole project again.", false},
+    {error, "A run is empty, unfinished, narrowed or out of date.", "Analyze the whole project again.", false},
     {error, "A unit did not compile.", "`culens report` has the compiler's messages.", false},
     {error, "A kernel spills registers, or more than it did.",
      "Keep fewer values live at once, or allow more registers: `culens tune KERNEL` shows the trade."},
@@ -80,7 +80,12 @@ bool Policy::needsPredictions() const {
 }
 
 bool InstructionRule::matches(std::string_view opcode) const {
-  const std::string wanted = lowercase(pattern);
+  // `.f64` and `f64` name no instruction, and would forbid nothing.
+  const std::string own = lowercase(pattern);
+  const bool is_type = own.starts_with("bf16") || own.starts_with("tf32") ||
+                       (own.size() > 2 && contains("bfsu", own.substr(0, 1)) &&
+                        parseInteger(own.substr(1, 2)).value_or(0) >= 16);
+  const std::string wanted = (own.starts_with('.') ? "*" : is_type ? "*." : "") + own;
   const std::string given = lowercase(opcode);
   const std::vector<std::string_view> needed = split(wanted, '.');
   const std::vector<std::string_view> parts = split(given, '.');

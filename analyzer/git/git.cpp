@@ -30,6 +30,26 @@ OptionalText askGit(const fs::path& folder, const std::vector<std::string>& word
   return result.succeeded() ? OptionalText(std::move(result.output)) : std::nullopt;
 }
 
+std::optional<std::vector<std::string>> namesInDiff(const fs::path& folder, std::vector<std::string> words,
+                                                    const std::string& from, const OptionalText& to,
+                                                    const std::vector<std::string>& patterns) {
+  // Looking for renames would read the files, which a partial clone has to fetch first.
+  words.insert(words.begin(), {"diff", "--name-only", "--no-renames", "--ignore-submodules=untracked", "-z"});
+  words.insert(words.end(), {"--end-of-options", from});
+  if (to)
+    words.push_back(*to);
+  words.emplace_back("--");
+  words.insert(words.end(), patterns.begin(), patterns.end());
+  const OptionalText listing = askGit(folder, words);
+  if (!listing)
+    return std::nullopt;
+  std::vector<std::string> files;
+  for (const std::string_view name : split(*listing, '\0'))
+    if (!name.empty())
+      files.emplace_back(name);
+  return files;
+}
+
 } // namespace
 
 void describeCheckout(const fs::path& folder, RunInfo& info) {
@@ -119,26 +139,13 @@ std::map<std::string, std::vector<std::string>> parentsUpTo(const fs::path& fold
 
 std::optional<std::vector<std::string>> filesChangedBetween(const fs::path& folder, const std::string& from,
                                                             const OptionalText& to) {
-  // Looking for renames would read the files, which a partial clone has to fetch first.
-  std::vector<std::string> words{"diff",
-                                 "--name-only",
-                                 "--no-renames",
-                                 "--no-relative",
-                                 "--ignore-submodules=untracked",
-                                 "-z",
-                                 "--end-of-options",
-                                 from};
-  if (to)
-    words.push_back(*to);
-  words.emplace_back("--");
-  const OptionalText listing = askGit(folder, words);
-  if (!listing)
-    return std::nullopt;
-  std::vector<std::string> files;
-  for (const std::string_view name : split(*listing, '\0'))
-    if (!name.empty())
-      files.emplace_back(name);
-  return files;
+  return namesInDiff(folder, {"--no-relative"}, from, to, {});
+}
+
+std::set<std::string> filesAddedBetween(const fs::path& folder, const std::string& from, const OptionalText& to,
+                                        const std::string& pattern) {
+  const auto files = namesInDiff(folder, {"--relative", "--diff-filter=A"}, from, to, {pattern});
+  return files ? std::set<std::string>(files->begin(), files->end()) : std::set<std::string>();
 }
 
 std::string runGit(const fs::path& folder, const std::vector<std::string>& words,

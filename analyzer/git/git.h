@@ -39,6 +39,10 @@ parentsUpTo(const fs::path& folder, const std::string& commit, std::size_t most)
 [[nodiscard]] std::optional<std::vector<std::string>>
 filesChangedBetween(const fs::path& folder, const std::string& from, const OptionalText& to);
 
+/// The files under `folder` that fit the pattern and are new after `from`, named from there. `to` is as above.
+[[nodiscard]] std::set<std::string> filesAddedBetween(const fs::path& folder, const std::string& from,
+                                                      const OptionalText& to, const std::string& pattern);
+
 /// What git prints. Throws, with git's own message, if it fails.
 std::string runGit(const fs::path& folder, const std::vector<std::string>& words,
                    const EnvironmentChanges& environment = {});

@@ -42,12 +42,6 @@ std::vector<std::string_view> addedWords(const RunInfo& run) {
   return run.added_flags ? split(*run.added_flags, ' ') : std::vector<std::string_view>();
 }
 
-bool hasFlagsOf(const RunInfo& run, const RunInfo& other) {
-  const std::vector<std::string_view> own = addedWords(run);
-  return std::ranges::all_of(addedWords(other),
-                             [&](std::string_view word) { return std::ranges::count(own, word) > 0; });
-}
-
 Likeness likenessOf(const RunInfo& base, const RunInfo& head, Revisions& revisions) {
   if (base.configuration && base.configuration == head.configuration)
     return base.borrowed_commands ? Likeness::borrowed : Likeness::same;
@@ -322,6 +316,12 @@ std::vector<std::int64_t> runsForTrend(std::span<const RunSummary> runs, const R
     if (run->info.part == part)
       ids.push_back(run->info.id);
   return ids;
+}
+
+bool hasFlagsOf(const RunInfo& run, const RunInfo& other) {
+  const std::vector<std::string_view> own = addedWords(run);
+  return std::ranges::all_of(addedWords(other),
+                             [&](std::string_view word) { return std::ranges::count(own, word) > 0; });
 }
 
 std::string historyCommand(const std::string& revision, const RunInfo& like, const std::string& options) {

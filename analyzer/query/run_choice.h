@@ -46,6 +46,9 @@ inline constexpr const char* default_base_name = "auto";
 /// and of as much of the project.
 [[nodiscard]] std::vector<std::int64_t> runsForTrend(std::span<const RunSummary> runs, const RunInfo& like);
 
+/// Whether `run` has all the flags that the command line and the environment added to `other`.
+[[nodiscard]] bool hasFlagsOf(const RunInfo& run, const RunInfo& other);
+
 /// The command line that analyzes one commit with the files and options of another run, and with `options`.
 [[nodiscard]] std::string historyCommand(const std::string& revision, const RunInfo& like,
                                          const std::string& options = "");

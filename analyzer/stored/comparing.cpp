@@ -1,6 +1,7 @@
 #include "analyzer/stored/comparing.h"
 
 #include "analyzer/compare/compare.h"
+#include "analyzer/findings/assess.h"
 #include "analyzer/git/git.h"
 #include "analyzer/project/settings_file.h"
 #include "analyzer/store/past_runs.h"
@@ -88,6 +89,20 @@ void requireArch(const Assessment& assessment, const std::string& arch) {
 
 } // namespace
 
+std::shared_ptr<const Assessment> withItsOwnLaunches(std::shared_ptr<const Assessment> base, const Project& project,
+                                                     const std::string& head_settings) {
+  if (!project.settings_text || base->run->settings == head_settings)
+    return base;
+  const auto key = [](const ConfiguredLaunch& launch) {
+    return std::tie(launch.kernel, launch.block, launch.grid, launch.dynamic_shared, launch.arguments);
+  };
+  Settings settings = project.settings;
+  settings.launches = parseSettings(base->run->settings, settings_file_name).launches;
+  if (std::ranges::equal(settings.launches, parseSettings(head_settings, settings_file_name).launches, {}, key, key))
+    return base;
+  return std::make_shared<const Assessment>(assess(base->run, settings));
+}
+
 Comparison compareRuns(ProjectDatabase& runs, std::shared_ptr<const Assessment> base,
                        std::shared_ptr<const Assessment> head) {
   auto reading = std::async(std::launch::async, [&, before = base->run, after = head->run] {
@@ -147,7 +162,13 @@ Policy policyOf(const Project& project) {
 
 Verdict judgeByPolicy(ProjectDatabase& runs, const Comparison& comparison, bool has_baseline) {
   StoredCode code(storeIfAny(runs), *comparison.head->run);
-  return judge(comparison, policyOf(runs.project()), code, has_baseline);
+  const Project& project = runs.project();
+  const Run& head = *comparison.head->run;
+  // A database that is checked from another folder brings its policy along.
+  const Policy policy = project.settings_text || project.root == head.info.root
+                            ? policyOf(project)
+                            : parsePolicy(head.settings, settings_file_name);
+  return judge(comparison, policy, code, has_baseline);
 }
 
 } // namespace culens

@@ -90,8 +90,13 @@ void BreachLog::omit(Omission omission) {
   same->subjects.insert(same->subjects.end(), omission.subjects.begin(), omission.subjects.end());
 }
 
+std::string someOf(const std::vector<std::string>& names) {
+  const auto named = std::min<std::ptrdiff_t>(std::ssize(names), 3);
+  return join({names.begin(), names.begin() + named}, ", ") +
+         (std::ssize(names) > named ? fmt::format(" and {} more", std::ssize(names) - named) : "");
+}
+
 std::string Omission::text() const {
-  constexpr std::size_t most_named = 3;
   // Where whole units are named, their kernels would only repeat them.
   const bool by_unit =
       std::ranges::any_of(subjects, [](const Subject& subject) { return subject.unit != nullptr; });
@@ -101,13 +106,10 @@ std::string Omission::text() const {
     std::string name = subject.unit != nullptr ? subject.unit->name.display()
                        : by_unit               ? subject.result->unit->name.display()
                                                : shortNameOf(*subject.result);
-    if (seen.insert(name).second && names.size() < most_named)
+    if (seen.insert(name).second)
       names.push_back(std::move(name));
   }
-  if (names.empty())
-    return reason;
-  return fmt::format("{} ({}{})", reason, join(names, ", "),
-                     seen.size() > names.size() ? fmt::format(" and {} more", seen.size() - names.size()) : "");
+  return names.empty() ? reason : fmt::format("{} ({})", reason, someOf(names));
 }
 
 bool hasAllSpills(const KernelResult& result) {

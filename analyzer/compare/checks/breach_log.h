@@ -54,6 +54,11 @@ private:
 /// A sentence on how to get a baseline that was made like the head. `options` go to `culens history`.
 [[nodiscard]] std::string baselineRemedy(const Comparison& comparison, const std::string& options = "");
 
+/// A sentence on how to check the project as it is now, or else this very run.
+[[nodiscard]] std::string currentRunRemedy(const RunInfo& head);
+/// "a.cu, b.cu, c.cu and 2 more".
+[[nodiscard]] std::string someOf(const std::vector<std::string>& names);
+
 /// " (assuming grid = 528, n = 4096)".
 [[nodiscard]] std::string assumingText(const Prediction& prediction);
 inline constexpr const char* with_all_predictions = R"(with predictions = "all" under [analyze] in culens.toml)";

@@ -44,6 +44,9 @@ public:
       omit({}, fmt::format("the budget for {} matches no kernel", budget_.scope.text()), "");
       return;
     }
+    for (const std::string& arch : budget_.scope.archs)
+      if (std::ranges::none_of(results_, [&](const KernelResult* result) { return result->kernel->arch == arch; }))
+        omit({}, fmt::format("the budget for {} matches no kernel on {}", budget_.scope.text(), arch), "");
     // PTX that is shipped beside machine code has no figures to hold to anything.
     std::set<std::string_view> with_machine_code;
     for (const KernelResult* result : results_)
@@ -106,7 +109,7 @@ private:
     omit({&result}, fmt::format("this run does not have the {} that a budget is about", what), "");
     add({&result}, fmt::format("no {}", what),
         {.message = fmt::format("{} has a budget on its {}, which this run does not have",
-                                shortNameOf(*result.kernel), what),
+                                shortNameOf(result), what),
          .remedy = std::move(remedy)});
   }
 
@@ -131,7 +134,7 @@ private:
         over, {}, [&](const auto& entry) { return metric.lower_is_worse ? entry.first : -entry.first; });
     for (const auto& [value, result] : over) {
       Breach breach{.message = fmt::format(
-                        "{} has {} {}{}, and its budget is at {} {}", shortNameOf(*result->kernel), metric.key,
+                        "{} has {} {}{}, and its budget is at {} {}", shortNameOf(*result), metric.key,
                         valueText(metric, value), result->kernel->provisional ? " before the device link" : "",
                         metric.lower_is_worse ? "least" : "most", valueText(metric, limit.value))};
       if (const Prediction* prediction = metric.predicted ? result->prediction : nullptr;
@@ -159,7 +162,7 @@ private:
     omit({&result}, "a kernel that a budget limits was not predicted", remedy);
     add({&result}, "no prediction",
         {.severity = if_uncertain_,
-         .message = shortNameOf(*result.kernel) + " has a budget on its prediction, which this run does not have",
+         .message = shortNameOf(result) + " has a budget on its prediction, which this run does not have",
          .remedy = remedy});
   }
 
@@ -178,7 +181,7 @@ private:
     std::ranges::stable_sort(over, std::greater(), [](const auto& entry) { return costRatioOf(entry.first); });
     for (const auto& [access, result] : over) {
       Breach breach{.message = fmt::format("a {} in {} {}: {} the ideal, and its budget is at most {:g}×",
-                                           accessName(*access), shortNameOf(*result->kernel), accessText(*access),
+                                           accessName(*access), shortNameOf(*result), accessText(*access),
                                            ratioText(*access), limit.ratio),
                     .remedy = accessRemedy(*access),
                     .file = access->file,
@@ -228,7 +231,7 @@ private:
       if ((found != code.end()) == rule.required)
         continue;
       Breach breach{.message = fmt::format(
-                        "the {} of {} has {} {}, which its budget {}", form_name, shortNameOf(*result.kernel),
+                        "the {} of {} has {} {}, which its budget {}", form_name, shortNameOf(result),
                         rule.required ? "no" : fmt::format("{} of", std::count_if(found, code.end(), matches)),
                         rule.pattern, rule.required ? "requires" : "forbids")};
       if (!rule.required && !found->origin.empty() && !result.kernel->library) {

@@ -33,6 +33,7 @@ public:
 
   void run() {
     findInRun();
+    findInSurroundings();
     for (const Unit& unit : comparison_.head->run->units)
       findInUnit(unit);
     findInKernels();
@@ -73,6 +74,21 @@ private:
     for (const auto& [rule, level] : policy_.rule_levels)
       if (!level)
         note({rule}, {}, "it is switched off under [rules] in culens.toml", "");
+  }
+
+  void findInSurroundings() {
+    const Surroundings& around = comparison_.surroundings;
+    if (!around.differs_in.empty())
+      note(namesOfChecks({incomplete_run}), {},
+           fmt::format("the latest run is not of the checkout, which has another {}", someOf(around.differs_in)),
+           currentRunRemedy(comparison_.head->run->info));
+    if (!around.new_files_left_out.empty())
+      note(allAboutKernels(), {},
+           fmt::format("a new file was not analyzed ({})", someOf(around.new_files_left_out)),
+           "If it is part of the build, configure and analyze again.");
+    if (around.settings_not_applied)
+      note(namesOfChecks({over_budget}), {}, fmt::format("{} was not applied", *around.settings_not_applied),
+           "Run culens in the folder of that file.");
   }
 
   void findInUnit(const Unit& unit) {
@@ -151,7 +167,8 @@ private:
     for (const KernelResult* result : comparison_.launches_no_longer_known)
       if (!result->unit->facts->outcome.source_note)
         note(withLaunches({occupancy_dropped}), {result},
-             "the size of a launch is no longer a constant in the source",
+             result->launches.empty() ? "the launch of a kernel is no longer known"
+                                      : "the size of a launch is no longer a constant in the source",
              "State it in a [[launch]] of culens.toml.");
     if (comparison_.size.base_bytes == 0)
       note(namesOfChecks({code_grew}), {}, "the baseline does not state the size of its code", "");
@@ -160,7 +177,16 @@ private:
   void findInChanges() {
     const std::vector<std::string> comparing =
         namesOfChecks({spills_grew, occupancy_dropped, registers_grew, stack_grew});
+    const auto is_paired = [](const KernelChange& change) { return change.pairing || change.gap; };
+    if (comparison_.unchanged == 0 && !comparison_.base->kernels.empty() &&
+        std::ranges::none_of(comparison_.changes, is_paired))
+      note(comparing, {}, "no kernel of the run is in the baseline", "Make sure that it is this project's baseline.");
+    const bool targets_chosen =
+        comparison_.base->run->info.chosen_archs != comparison_.head->run->info.chosen_archs;
     for (const KernelChange& change : comparison_.changes) {
+      if (change.base == nullptr && change.gap == Gap::not_targeted && targets_chosen && change.head->kernel->registers)
+        note(comparing, {change.head}, "the baseline was not made for " + change.head->kernel->arch,
+             baselineRemedy(comparison_));
       if (change.base == nullptr || (change.head == nullptr && change.gap != Gap::not_analyzed))
         continue;
       if (change.head == nullptr)
@@ -232,6 +258,13 @@ std::string baselineRemedy(const Comparison& comparison, const std::string& opti
   constexpr std::size_t digits = 12;
   const std::string commit = base.commit->substr(0, digits);
   return fmt::format("Run `{}`, and check with `--baseline {}`.", historyCommand(commit, head, options), commit);
+}
+
+std::string currentRunRemedy(const RunInfo& head) {
+  return fmt::format("To check this very run, name it by its id, {}. Otherwise {}.", head.id,
+                     head.kind == RunKind::analysis
+                         ? fmt::format("run `culens analyze{}`", head.arguments ? " " + *head.arguments : "")
+                         : "make a new one");
 }
 
 void findOmissions(const Comparison& comparison, const Policy& policy, bool has_baseline, BreachLog& log) {

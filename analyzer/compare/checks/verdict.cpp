@@ -4,6 +4,7 @@
 #include "analyzer/compare/compare.h"
 #include "analyzer/compare/finding_index.h"
 #include "analyzer/findings/rules.h"
+#include "analyzer/query/run_choice.h"
 #include "analyzer/support/text.h"
 
 #include <fmt/format.h>
@@ -21,14 +22,15 @@ constexpr std::size_t spill_lines_named = 3;
 constexpr std::string_view gpu_gap_rule = "unsupported-gpu";
 
 std::string nameIn(const KernelChange& change) {
-  std::string name = shortNameOf(*change.latest().kernel);
-  if (change.base == nullptr || change.head == nullptr || shortNameOf(*change.base->kernel) == name)
+  std::string name = shortNameOf(change.latest());
+  if (change.base == nullptr || change.head == nullptr || shortNameOf(*change.base) == name ||
+      change.base->kernel->name == change.head->kernel->name)
     return name;
   return fmt::format("{} ({} {})", name, change.pairing->certain ? "formerly" : "probably the former",
-                     shortNameOf(*change.base->kernel));
+                     shortNameOf(*change.base));
 }
 
-std::string reasonForFewerBlocks(const KernelResult& base, const KernelResult& head) {
+std::string reasonForFewerBlocks(const KernelResult& base, const Occupancy& old, const KernelResult& head) {
   std::vector<std::string> reasons;
   const auto note = [&](std::string_view what, Figure before, Figure after, bool any_change = false) {
     if (before && after && (after > before || (any_change && after != before)))
@@ -36,9 +38,9 @@ std::string reasonForFewerBlocks(const KernelResult& base, const KernelResult& h
   };
   note("registers", base.kernel->registers, head.kernel->registers);
   note("shared memory", base.kernel->shared_bytes, head.kernel->shared_bytes);
-  note("dynamic shared memory", base.occupancy->dynamic_shared, head.occupancy->dynamic_shared);
+  note("dynamic shared memory", old.dynamic_shared, head.occupancy->dynamic_shared);
   note("barriers", base.kernel->barriers, head.kernel->barriers);
-  note("block size", base.occupancy->block, head.occupancy->block, true);
+  note("block size", old.block, head.occupancy->block, true);
   if (head.occupancy->block_source == LaunchSource::assumed)
     reasons.push_back(fmt::format("at an assumed block of {}", head.occupancy->block));
   return reasons.empty() ? "" : ": " + join(reasons, ", ");
@@ -51,6 +53,7 @@ public:
 
   Verdict run(CodeSource& head_code) {
     checkWhole(*comparison_.head, "the run");
+    checkCurrent();
     if (has_baseline_) {
       checkWhole(*comparison_.base, "the baseline");
       checkBaselineUnits();
@@ -116,8 +119,18 @@ private:
     const RunInfo& base = comparison_.base->run->info;
     const RunInfo& head = comparison_.head->run->info;
     // Within one clean commit, the flags are all that is compared.
-    if (!comparison_.base_choice.made_otherwise || only_there.empty() ||
-        (base.commit == head.commit && head.dirty != true))
+    if (base.commit && base.commit == head.commit && head.dirty != true)
+      return;
+    const std::vector<std::string> hidden =
+        namesOfChecks({Check::spills_grew, Check::occupancy_dropped, Check::registers_grew, Check::stack_grew});
+    if (!comparison_.base_choice.made_otherwise) {
+      // A file, a label or an id was the user's own choice.
+      if (!hasFlagsOf(head, base) && (!only_there.empty() || !comparison_.cause.flags))
+        log_.omit({hidden, fmt::format("the baseline was made with {}, and this run was not", *base.added_flags),
+                   baselineRemedy(comparison_)});
+      return;
+    }
+    if (only_there.empty())
       return;
     const std::string difference = fmt::format("the baseline, run {}, was compiled with {}, and this run was not",
                                                base.id, join(only_there, " "));
@@ -128,9 +141,7 @@ private:
     if (base.added_flags && base.added_flags != head.added_flags)
       log_.add(Check::baseline_mismatch, {}, "", {.message = difference, .remedy = remedy});
     else
-      log_.omit(
-          {namesOfChecks({Check::spills_grew, Check::occupancy_dropped, Check::registers_grew, Check::stack_grew}),
-           difference, remedy});
+      log_.omit({hidden, difference, remedy});
   }
 
   void checkWhole(const Assessment& assessment, const std::string& which) {
@@ -149,6 +160,16 @@ private:
       fault = assessment.kernels.empty() ? "has no kernel" : "has figures for no kernel";
     if (!fault.empty())
       log_.add(Check::incomplete_run, {}, which, {.message = which + " " + fault});
+  }
+
+  /// An analysis that was forgotten, or that stopped before it began, leaves an older run as the latest.
+  void checkCurrent() {
+    const RunInfo& head = comparison_.head->run->info;
+    if (const std::vector<std::string>& edited = comparison_.surroundings.edited_since; !edited.empty())
+      log_.add(Check::incomplete_run, {}, "out of date",
+               {.message = fmt::format("the latest run is out of date, since {} changed after it", someOf(edited)),
+                .remedy = currentRunRemedy(head),
+                .file = edited.front()});
   }
 
   /// What cannot be compared. These only warn, since the change that mends a broken build has to pass.
@@ -336,12 +357,13 @@ private:
       return;
     const KernelResult& base = *change.base;
     const KernelResult& head = *change.head;
-    if (lostBlocks(base, head))
+    if (const std::optional<Occupancy> old = occupancyBefore(base, head);
+        old && head.occupancy->blocks_per_sm < old->blocks_per_sm && head.occupancy->fraction < old->fraction)
       add(Check::occupancy_dropped, change,
           {.message = fmt::format("{} fits {} per SM, down from {} (occupancy {:.0f}% → {:.0f}%){}",
                                   nameIn(change), counted(head.occupancy->blocks_per_sm, "block"),
-                                  base.occupancy->blocks_per_sm, base.occupancy->fraction * 100,
-                                  head.occupancy->fraction * 100, reasonForFewerBlocks(base, head))});
+                                  old->blocks_per_sm, old->fraction * 100,
+                                  head.occupancy->fraction * 100, reasonForFewerBlocks(base, *old, head))});
     for (const auto& [check, noun, before, after] :
          {std::tuple(Check::registers_grew, "registers", base.kernel->registers, head.kernel->registers),
           std::tuple(Check::stack_grew, "bytes of stack", totalStack(base), totalStack(head))})
@@ -383,7 +405,7 @@ private:
             {.message = fmt::format("{} takes {} to compile, {}{}", name, formatDuration(cost.head_ms),
                                     cost.base_ms ? "up from " + formatDuration(*cost.base_ms) : "and is new",
                                     cost.slowest != nullptr
-                                        ? fmt::format("; {} takes {} in ptxas", shortNameOf(*cost.slowest->kernel),
+                                        ? fmt::format("; {} takes {} in ptxas", shortNameOf(*cost.slowest),
                                                       formatDuration(*cost.slowest->ptxas_ms))
                                         : "")});
       if (cost.memory_stands_out &&

@@ -77,10 +77,10 @@ std::string_view gapText(Gap gap) {
 }
 
 /// The part of the former name that tells it from the new one.
-std::string formerName(const Kernel& base, const Kernel& head) {
-  const std::string_view before = withoutParameters(base.name);
-  if (before == withoutParameters(head.name))
-    return base.name.substr(before.size());
+std::string formerName(const KernelResult& base, const KernelResult& head) {
+  const std::string_view before = withoutParameters(base.kernel->name);
+  if (before == withoutParameters(head.kernel->name))
+    return base.kernel->name.substr(before.size());
   return shortNameOf(base) != shortNameOf(head) ? shortNameOf(base) : "";
 }
 
@@ -100,7 +100,7 @@ Sentence noteOf(const KernelChange& change) {
   if (change.pairing && !change.pairing->certain)
     add("uncertain pairing", Tone::warning);
   if (change.kind == ChangeKind::renamed && change.base->kernel->name != change.head->kernel->name) {
-    const std::string former = formerName(*change.base->kernel, *change.head->kernel);
+    const std::string former = formerName(*change.base, *change.head);
     add(former.empty() ? "other template arguments" : former.starts_with('(') ? "other parameters" : "was ");
     if (note.back().text == "was ")
       note.push_back({cutToWidth(former, widest_name), Tone::plain, true});
@@ -155,7 +155,7 @@ Sentence headlineOf(const std::vector<const KernelChange*>& changes) {
   }
   return {{lead, worse ? Tone::error : Tone::strong},
           {" "},
-          {first.head->kernel->family, Tone::plain, true},
+          {changes.size() > 1 ? first.head->kernel->family : shortNameOf(*first.head), Tone::plain, true},
           {fmt::format(" on {}{}: {}.", first.head->kernel->arch,
                        changes.size() > 1 ? fmt::format(", {} instantiations", changes.size()) : "",
                        join(figures, ", "))}};
@@ -223,7 +223,7 @@ void fillChangeTable(OutlineSection& section, const std::vector<const KernelChan
       ++others[entry->second];
       continue;
     }
-    row.front() = {{cutToWidth(withoutParameters(kernel.name), widest_name), Tone::plain, true}};
+    row.front() = {{cutToWidth(shortNameOf(change->latest()), widest_name), Tone::plain, true}};
     row.push_back(noteOf(*change));
     section.rows.push_back(std::move(row));
     others.push_back(0);

@@ -146,7 +146,7 @@ public:
                   [](const Breach& breach) { return breach.severity == Severity::info && !breach.waiver; });
     for (const auto& [change, diff] : diffs)
       outline_.sections.push_back({.title = {{diff.form == CodeForm::sass ? "SASS of " : "PTX of "},
-                                             code(shortNameOf(*change->head->kernel)),
+                                             code(shortNameOf(*change->head)),
                                              {fmt::format(" for {}: {} (+{} -{})", change->head->kernel->arch,
                                                           codeClassText(diff.code), diff.added, diff.removed)}},
                                    .diff = hunksOf(diff)});
@@ -319,7 +319,7 @@ private:
                             {{cost.noise ? "±" + percentText(*cost.noise) : "no history"}},
                             {{fromTo(bytesText(cost.base_peak_bytes), bytesText(cost.head_peak_bytes)),
                               tone(cost.memory_stands_out, cost.head_peak_bytes > cost.base_peak_bytes)}},
-                            cost.slowest != nullptr ? Sentence{code(shortNameOf(*cost.slowest->kernel)),
+                            cost.slowest != nullptr ? Sentence{code(shortNameOf(*cost.slowest)),
                                                                {": " + durationText(cost.slowest->ptxas_ms)}}
                                                     : Sentence()});
     }

@@ -66,24 +66,24 @@ void fillAccessTable(OutlineSection& section, const std::vector<KernelChange>& c
                      {"Cost to ideal"},
                      {"Of the work", Column::Kind::number, 2},
                      {"Rests on", Column::Kind::name}};
-  std::vector<std::pair<const AccessChange*, const Kernel*>> rows;
+  std::vector<std::pair<const AccessChange*, const KernelResult*>> rows;
   for (const KernelChange& change : changes)
     for (const AccessChange& access : change.accesses)
       if (access.worse == worse)
-        rows.emplace_back(&access, change.head->kernel);
+        rows.emplace_back(&access, change.head);
   std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.first->share; });
   std::set<std::string> seen;
-  for (const auto& [access, kernel] : rows) {
+  for (const auto& [access, result] : rows) {
     const Access& latest = access->latest();
     const std::string place =
         !latest.file ? "-" : placeText(latest.file, latest.line) + (access->head != nullptr ? "" : " in the base");
     const std::string key =
-        join({kernel->family, kernel->arch, place, accessName(latest), ratiosText(*access)}, "|");
+        join({result->kernel->family, result->kernel->arch, place, accessName(latest), ratiosText(*access)}, "|");
     if (merge && !seen.insert(key).second)
       continue;
     const Tone tone = !access->matters ? Tone::plain : worse ? Tone::warning : Tone::good;
-    section.rows.push_back({{{shortNameOf(*kernel), Tone::plain, true}},
-                            {{kernel->arch}},
+    section.rows.push_back({{{shortNameOf(*result), Tone::plain, true}},
+                            {{result->kernel->arch}},
                             {{place, Tone::plain, true}},
                             {{accessName(latest)}},
                             {{ratiosText(*access), tone}},
@@ -102,7 +102,7 @@ void fillHotLoops(OutlineSection& section, const std::vector<KernelChange>& chan
       continue;
     const std::optional<LoopSummary>& base = change.base->prediction->hot_loop;
     const std::optional<LoopSummary>& head = change.head->prediction->hot_loop;
-    OutlineItem item{{{shortNameOf(kernel), Tone::strong, true}, {" on " + kernel.arch}}};
+    OutlineItem item{{{shortNameOf(*change.head), Tone::strong, true}, {" on " + kernel.arch}}};
     if (head && head->file)
       item.lead.insert(item.lead.end(), {{", at "}, {placeText(head->file, head->line), Tone::plain, true}});
     for (const auto& [side, loop] : {std::pair("Was", &base), std::pair("Now", &head)})

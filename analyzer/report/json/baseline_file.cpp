@@ -132,7 +132,7 @@ Finding findingOf(const std::string& text, const KernelResult& result) {
           .file = siteOf(result).file,
           .arch = kernel.arch,
           .kernel = kernel.id,
-          .message = "in " + shortNameOf(kernel),
+          .message = "in " + shortNameOf(result),
           .archs = {kernel.arch},
           .kernels = {kernel.id}};
 }
@@ -149,9 +149,12 @@ std::string baselineJson(const Assessment& assessment) {
 
   JsonObject header;
   header.add("format_version", comparison_format_version);
-  if (const OptionalText& part = assessment.run->info.part)
-    header.add("part", part);
-  if (assessment.run->info.borrowed_commands)
+  const RunInfo& made = assessment.run->info;
+  for (const auto& [key, value] : {std::pair("part", made.part), std::pair("chosen_archs", made.chosen_archs),
+                                   std::pair("added_flags", made.added_flags)})
+    if (value)
+      header.add(key, value);
+  if (made.borrowed_commands)
     header.add("borrowed_commands", true);
   std::string text;
   appendOpenObject(text, header.take());
@@ -185,6 +188,10 @@ Assessment assessBaseline(const std::vector<BaselineUnit>& units, RunInfo made, 
   made.complete = true;
   const auto run = std::make_shared<Run>(Run{std::move(made)});
   std::ranges::transform(units, std::back_inserter(run->units), unitOf);
+  // A merge that kept both sides would let a kernel pair with the worse of its two lines.
+  for (std::set<UnitName> seen; const Unit& unit : run->units)
+    if (!seen.insert(unit.name).second)
+      throw Error("it has {} twice", unit.name.display());
   Assessment assessment = collectKernels(run);
   auto result = assessment.kernels.begin();
   for (std::size_t unit = 0; unit < units.size(); ++unit)

@@ -2,6 +2,7 @@
 
 #include "analyzer/compare/change_class.h"
 #include "analyzer/compare/compare.h"
+#include "analyzer/findings/rules.h"
 #include "analyzer/model/prediction.h"
 #include "analyzer/report/json/json_values.h"
 
@@ -13,8 +14,9 @@ Json sideJson(const KernelResult* result) {
     return Json();
   const Kernel& kernel = *result->kernel;
   JsonObject side;
-  side.add("id", kernel.id).add("name", kernel.name).add("unit", result->unit->name.file);
-  side.add("variant", result->unit->name.variant).add("file", kernel.file).add("line", kernel.line);
+  side.add("id", kernel.id).add("name", kernel.name).add("short_name", shortNameOf(*result));
+  side.add("unit", result->unit->name.file).add("variant", result->unit->name.variant);
+  side.add("file", kernel.file).add("line", kernel.line);
   side.add("arch", kernel.arch).add("provisional", kernel.provisional).add("registers", kernel.registers);
   side.add("spills", totalSpills(*result))
       .add("spill_stores", kernel.spill_stores)

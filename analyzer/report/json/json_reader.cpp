@@ -76,9 +76,9 @@ struct Document {
   JsonSlot member(std::string_view key) {
     MemberSearch search(key);
     search("format_version", format_version)("run", run)("units", units)("kernels", kernels);
-    return search("phases", phases)("findings", findings)("baseline", baseline)("part", made.part)(
-               "borrowed_commands", made.borrowed_commands)
-        .found();
+    search("phases", phases)("findings", findings)("baseline", baseline);
+    search("part", made.part)("chosen_archs", made.chosen_archs)("added_flags", made.added_flags);
+    return search("borrowed_commands", made.borrowed_commands).found();
   }
 };
 
