@@ -32,8 +32,11 @@ inputs:
   working-directory:
     description: The project's folder, if it is not the workspace.
     default: ${{ github.workspace }}
+  archive:
+    description: The path or URL of a portable tarball of culens to install.
+    default: ""
   culens:
-    description: The program.
+    description: The program. If the job has none and names no archive, the action builds its own and caches it.
     default: culens
   token:
     description: For the comment, which needs the permission to write to pull requests.
@@ -64,6 +67,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/integrations/github/check.sh"'
       env:
         CULENS_PROGRAM: ${{ inputs.culens }}
+        CULENS_ARCHIVE: ${{ inputs.archive }}
         CULENS_COMPILE_COMMANDS: ${{ inputs.compile-commands }}
         CULENS_ARCH: ${{ inputs.arch }}
         CULENS_ARGUMENTS: ${{ inputs.arguments }}
@@ -77,8 +81,8 @@ runs:
           ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         GH_TOKEN: ${{ inputs.token }}
 
-    # Also after a failure, so that the fix compiles only what it changes.
-    - if: ${{ !cancelled() && steps.check.outputs.verdict != '' }}
+    # Also after a failure, so that the fix compiles only what it changes, and does not build culens again.
+    - if: ${{ !cancelled() && (steps.check.outputs.verdict != '' || steps.check.outputs.installed != '') }}
       uses: actions/cache/save@v4
       with:
         path: ${{ inputs.working-directory }}/.culens

@@ -77,8 +77,9 @@ ComparedRuns readBoth(StoreOption& store, const OptionalText& base, const std::s
   runs.base = before.get();
   if (runs.base_choice.id != 0) {
     const Project& project = store.engine().project();
-    runs.base = withItsOwnLaunches(
-        runs.base, project, runs.head_choice.id != 0 ? runs.head->run->settings : project.settings_text.value_or(""));
+    runs.base = withItsOwnLaunches(runs.base, project,
+                                   runs.head_choice.id != 0 ? runs.head->run->settings
+                                                            : project.settings_text.value_or(""));
   }
   // Never freed, as taking large runs apart just before the program ends only costs time.
   static auto& kept = *new std::vector<std::shared_ptr<const Assessment>>();

@@ -320,7 +320,9 @@ private:
         comparison_.units_without_costs.push_back(head);
     }
     const auto was_lost = [](LaunchSource before, LaunchSource after) {
-      const auto is_stated = [](LaunchSource by) { return by == LaunchSource::launch || by == LaunchSource::config; };
+      const auto is_stated = [](LaunchSource by) {
+        return by == LaunchSource::launch || by == LaunchSource::config;
+      };
       return is_stated(before) && !is_stated(after);
     };
     for (const auto& [base, head] : pairs) {

@@ -1,5 +1,6 @@
 #include "analyzer/compare/policy.h"
 
+#include "analyzer/findings/rule_table.h"
 #include "analyzer/query/kernel_pattern.h"
 #include "analyzer/support/text.h"
 
@@ -49,6 +50,14 @@ bool matchesPath(std::string_view pattern, std::string_view path) {
 
 const CheckFacts& factsOf(Check check) { return check_facts.at(static_cast<std::size_t>(check)); }
 
+std::vector<std::string> predictedRules() {
+  std::vector<std::string> names;
+  for (const Rule rule :
+       {Rule::misaligned_access, Rule::shared_out_of_bounds, Rule::bank_conflict, Rule::uncoalesced_access})
+    names.emplace_back(nameOf(rule));
+  return names;
+}
+
 bool Scope::covers(const Subject& subject) const {
   const KernelResult* result = subject.result;
   const Unit* unit = result != nullptr ? result->unit : subject.unit;
@@ -73,7 +82,9 @@ std::string Scope::text() const {
 }
 
 bool Policy::needsPredictions() const {
-  return fail_on.contains(nameOf(Check::access_worse)) || std::ranges::any_of(budgets, [](const Budget& budget) {
+  const auto fails = [&](std::string_view check) { return fail_on.contains(check); };
+  return fails(nameOf(Check::access_worse)) || std::ranges::any_of(predictedRules(), fails) ||
+         std::ranges::any_of(budgets, [](const Budget& budget) {
            return !budget.accesses.empty() ||
                   std::ranges::any_of(budget.limits, [](const Limit& limit) { return limit.metric->predicted; });
          });
@@ -82,9 +93,9 @@ bool Policy::needsPredictions() const {
 bool InstructionRule::matches(std::string_view opcode) const {
   // `.f64` and `f64` name no instruction, and would forbid nothing.
   const std::string own = lowercase(pattern);
-  const bool is_type = own.starts_with("bf16") || own.starts_with("tf32") ||
-                       (own.size() > 2 && contains("bfsu", own.substr(0, 1)) &&
-                        parseInteger(own.substr(1, 2)).value_or(0) >= 16);
+  const bool is_type =
+      own.starts_with("bf16") || own.starts_with("tf32") ||
+      (own.size() > 2 && contains("bfsu", own.substr(0, 1)) && parseInteger(own.substr(1, 2)).value_or(0) >= 16);
   const std::string wanted = (own.starts_with('.') ? "*" : is_type ? "*." : "") + own;
   const std::string given = lowercase(opcode);
   const std::vector<std::string_view> needed = split(wanted, '.');

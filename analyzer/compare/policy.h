@@ -48,6 +48,9 @@ struct CheckFacts {
 };
 [[nodiscard]] const CheckFacts& factsOf(Check check);
 
+/// The names of the rules that read a kernel's prediction.
+[[nodiscard]] std::vector<std::string> predictedRules();
+
 /// What a check or a waiver is about. A result implies its unit and architecture.
 struct Subject {
   const KernelResult* result = nullptr;

@@ -89,8 +89,8 @@ void requireArch(const Assessment& assessment, const std::string& arch) {
 
 } // namespace
 
-std::shared_ptr<const Assessment> withItsOwnLaunches(std::shared_ptr<const Assessment> base, const Project& project,
-                                                     const std::string& head_settings) {
+std::shared_ptr<const Assessment> withItsOwnLaunches(std::shared_ptr<const Assessment> base,
+                                                     const Project& project, const std::string& head_settings) {
   if (!project.settings_text || base->run->settings == head_settings)
     return base;
   const auto key = [](const ConfiguredLaunch& launch) {
@@ -98,7 +98,8 @@ std::shared_ptr<const Assessment> withItsOwnLaunches(std::shared_ptr<const Asses
   };
   Settings settings = project.settings;
   settings.launches = parseSettings(base->run->settings, settings_file_name).launches;
-  if (std::ranges::equal(settings.launches, parseSettings(head_settings, settings_file_name).launches, {}, key, key))
+  if (std::ranges::equal(settings.launches, parseSettings(head_settings, settings_file_name).launches, {}, key,
+                         key))
     return base;
   return std::make_shared<const Assessment>(assess(base->run, settings));
 }

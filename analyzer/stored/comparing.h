@@ -9,10 +9,11 @@ namespace culens {
 
 inline constexpr const char* baseline_file_name = "culens-baseline.json";
 
-/// Today's `[[launch]]` tables apply to every stored run. But tables that were edited between two runs are a part of
-/// the change, and then the base keeps those that it was made with.
-[[nodiscard]] std::shared_ptr<const Assessment>
-withItsOwnLaunches(std::shared_ptr<const Assessment> base, const Project& project, const std::string& head_settings);
+/// Today's `[[launch]]` tables apply to every stored run. But tables that were edited between two runs are a part
+/// of the change, and then the base keeps those that it was made with.
+[[nodiscard]] std::shared_ptr<const Assessment> withItsOwnLaunches(std::shared_ptr<const Assessment> base,
+                                                                   const Project& project,
+                                                                   const std::string& head_settings);
 
 /// Compile costs are compared where the assessments have samples: see `RunLoading`.
 [[nodiscard]] Comparison compareRuns(ProjectDatabase& runs, std::shared_ptr<const Assessment> base,

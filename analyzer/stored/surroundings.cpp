@@ -11,9 +11,9 @@ namespace culens {
 namespace {
 
 bool describesABuild(const std::string& file) {
-  constexpr std::array patterns{"CMakeLists.txt", "*.cmake",     "CMake*Presets.json", "*akefile",
-                                "*.mk",           "meson.build", "BUILD",              "*.bazel",
-                                "*.bzl",          "setup.py",    "compile_commands.json"};
+  constexpr std::array patterns{
+      "CMakeLists.txt", "*.cmake",  "CMake*Presets.json",   "*akefile", "*.mk", "meson.build", "BUILD", "*.bazel",
+      "*.bzl",          "setup.py", "compile_commands.json"};
   return std::ranges::any_of(patterns, [name = fs::path(file).filename().string()](const char* pattern) {
     return matchesWildcard(pattern, name);
   });
@@ -70,7 +70,8 @@ Surroundings surroundingsOf(const Comparison& comparison, const Project& project
     std::ranges::move(editedBuildFiles(head.info, root), std::back_inserter(found.differs_in));
   }
   if (const fs::path own = root / settings_file_name;
-      root != project.root && isFile(own) && digestOfFile(own) != digestOf(project.settings_text.value_or(head.settings)))
+      root != project.root && isFile(own) &&
+      digestOfFile(own) != digestOf(project.settings_text.value_or(head.settings)))
     found.settings_not_applied = own.string();
   return found;
 }

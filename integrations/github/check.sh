@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The GitHub Action's work: analyze, find the baseline, check, and report. action.yml sets the CULENS_ variables.
+# The GitHub Action's work: install culens, analyze, find the baseline, check, and report. action.yml sets the CULENS_ variables.
 set -euo pipefail
 
 culens=${CULENS_PROGRAM:-culens}
@@ -38,6 +38,14 @@ trust_the_checkout() {
   # Each submodule would need an entry of its own.
   git config --file "$settings" --add safe.directory '*'
   export GIT_CONFIG_GLOBAL=$settings
+}
+
+install_culens() {
+  local folder=$RUNNER_TEMP/culens-$name.program
+  "${BASH_SOURCE[0]%/*}/../install.sh" "$folder" "${CULENS_ARCHIVE:-}" || die "cannot install culens; see the log"
+  culens=$folder/bin/culens
+  echo "installed=$culens" >>"${GITHUB_OUTPUT:?}"
+  echo "$folder/bin" >>"${GITHUB_PATH:?}"
 }
 
 base_commit() {
@@ -80,10 +88,15 @@ post_comment() {
   fi
 }
 
-command -v "$culens" >/dev/null || die "culens is not installed; install it in an earlier step, or set 'culens'"
 [[ $comment =~ ^(auto|always|never)$ ]] || die "'comment' has to be auto, always or never"
 mkdir -p "$reports"
 trust_the_checkout
+if [[ $culens != culens ]]; then
+  [[ -z ${CULENS_ARCHIVE:-} ]] || die "set either 'culens' or 'archive', not both"
+  command -v "$culens" >/dev/null || die "there is no program $culens; correct 'culens', or leave it out"
+elif [[ -n ${CULENS_ARCHIVE:-} ]] || ! command -v culens >/dev/null; then
+  install_culens
+fi
 
 selection=(--device-only)
 [[ -z ${CULENS_COMPILE_COMMANDS:-} ]] || selection+=(-p "$CULENS_COMPILE_COMMANDS")

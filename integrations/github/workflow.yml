@@ -16,9 +16,10 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      # Install the CUDA toolkit and culens here, or run the job in an image that has them.
+      # Install the CUDA toolkit here, or run the job in an image that has it.
       - run: cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
       - uses: OWNER/culens@main
         with:
+          # Without an `archive`, the action builds culens once and keeps it in the cache.
           compile-commands: build
           configure: cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON

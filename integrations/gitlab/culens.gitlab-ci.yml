@@ -1,4 +1,4 @@
-# Copy into .gitlab-ci.yml, or include it from there. The job's image needs the CUDA toolkit, git and culens.
+# Copy into .gitlab-ci.yml, or include it from there. The job's image needs the CUDA toolkit and git.
 culens:
   stage: test
   rules:
@@ -8,6 +8,11 @@ culens:
   variables:
     CULENS_CONFIGURE: cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     CULENS_COMPILE_COMMANDS: build
+    # Unless the image has culens, set one of these: the path or URL of a portable tarball,
+    CULENS_ARCHIVE: ""
+    # or a repository of culens and its branch or tag. That is built once, and kept in the cache.
+    CULENS_REPOSITORY: ""
+    CULENS_REF: main
   cache:
     key: culens-$CI_COMMIT_REF_SLUG
     fallback_keys:
@@ -15,6 +20,22 @@ culens:
     paths:
       - .culens/
     when: always
+  before_script:
+    - program=$CI_PROJECT_DIR.culens
+    - rm -rf "$program" && mkdir -p "$program"
+    - |
+      case $CULENS_ARCHIVE in
+        '') ;;
+        *://*) curl --fail --silent --show-error --location --retry 3 "$CULENS_ARCHIVE" | tar -C "$program" --strip-components=1 -xz ;;
+        *) tar -C "$program" --strip-components=1 -xzf "$CULENS_ARCHIVE" ;;
+      esac
+    - |
+      if [ -z "$CULENS_ARCHIVE" ] && [ -n "$CULENS_REPOSITORY" ]; then
+        git clone --quiet --depth=1 --branch "$CULENS_REF" "$CULENS_REPOSITORY" "$program/source"
+        "$program/source/integrations/install.sh" "$program"
+      fi
+    - export PATH="$program/bin:$PATH"
+    - command -v culens || { echo "The image has no culens. Set CULENS_ARCHIVE or CULENS_REPOSITORY."; exit 2; }
   script:
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-$CI_COMMIT_BEFORE_SHA}}
     # A manual or scheduled pipeline has zeros there.
@@ -27,7 +48,8 @@ culens:
     - culens analyze --device-only -p "$CULENS_COMPILE_COMMANDS" || [ $? -eq 1 ]
     - culens check --baseline "$base" --also junit=culens.xml --also html=culens.html
   after_script:
-    - culens prune --max-size 1G
+    # This runs in a shell of its own.
+    - PATH="$CI_PROJECT_DIR.culens/bin:$PATH" culens prune --max-size 1G
   artifacts:
     when: always
     expose_as: culens report

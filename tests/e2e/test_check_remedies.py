@@ -3,44 +3,46 @@
 import json
 import os
 import re
+from collections.abc import Sequence
+from typing import Any
 
 import pytest
-from harness import CULENS, FILL, hungry
+from harness import CULENS, FILL, Project, hungry
 
 OPTIONS = ("my kernels", "--arch", "80", "--device-only")
 BOUNDS = "__launch_bounds__(1024, 2)"
 
 
-def follow(project, remedy, cwd="."):
+def follow(project: Project, remedy: str, cwd: str = ".") -> str:
     """Runs the last command in the text. Returns what it printed."""
     command = re.findall(r"`(culens [^`]*)`", remedy)[-1]
     path = {"PATH": f"{CULENS.parent}{os.pathsep}{os.environ['PATH']}"}
     return project.run("sh", "-c", command, env=path, cwd=cwd).stdout
 
 
-def remedy_for(check, verdict):
+def remedy_for(check: str, verdict: Any) -> Any:
     entries = [entry for entry in verdict["breaches"] if entry["check"] == check and entry["fails"]]
     return (entries or [entry for entry in verdict["not_run"] if check in entry["checks"]])[0]["remedy"]
 
 
-def results(verdict):
+def results(verdict: Any) -> dict[str, str]:
     return {entry["check"]: entry["result"] for entry in verdict["checks"]}
 
 
-def analyze(project, *more, flags=(), **options):
+def analyze(project: Project, *more: str, flags: Sequence[str] = (), **options: Any) -> None:
     project.culens("analyze", *OPTIONS, *more, "--", "-DNAME=two words", *flags, **options)
 
 
-def look_at_one_file(project):
+def look_at_one_file(project: Project) -> None:
     project.culens("analyze", "my kernels/other.cu", *OPTIONS[1:], "--", "-DNAME=two words")
 
 
-def record_an_experiment(project):
+def record_an_experiment(project: Project) -> None:
     words = ("nvcc", "-arch=sm_80", "-maxrregcount=24", "-DNAME=two words", "-c", "my kernels/k.cu")
     project.culens("record", *words, env={"CULENS_BUILD_ID": "one"})
 
 
-def with_uncommitted_changes(project):
+def with_uncommitted_changes(project: Project) -> None:
     project.write("notes.md", "changed")
     analyze(project)
 
@@ -57,7 +59,9 @@ POOR_BASELINES = {
 
 
 @pytest.mark.parametrize("kind", POOR_BASELINES)
-def test_a_poor_baseline_is_replaced_by_the_command_that_is_offered(shared_project, kind):
+def test_a_poor_baseline_is_replaced_by_the_command_that_is_offered(
+    shared_project: Project, kind: str | None
+) -> None:
     project = shared_project
     look, check = POOR_BASELINES[kind]
     project.write(".gitignore", "*.o\n")
@@ -77,7 +81,7 @@ def test_a_poor_baseline_is_replaced_by_the_command_that_is_offered(shared_proje
     assert results(verdict)["occupancy-dropped"] == "passed"
 
 
-def test_the_commands_in_breaches_show_what_they_promise(project):
+def test_the_commands_in_breaches_show_what_they_promise(project: Project) -> None:
     project.write("culens.toml", 'check.fail_on = ["registers-grew", "stack-grew"]\n')
     for values in (8, 72):
         project.write("my kernels/k.cu", hungry("free", "", values) + hungry("tight", BOUNDS, values))
@@ -99,7 +103,7 @@ def test_the_commands_in_breaches_show_what_they_promise(project):
     assert "error" in follow(project, remedy_for("compile-failed", project.json("check", code=1)))
 
 
-def test_a_change_of_flags_shows_once_the_baseline_is_configured(project):
+def test_a_change_of_flags_shows_once_the_baseline_is_configured(project: Project) -> None:
     project.write(".gitignore", "compile_commands.json\n")
     project.write("k.cu", hungry(values=48))
     for flags in ("", "-maxrregcount=24"):

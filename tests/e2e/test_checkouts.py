@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from xml.etree import ElementTree
 
 import pytest
@@ -14,7 +15,7 @@ LOCAL = ("git", "-c", "protocol.file.allow=always")
 
 
 @pytest.fixture(scope="module")
-def origin(tmp_path_factory):
+def origin(tmp_path_factory: pytest.TempPathFactory) -> Project:
     """The project lies in `kernels/`. Its second commit makes a kernel spill by bumping a submodule."""
     made = Project(tmp_path_factory.mktemp("origin"))
     vendor = Project(made.root.parent / "vendor")
@@ -41,7 +42,7 @@ def origin(tmp_path_factory):
     return made
 
 
-def with_large_files(project):
+def with_large_files(project: Project) -> None:
     """As `git lfs install` sets it up, which GitHub's runners have."""
     settings = project.root.parent / "gitconfig"
     settings.write_text(
@@ -51,7 +52,7 @@ def with_large_files(project):
     project.environment["GIT_CONFIG_GLOBAL"] = str(settings)
 
 
-def check_out(project, origin, commit, sparse=False):
+def check_out(project: Project, origin: Project, commit: str | None, sparse: bool = False) -> None:
     """With `submodules: true`, `lfs: false` and a depth of 1. A sparse checkout is a partial clone too."""
     with_large_files(project)
     project.run("git", "init", "--quiet")
@@ -65,7 +66,7 @@ def check_out(project, origin, commit, sparse=False):
     project.run(*LOCAL, "submodule", "--quiet", "update", "--init", "--force", "--depth=1")
 
 
-def act(project, base, code, **more):
+def act(project: Project, base: str, code: int, **more: str) -> Callable[[str], str]:
     temporary = project.root.parent
     environment = {
         "CULENS_PROGRAM": str(CULENS),
@@ -81,12 +82,12 @@ def act(project, base, code, **more):
     return lambda name: (temporary / "culens-default" / name).read_text()
 
 
-def failures(reports):
+def failures(reports: Callable[[str], str]) -> set[str]:
     return {breach["check"] for breach in json.loads(reports("report.json"))["breaches"] if breach["fails"]}
 
 
 @pytest.mark.parametrize("sparse", [False, True], ids=["shallow", "sparse and partial"])
-def test_a_container_job_sees_the_bump_of_a_submodule(project, origin, sparse):
+def test_a_container_job_sees_the_bump_of_a_submodule(project: Project, origin: Project, sparse: bool) -> None:
     check_out(project, origin, origin.head, sparse)
     settings = (project.root.parent / "gitconfig").read_text()
     reports = act(project, origin.base, 1, **OTHER_OWNER)
@@ -111,7 +112,7 @@ def test_a_container_job_sees_the_bump_of_a_submodule(project, origin, sparse):
     assert "vendor lacks commit" in refusal
 
 
-def test_history_reads_a_header_from_git_lfs_and_does_without_the_rest(project):
+def test_history_reads_a_header_from_git_lfs_and_does_without_the_rest(project: Project) -> None:
     with_large_files(project)
     project.write(".gitattributes", "*.h filter=lfs -text\n*.bin filter=lfs -text\n")
     project.write("table.h", FILL)
@@ -123,7 +124,7 @@ def test_history_reads_a_header_from_git_lfs_and_does_without_the_rest(project):
     assert entry["failed_units"] == 0 and project.json("report")["kernels"][0]["family"] == "fill"
 
 
-def test_a_checkout_that_git_distrusts_is_named_with_a_remedy_that_works(project):
+def test_a_checkout_that_git_distrusts_is_named_with_a_remedy_that_works(project: Project) -> None:
     with_large_files(project)
     project.write("k.cu", FILL)
     commit = project.commit()

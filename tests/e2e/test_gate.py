@@ -5,11 +5,12 @@ CULENS_GATE_SEEDS=100-300 runs other rounds than the quick ones.
 
 import os
 import random
+from typing import Any
 
 import pytest
-from harness import hungry
+from harness import Project, hungry
 
-FIRST, LAST = map(int, os.environ.get("CULENS_GATE_SEEDS", "0-13").split("-"))
+FIRST, LAST = map(int, os.environ.get("CULENS_GATE_SEEDS", "0-15").split("-"))
 
 CONFIGURE = """#!/bin/sh
 mkdir -p build
@@ -19,15 +20,18 @@ done < units | sed '1s/^/[/; $s/,$/]/' > build/compile_commands.json
 """
 BUDGET = """budget = [
   { kernel = "caller", forbid_ptx = ["*.f64"] },
-  { kernel = "staged", max_shared_bytes = 512 },
+  { kernel = "staged", max_shared_bytes = 4096 },
 ]
+check.fail_on = "access-worse"
 """
 START = {
     "bounded_values": 8,
     "free_values": 8,
     "callee_values": 4,
     "callee_type": "float",
-    "shared_floats": 64,
+    "shared_floats": 1024,
+    "stride": 1,
+    "stated_shared": 0,
     "block": 256,
     "dynamic_shared": 0,
     "most_registers": 64,
@@ -47,7 +51,9 @@ REGRESSIONS = {
     "PTX only": ({"target": "-gencode arch=compute_80,code=compute_80"}, "architecture-lost"),
     "file left out": ({"built": False}, "kernel-unmeasured"),
     "syntax error": ({"tail": "oops"}, "compile-failed"),
-    "limit exceeded": ({"shared_floats": 256}, "over-budget"),
+    "limit exceeded": ({"shared_floats": 2048}, "over-budget"),
+    "bank conflict": ({"stride": 32}, "access-worse"),
+    "larger launch in the settings": ({"stated_shared": 40960}, "occupancy-dropped"),
     "forbidden instruction in a callee": ({"callee_type": "double"}, "over-budget"),
 }
 CHANGES = [*REGRESSIONS, "nothing", "a comment"]
@@ -57,7 +63,7 @@ THOROUGH = {"analysis", "shards", "history"}
 ANALYZE = ("analyze", "-p", "build", "--device-only", "--jobs", 1)
 
 
-def write_sources(project, relocatable, state):
+def write_sources(project: Project, relocatable: bool, state: dict[str, Any]) -> None:
     values = state["callee_values"]
     callee = f"""__device__ __noinline__ void work(float* data, int steps) {{
   float live[{values}];
@@ -84,7 +90,7 @@ def write_sources(project, relocatable, state):
         + hungry("launched", values=state["free_values"])
         + f"""__global__ void staged(float* data) {{
   __shared__ float stage[{state["shared_floats"]}];
-  stage[threadIdx.x] = data[threadIdx.x];
+  stage[threadIdx.x * {state["stride"]} % 1024] = data[threadIdx.x];
   __syncthreads();
   data[threadIdx.x] = stage[threadIdx.x ^ 1];
 }}
@@ -92,6 +98,8 @@ void go(float* data) {{ launched<<<1, {state["block"]}, {state["dynamic_shared"]
 {state["tail"]}
 """,
     )
+    launch = f'launch = [{{ kernel = "middling", dynamic_shared = {state["stated_shared"]} }}]\n'
+    project.write("culens.toml", launch + BUDGET)
     flags = f"-maxrregcount={state['most_registers']}" + " -rdc=true" * relocatable
     units = [f"a.cu -arch=sm_80 {flags}"] + [f"b.cu {state['target']} {flags}"] * state["built"]
     project.write("callee.cu", callee)
@@ -101,7 +109,7 @@ void go(float* data) {{ launched<<<1, {state["block"]}, {state["dynamic_shared"]
     project.run("./configure")
 
 
-def make_run(project, way, commit):
+def make_run(project: Project, way: str, commit: str | None) -> Any:
     """Returns the id of the run."""
     before = run_ids(project)
     if way == "recording":
@@ -125,12 +133,12 @@ def make_run(project, way, commit):
     return made
 
 
-def run_ids(project):
+def run_ids(project: Project) -> set[int]:
     has_runs = (project.root / ".culens/culens.db").exists()
     return {run["id"] for run in project.json("runs")["runs"]} if has_runs else set()
 
 
-def distract(project, kind):
+def distract(project: Project, kind: str | None) -> None:
     """Makes a run of the checked-out commit that must not be taken for it."""
     if kind == "experiment":
         project.culens(*ANALYZE, "--", "-maxrregcount=24")
@@ -149,7 +157,7 @@ DISTRACTIONS = ["experiment", "experiment by the environment", "one file", "othe
 
 
 @pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
-def test_a_regression_is_named_and_no_change_passes(shared_project, seed):
+def test_a_regression_is_named_and_no_change_passes(shared_project: Project, seed: int) -> None:
     # The rounds share a database, so most compiles come from its cache and earlier runs are in the way.
     project = shared_project
     chance = random.Random(seed)
@@ -161,7 +169,6 @@ def test_a_regression_is_named_and_no_change_passes(shared_project, seed):
     story = f"{change}; base: {base_way} as {base_form}, {distraction}; head: {head_way}; rdc: {relocatable}"
 
     project.write(".gitignore", "build\n*.json\n")
-    project.write("culens.toml", BUDGET)
     project.write("configure", CONFIGURE).chmod(0o755)
     write_sources(project, relocatable, START)
     first = project.commit(f"round {seed}")

@@ -184,10 +184,12 @@ def test_the_gitlab_job(repository, runner):
             **job["variables"],
             "CULENS_CONFIGURE": "./configure",
             "CI_MERGE_REQUEST_DIFF_BASE_SHA": repository.commits[0],
+            "CI_PROJECT_DIR": str(runner.root),
         }
-        runner.run("bash", "-eo", "pipefail", "-c", "\n".join(job["script"]), env=variables, code=code)
+        script = "\n".join(job["before_script"] + job["script"])
+        runner.run("bash", "-eo", "pipefail", "-c", script, env=variables, code=code)
         assert ("<failure" in (runner.root / job["artifacts"]["reports"]["junit"]).read_text()) == (code == 1)
-    runner.run("bash", "-ec", "\n".join(job["after_script"]))
+    runner.run("bash", "-ec", "\n".join(job["after_script"]), env=variables)
     assert all((runner.root / path).exists() for path in job["cache"]["paths"] + job["artifacts"]["paths"])
 
 

@@ -19,7 +19,8 @@ def holds(now, then):
 
 
 def test_the_newest_format_has_its_files():
-    assert FORMATS[-1].name == f"format-{len(list((REPOSITORY / 'schema').glob('*.sql')))}"
+    newest = max(int(script.name.split("_")[0]) for script in (REPOSITORY / "schema").glob("*.sql"))
+    assert FORMATS[-1].name == f"format-{newest}"
 
 
 @pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)

@@ -3,8 +3,9 @@
 import json
 import shutil
 import sqlite3
+from typing import Any
 
-from harness import FILL, REPOSITORY, hungry
+from harness import FILL, REPOSITORY, Project, hungry
 
 QUICK = ("--arch", "80", "--device-only")
 # In format 1: a look at one file, a recording, merged shards and an inspection.
@@ -26,11 +27,11 @@ INSERT INTO units (run, file, result) VALUES (5, 'library.so', 99);
 """
 
 
-def last_run(project):
+def last_run(project: Project) -> Any:
     return max(project.json("runs")["runs"], key=lambda run: run["id"])
 
 
-def test_an_experiment_is_neither_its_own_baseline_nor_that_of_the_next_commit(project):
+def test_an_experiment_is_neither_its_own_baseline_nor_that_of_the_next_commit(project: Project) -> None:
     project.write("k.cu", hungry(values=48))
     project.commit()
     project.culens("analyze", "k.cu", *QUICK, "--", "-maxrregcount=24")
@@ -53,13 +54,13 @@ def test_an_experiment_is_neither_its_own_baseline_nor_that_of_the_next_commit(p
     assert project.json("diff", "HEAD")["base"]["id"] == 2
 
 
-def test_a_run_knows_its_part_and_its_untracked_files(project):
+def test_a_run_knows_its_part_and_its_untracked_files(project: Project) -> None:
     for name in "ab":
         project.write(f"{name}.cu", FILL)
     project.write(".gitignore", "made.h\n")
     project.commit()
 
-    def made(*words):
+    def made(*words: object) -> tuple[str | None, bool]:
         project.culens("analyze", *words, *QUICK, "--figures-only")
         run = last_run(project)
         return run["part"], run["dirty"]
@@ -77,7 +78,7 @@ def test_a_run_knows_its_part_and_its_untracked_files(project):
         assert made(".") == (None, dirty)
 
 
-def test_a_file_that_is_saved_during_the_run_makes_it_no_run_of_the_commit(project):
+def test_a_file_that_is_saved_during_the_run_makes_it_no_run_of_the_commit(project: Project) -> None:
     project.write("k.cu", FILL)
     project.script("nvcc-and-edit", f'echo "// more" >> {project.root}/notes.md\nexec nvcc "$@"')
     project.write("notes.md", "")
@@ -85,7 +86,7 @@ def test_a_file_that_is_saved_during_the_run_makes_it_no_run_of_the_commit(proje
     assert project.json("analyze", "k.cu", "--compiler", "./nvcc-and-edit", *QUICK)["run"]["dirty"]
 
 
-def test_runs_of_format_1_get_their_kind_and_part(project):
+def test_runs_of_format_1_get_their_kind_and_part(project: Project) -> None:
     shutil.copy(REPOSITORY / "tests/releases/format-1/culens.db", project.root)
     with sqlite3.connect(project.root / "culens.db") as database:
         database.executescript(MORE_RUNS)

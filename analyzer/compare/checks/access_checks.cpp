@@ -4,6 +4,7 @@
 #include "analyzer/compare/checks/breach_log.h"
 #include "analyzer/findings/access_costs.h"
 #include "analyzer/findings/rules.h"
+#include "analyzer/model/kernel_prediction.h"
 
 #include <fmt/format.h>
 
@@ -75,6 +76,30 @@ std::string groupOfAccess(const KernelResult& result, const Access& access) {
 
 std::string assumingText(const Prediction& prediction) {
   return fmt::format(" (assuming {})", assumptionsText(prediction, assumptions_named));
+}
+
+void findUnpredicted(const Assessment& head, const Policy& policy, BreachLog& log) {
+  // A kernel's addresses are nearly always the same on all architectures, so one prediction stands for all.
+  std::unordered_set<std::string_view> seen;
+  for (const KernelResult& result : head.kernels)
+    if (result.prediction != nullptr)
+      seen.insert(result.kernel->id);
+  std::map<std::string, std::vector<Subject>> left_out;
+  for (const KernelResult& result : head.kernels) {
+    if (!result.kernel->registers || isStub(result) || whyNotRun(Rule::bank_conflict, *result.unit) ||
+        !seen.insert(result.kernel->id).second)
+      continue;
+    const auto tried = std::ranges::find_if(result.unit->predictions, [&](const auto& made) {
+      return made->failure && made->kernel == result.kernel->id;
+    });
+    left_out[tried != result.unit->predictions.end() ? (*tried)->failure.value_or("") : ""].push_back({&result});
+  }
+  for (auto& [failure, subjects] : left_out)
+    if (failure.empty())
+      log.omit({predictedRules(), "a kernel was not predicted", fmt::format("Analyze {}.", with_all_predictions),
+                std::move(subjects), !policy.needsPredictions()});
+    else
+      log.omit({predictedRules(), "predicting failed: " + failure, "See `culens doctor`.", std::move(subjects)});
 }
 
 void checkAccesses(const Comparison& comparison, const Policy& policy, BreachLog& log) {

@@ -64,6 +64,8 @@ private:
 inline constexpr const char* with_all_predictions = R"(with predictions = "all" under [analyze] in culens.toml)";
 
 void findOmissions(const Comparison& comparison, const Policy& policy, bool has_baseline, BreachLog& log);
+/// Names the rules on predictions as not run for the kernels that have none.
+void findUnpredicted(const Assessment& head, const Policy& policy, BreachLog& log);
 void checkAccesses(const Comparison& comparison, const Policy& policy, BreachLog& log);
 void checkBudgets(const Assessment& head, const Policy& policy, CodeSource& code, BreachLog& log);
 

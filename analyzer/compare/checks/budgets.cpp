@@ -108,8 +108,8 @@ private:
   void addUnchecked(const KernelResult& result, std::string_view what, std::string remedy) {
     omit({&result}, fmt::format("this run does not have the {} that a budget is about", what), "");
     add({&result}, fmt::format("no {}", what),
-        {.message = fmt::format("{} has a budget on its {}, which this run does not have",
-                                shortNameOf(result), what),
+        {.message =
+             fmt::format("{} has a budget on its {}, which this run does not have", shortNameOf(result), what),
          .remedy = std::move(remedy)});
   }
 

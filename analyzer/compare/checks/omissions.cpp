@@ -180,11 +180,13 @@ private:
     const auto is_paired = [](const KernelChange& change) { return change.pairing || change.gap; };
     if (comparison_.unchanged == 0 && !comparison_.base->kernels.empty() &&
         std::ranges::none_of(comparison_.changes, is_paired))
-      note(comparing, {}, "no kernel of the run is in the baseline", "Make sure that it is this project's baseline.");
+      note(comparing, {}, "no kernel of the run is in the baseline",
+           "Make sure that it is this project's baseline.");
     const bool targets_chosen =
         comparison_.base->run->info.chosen_archs != comparison_.head->run->info.chosen_archs;
     for (const KernelChange& change : comparison_.changes) {
-      if (change.base == nullptr && change.gap == Gap::not_targeted && targets_chosen && change.head->kernel->registers)
+      if (change.base == nullptr && change.gap == Gap::not_targeted && targets_chosen &&
+          change.head->kernel->registers)
         note(comparing, {change.head}, "the baseline was not made for " + change.head->kernel->arch,
              baselineRemedy(comparison_));
       if (change.base == nullptr || (change.head == nullptr && change.gap != Gap::not_analyzed))

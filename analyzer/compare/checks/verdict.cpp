@@ -72,6 +72,7 @@ public:
     checkSize();
     checkCosts();
     findOmissions(comparison_, policy_, has_baseline_, log_);
+    findUnpredicted(*comparison_.head, policy_, log_);
     checkOmissions();
     checkWaivers();
 
@@ -218,12 +219,22 @@ private:
     }
   }
 
-  /// Whether the finding may be new only to a baseline that could not have had it.
-  [[nodiscard]] bool mayBeOld(const Finding& finding) const {
+  /// Why the baseline could not have had the finding, if nothing else says that it is new.
+  [[nodiscard]] OptionalText whyMaybeOld(const Finding& finding) const {
     const auto rule = enumNamed<Rule>(finding.rule);
-    return rule && has_baseline_ && !comparison_.cause.any() &&
-           std::ranges::any_of(comparison_.base->run->units,
-                               [&](const Unit& unit) { return whyNotRun(*rule, unit).has_value(); });
+    if (!rule || !has_baseline_ || comparison_.cause.any())
+      return std::nullopt;
+    const Assessment& base = *comparison_.base;
+    if (std::ranges::any_of(base.run->units, [&](const Unit& unit) { return whyNotRun(*rule, unit).has_value(); }))
+      return "the baseline's source was not read";
+    const auto is_it = [&](const KernelResult& result) { return result.kernel->id == finding.kernel; };
+    const auto is_predicted = [&](const KernelResult& result) {
+      return result.prediction != nullptr && is_it(result);
+    };
+    if (std::ranges::count(predictedRules(), finding.rule) > 0 && std::ranges::any_of(base.kernels, is_it) &&
+        std::ranges::none_of(base.kernels, is_predicted))
+      return "the baseline has no prediction for a kernel";
+    return std::nullopt;
   }
 
   void addFinding(const Finding& finding, const std::vector<const KernelResult*>& kernels) {
@@ -233,11 +244,10 @@ private:
       return;
     Breach breach = breachOf({&finding});
     breach.severity = *severity;
-    if (mayBeOld(finding)) {
+    if (const OptionalText why = whyMaybeOld(finding)) {
       breach.severity = Severity::warning;
-      log_.omit({{finding.rule},
-                 "the baseline's source was not read, so it is not known whether a finding is new",
-                 baselineRemedy(comparison_)});
+      log_.omit(
+          {{finding.rule}, *why + ", so it is not known whether a finding is new", baselineRemedy(comparison_)});
     }
     const std::string group = fmt::format("{}", fmt::ptr(&finding));
     for (const KernelResult* result : kernels)
@@ -362,8 +372,8 @@ private:
       add(Check::occupancy_dropped, change,
           {.message = fmt::format("{} fits {} per SM, down from {} (occupancy {:.0f}% → {:.0f}%){}",
                                   nameIn(change), counted(head.occupancy->blocks_per_sm, "block"),
-                                  old->blocks_per_sm, old->fraction * 100,
-                                  head.occupancy->fraction * 100, reasonForFewerBlocks(base, *old, head))});
+                                  old->blocks_per_sm, old->fraction * 100, head.occupancy->fraction * 100,
+                                  reasonForFewerBlocks(base, *old, head))});
     for (const auto& [check, noun, before, after] :
          {std::tuple(Check::registers_grew, "registers", base.kernel->registers, head.kernel->registers),
           std::tuple(Check::stack_grew, "bytes of stack", totalStack(base), totalStack(head))})
@@ -400,14 +410,13 @@ private:
       const std::string name = cost.unit->name.display();
       if (cost.time_stands_out &&
           cost.head_ms > cost.base_ms.value_or(0) * (1 + policy_.max_time_growth.value_or(0)))
-        log_.add(
-            Check::time_grew, subject, name,
-            {.message = fmt::format("{} takes {} to compile, {}{}", name, formatDuration(cost.head_ms),
-                                    cost.base_ms ? "up from " + formatDuration(*cost.base_ms) : "and is new",
-                                    cost.slowest != nullptr
-                                        ? fmt::format("; {} takes {} in ptxas", shortNameOf(*cost.slowest),
-                                                      formatDuration(*cost.slowest->ptxas_ms))
-                                        : "")});
+        log_.add(Check::time_grew, subject, name,
+                 {.message = fmt::format("{} takes {} to compile, {}{}", name, formatDuration(cost.head_ms),
+                                         cost.base_ms ? "up from " + formatDuration(*cost.base_ms) : "and is new",
+                                         cost.slowest != nullptr
+                                             ? fmt::format("; {} takes {} in ptxas", shortNameOf(*cost.slowest),
+                                                           formatDuration(*cost.slowest->ptxas_ms))
+                                             : "")});
       if (cost.memory_stands_out &&
           static_cast<double>(*cost.head_peak_bytes) >
               static_cast<double>(*cost.base_peak_bytes) * (1 + policy_.max_memory_growth.value_or(0)))

@@ -13,8 +13,9 @@ namespace {
 /// Without figures or lines, so that a service knows the test again in the next run.
 std::string testNameOf(const Breach& breach) {
   const KernelResult* result = breach.subjects.front().result;
-  return result != nullptr ? result->kernel->alias.value_or(result->kernel->family) + " in " + breach.file.value_or("")
-                           : breach.file.value_or("the run");
+  return result != nullptr
+             ? result->kernel->alias.value_or(result->kernel->family) + " in " + breach.file.value_or("")
+             : breach.file.value_or("the run");
 }
 
 std::string outcomeOf(const Breach& breach) {

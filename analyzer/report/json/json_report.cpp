@@ -1,5 +1,6 @@
 #include "analyzer/report/json/json_report.h"
 
+#include "analyzer/findings/rules.h"
 #include "analyzer/model/metrics.h"
 #include "analyzer/report/json/json_values.h"
 #include "analyzer/report/json/stated_prediction.h"
@@ -61,6 +62,7 @@ Json kernelJson(const KernelResult& result) {
   Json json = toJson(*result.kernel);
   json.erase("figures");
   forEachKeyedFigure(result, [&](std::string_view key, Figure figure) { json[key] = toJson(figure); });
+  json["short_name"] = shortNameOf(result);
   json["unit"] = result.unit->name.file;
   json["variant"] = toJson(result.unit->name.variant);
   json["ptxas_ms"] = toJson(result.ptxas_ms);

@@ -20,7 +20,8 @@ using testing::Not;
 std::vector<std::string> checksWith(CheckResult result, const Verdict& verdict) {
   std::vector<std::string> names;
   for (const CheckOutcome& outcome : verdict.checks)
-    if (outcome.result == result)
+    // These runs have no predictions, and accesses_test.cpp covers what that means.
+    if (outcome.result == result && std::ranges::count(predictedRules(), outcome.check) == 0)
       names.push_back(outcome.check);
   return names;
 }
@@ -132,6 +133,58 @@ TEST(NotRun, ALaunchThatIsNoLongerConstantIsNotKnownToFit) {
   // The baseline could not have known of it, and nothing changed.
   EXPECT_TRUE(judged(compared(unreadRun(), launching(2048))).passes());
   EXPECT_THAT(notRun(unreadRun(), launching(2048)), Contains("launch-will-fail"));
+}
+
+TEST(NotRun, NorIsALaunchThatIsNoLongerSeen) {
+  const culens::Run launched =
+      runWith([](UnitFacts& facts) { facts.launches.push_back({"f()", "a.cu", 9, 1, 256, 1, 1, 0}); });
+  EXPECT_THAT(notRun(launched, runWith()), IsSupersetOf({"launch-will-fail", "occupancy-dropped"}));
+  EXPECT_THAT(notRun(runWith(), launched), IsEmpty());
+}
+
+TEST(NotRun, ABudgetSaysWhichOfItsTargetsIsMissing) {
+  EXPECT_THAT(notRun(runWith(), runWith(), "[[budget]]\nmax_registers = 32\narch = ['80', '90']"),
+              ElementsAre("over-budget"));
+}
+
+TEST(Occupancy, IsComparedAtOneLaunchIfOnlyOneSideKnowsIt) {
+  const auto with = [](std::int64_t registers, Figure block) {
+    return runWith([&](UnitFacts& facts) {
+      facts.kernels.front().registers = registers;
+      if (block)
+        facts.launches.push_back({"f()", "a.cu", 9, 1, block, 1, 1, 0});
+    });
+  };
+  // Eight assumed blocks of 256 threads, and then eight known ones of 128.
+  EXPECT_THAT(breachesOf(compared(with(32, {}), with(64, 128))), ElementsAre("occupancy-dropped"));
+  // Only two blocks of 768 threads fit, with either number of registers.
+  EXPECT_THAT(breachesOf(compared(with(24, {}), with(25, 768))), IsEmpty());
+  EXPECT_THAT(breachesOf(compared(with(24, 256), with(24, 768))), ElementsAre("occupancy-dropped"));
+}
+
+TEST(Opcodes, ATypeAloneStandsForEveryInstructionOfIt) {
+  for (const char* pattern : {"*.f64", ".f64", "f64", "F64"}) {
+    EXPECT_TRUE(InstructionRule{pattern}.matches("fma.rn.f64")) << pattern;
+    EXPECT_FALSE(InstructionRule{pattern}.matches("fma.rn.f32")) << pattern;
+  }
+  EXPECT_TRUE(InstructionRule{"F2F"}.matches("F2F.F64.F32"));
+  EXPECT_FALSE(InstructionRule{"add"}.matches("atom.add.f32"));
+}
+
+TEST(Names, EveryFormatHasTheShortOne) {
+  const auto named = [](Figure spills) {
+    Assessment side = *assessed(makeRun({{"library::entry<" + std::string(100, 'T') + ">()", 32, spills}}));
+    side.kernels.at(0).short_name = "Gemm<Tile=128>";
+    return std::make_shared<const Assessment>(std::move(side));
+  };
+  CodeSource none;
+  const Comparison comparison = compare(named(0), named(8), {}, none, none);
+  const Verdict verdict = judged(comparison);
+  const auto same = [](const std::string& file) { return file; };
+  for (const std::string& text :
+       {textOf(comparison, verdict), outlineMarkdown(comparisonOutline(comparison, verdict, {}, true)),
+        verdictSarif(comparison, verdict, same), verdictJunit(verdict, same)})
+    EXPECT_THAT(text, testing::AllOf(HasSubstr("Tile=128"), Not(HasSubstr("TTTT")), Not(HasSubstr("...>"))));
 }
 
 TEST(NotRun, TimesNeedBothSides) {
