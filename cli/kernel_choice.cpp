@@ -43,4 +43,19 @@ Assessment KernelChoice::choose(Assessment assessment) const {
   return assessment;
 }
 
+bool KernelChoice::narrowToTemplate(Assessment& assessment) const {
+  applyFilter(assessment, filter);
+  const std::vector<KernelResult> found = findKernels(assessment.kernels, query);
+  const auto all_share = [&](const auto& property) {
+    return std::ranges::all_of(found, [&](const KernelResult& result) {
+      return property(*result.kernel) == property(*found.front().kernel);
+    });
+  };
+  if (all_share([](const Kernel& of) { return of.name; }) ||
+      !all_share([](const Kernel& of) { return std::tuple(of.family, of.file, of.line); }))
+    return false;
+  applyFilter(assessment, {.name = query});
+  return true;
+}
+
 } // namespace culens

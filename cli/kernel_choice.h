@@ -15,6 +15,8 @@ struct KernelChoice {
                                      "KERNEL", "", "A name, part of one, a pattern with *, or an id", true});
   /// The run, narrowed to that one kernel's results. Throws, naming the choices, if there are several or none.
   [[nodiscard]] Assessment choose(Assessment assessment) const;
+  /// Narrows the run to the instantiations that the name fits. False unless they are several, of one template.
+  bool narrowToTemplate(Assessment& assessment) const;
 };
 
 } // namespace culens

@@ -12,6 +12,7 @@
 #include "analyzer/stored/predicting.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
+#include "analyzer/trials/conflict_fixes.h"
 #include "cli/interrupt.h"
 #include "cli/kernel_choice.h"
 #include "cli/output.h"
@@ -120,6 +121,8 @@ struct Predict {
   std::optional<Gpu> gpu;
   bool all = false;
   bool unfold = false;
+  bool fixes = false;
+  bool no_fixes = false;
   Figure jobs;
   StoreOption store;
   Output output;
@@ -134,6 +137,9 @@ struct Predict {
                    [this](const std::string& word) { gpu = gpuNamed(word); });
     options.flag("--all", "Print every kernel in full", all);
     options.flag("--unfold", "Place inlined accesses at their own lines, in libraries too", unfold);
+    options.flag("--fixes", "Compile paddings against bank conflicts for all kernels, not only for a single one",
+                 fixes);
+    options.flag("--no-fixes", "Compile no paddings", no_fixes);
     options.integer({"-j,--jobs", "N", "Cubins to work on at once; by default one for each core"}, 1, max_jobs,
                     jobs);
     store.declare(options);
@@ -159,7 +165,32 @@ struct Predict {
     if (std::ranges::none_of(made, [](const auto& one) { return one->prediction.has_value(); }))
       throw Error("cannot predict {} on {}: {}", shortNameOf(assessment.kernels.front()),
                   assessment.kernels.front().kernel->arch, made.front()->failure.value_or(""));
-    return print(assessment, made);
+    return print(assessment, made, tryPaddings(assessment, made, cancellation));
+  }
+
+  /// It takes a few compiles for each conflict, so by default it is done only for the text about one kernel.
+  ConflictFixes tryPaddings(const Assessment& assessment, const KernelPredictions& made,
+                            Cancellation& cancellation) {
+    const bool is_one = std::ranges::all_of(assessment.kernels, [&](const KernelResult& result) {
+      return result.kernel->id == assessment.kernels.front().kernel->id;
+    });
+    const bool by_default = is_one && output.format != "json" && output.format != "csv";
+    ConflictFixes found;
+    for (std::size_t index = 0; !no_fixes && (fixes || by_default) && index < made.size(); ++index) {
+      const KernelResult& result = assessment.kernels[index];
+      // An inspected file has no source.
+      if (result.prediction == nullptr || result.unit->facts->sources.empty() ||
+          !hasCostlyConflict(*result.prediction))
+        continue;
+      try {
+        found.merge(store.engine().fixConflicts(*assessment.run, result, made[index]->inputs, cancellation));
+      } catch (const Error& failure) {
+        if (cancellation.requested())
+          throw Error("interrupted");
+        tell(fmt::format("no padding was tried in {}: {}", shortNameOf(result), failure.what()));
+      }
+    }
+    return found;
   }
 
   /// No kernel has a dot or a slash in its name.
@@ -222,7 +253,7 @@ struct Predict {
     return made;
   }
 
-  ExitCode print(const Assessment& assessment, const KernelPredictions& made) {
+  ExitCode print(const Assessment& assessment, const KernelPredictions& made, const ConflictFixes& found) {
     std::map<std::pair<const Unit*, std::string>, std::string> files;
     const LineTextOf line_text = [&](const KernelResult& result, const Access& access) {
       const auto [file, is_new] = files.try_emplace({result.unit, access.file.value_or("")});
@@ -232,9 +263,10 @@ struct Predict {
       const auto number = static_cast<std::size_t>(access.line.value_or(0));
       return number > 0 && number <= lines.size() ? std::string(trim(lines[number - 1])) : "";
     };
-    output.write(output.format == "json"  ? predictionsJson(assessment, made)
-                 : output.format == "csv" ? accessesCsv(assessment.kernels)
-                                          : predictionsText(assessment, made, line_text, all, output.terminal()));
+    output.write(output.format == "json" ? predictionsJson(assessment, made, found)
+                 : output.format == "csv"
+                     ? accessesCsv(assessment.kernels)
+                     : predictionsText(assessment, made, found, line_text, all, output.terminal()));
     // Only what was tried has a version. That a tool failed is no property of the kernel.
     const auto failed =
         std::ranges::find_if(made, [](const auto& one) { return one->failure && one->version > 0; });

@@ -34,7 +34,7 @@ struct Show {
   ExitCode run() {
     Assessment assessment = store.assess(kernel.run);
     lines = lines || unfold || output.format == "csv";
-    if (!lines && !code && narrowToTemplate(assessment)) {
+    if (!lines && !code && kernel.narrowToTemplate(assessment)) {
       output.write(output.format == "json" ? kernelsJson(assessment, {})
                                            : instantiationsText(assessment, output.terminal()));
       return ExitCode::done;
@@ -55,22 +55,6 @@ struct Show {
                  : output.format == "csv" ? loopsCsv(assessment.kernels, listings)
                                           : kernelText(assessment, listings, code, output.terminal()));
     return ExitCode::done;
-  }
-
-  /// True if KERNEL means several instantiations of one template. The assessment then holds only those.
-  bool narrowToTemplate(Assessment& assessment) const {
-    applyFilter(assessment, kernel.filter);
-    const std::vector<KernelResult> found = findKernels(assessment.kernels, kernel.query);
-    const auto all_share = [&](const auto& property) {
-      return std::ranges::all_of(found, [&](const KernelResult& result) {
-        return property(*result.kernel) == property(*found.front().kernel);
-      });
-    };
-    if (all_share([](const Kernel& of) { return of.name; }) ||
-        !all_share([](const Kernel& of) { return std::tuple(of.family, of.file, of.line); }))
-      return false;
-    applyFilter(assessment, {.name = kernel.query});
-    return true;
   }
 };
 

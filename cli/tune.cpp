@@ -1,9 +1,8 @@
-#include <algorithm>
-#include <cctype>
-
 #include "analyzer/occupancy/architectures.h"
+#include "analyzer/occupancy/gpus.h"
+#include "analyzer/report/interchange/tuning_csv.h"
 #include "analyzer/report/json/json_report.h"
-#include "analyzer/report/text/kernel_text.h"
+#include "analyzer/report/text/tuning_text.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "cli/interrupt.h"
@@ -11,71 +10,115 @@
 #include "cli/output.h"
 #include "cli/progress_bar.h"
 
+#include <algorithm>
+
 namespace culens {
 namespace {
 
-/// `TILE=16,32,64`
-MacroValues parseMacro(const std::string& word) {
-  const auto equals = std::min(word.find('='), word.size());
-  MacroValues macro{word.substr(0, equals)};
-  for (const std::string_view value : split(std::string_view(word).substr(std::min(equals + 1, word.size())), ','))
-    macro.values.emplace_back(trim(value));
-  const bool is_name =
-      !macro.name.empty() && std::isdigit(static_cast<unsigned char>(macro.name.front())) == 0 &&
-      std::ranges::all_of(macro.name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-  if (!is_name || macro.values.empty() || std::ranges::count(macro.values, "") > 0)
-    throw Error("'{}' is not a macro with its values, as in TILE=16,32,64", word);
-  return macro;
+/// `X`, `X,Y` or `X,Y,Z`.
+std::vector<Expression> parseExtentExpressions(const std::string& word) {
+  std::vector<Expression> parts;
+  for (std::string& part : splitList(word))
+    parts.emplace_back(std::move(part));
+  if (parts.size() > 3)
+    throw Error("'{}' has more than the three dimensions X,Y,Z", word);
+  return parts;
+}
+
+void keepLoadable(std::vector<KernelResult>& kernels, const Gpu& gpu) {
+  std::erase_if(kernels, [&](const KernelResult& result) {
+    return !canLoad(gpu, parseArch(result.kernel->arch).value_or(Arch()));
+  });
+  if (kernels.empty())
+    throw Error("{} cannot run this kernel's code; run `culens analyze` with `--arch sm_{}` first", gpu.name,
+                gpu.number);
 }
 
 struct Tune {
   KernelChoice kernel;
   TuneRequest request;
+  bool figures_only = false;
   StoreOption store;
   Output output;
 
   void declare(Options& options) {
     kernel.declare(options);
-    options.integer({"--block", "N", "Threads of a block, in place of the kernel's launch"}, 1,
-                    max_threads_per_block, request.block);
     options.repeated({"--registers", "LIST", "Register caps to try in place of the usual range"}, true,
                      [this](const std::string& word) {
                        request.registers.push_back(integerWithin(word, 1, max_registers_per_thread));
                      });
-    options.repeated({"-D,--define", "MACRO=LIST", "Try these values of a macro in place of attributes"}, false,
-                     [this](const std::string& word) {
-                       MacroValues macro = parseMacro(word);
-                       if (std::ranges::count(request.macros, macro.name, &MacroValues::name) > 0)
-                         throw Error("{} is given twice; list its values once, with commas", macro.name);
-                       request.macros.push_back(std::move(macro));
-                     });
+    options.repeated({"--set", "NAME=VALUES",
+                      "Try these values of a template argument, a constant or a macro: 16,32 or 8..32+8 or "
+                      "32..256*2, or tuples as in BM,BN=(64,64),(128,64)"},
+                     false, [this](const std::string& word) { request.sweep.push_back(parseAxis(word)); });
+    options.repeated(
+        {"-D,--define", "MACRO=VALUES", "The same, by defining a macro on the compile command"}, false,
+        [this](const std::string& word) { request.sweep.emplace_back(parseAxis(word)).are_macros = true; });
+    options.repeated({"--where", "EXPRESSION", "Compile only the combinations for which this holds"}, false,
+                     [this](const std::string& word) { request.constraints.emplace_back(word); });
+    declareLaunch(options);
+    options.flag("--figures-only", "Predict no bounds", figures_only);
+    options.flag("--whole-unit", "Compile the whole unit for each trial, not a slice", request.whole_unit);
     declareJobLimits(options, request.jobs, request.timeout_seconds);
     store.declare(options);
-    output.declare(options);
+    output.declare(options, {"text", "json", "csv", "markdown"});
+  }
+
+  void declareLaunch(Options& options) {
+    LaunchRequest& launch = request.launch;
+    options.custom({"--block", "X,Y,Z", "The block in place of the launch's; each part may be an expression"},
+                   [&launch](const std::string& word) {
+                     if (parseInteger(word))
+                       std::ignore = integerWithin(word, 1, max_threads_per_block);
+                     launch.block = parseExtentExpressions(word);
+                   });
+    options.custom({"--grid", "X,Y,Z", "The grid in place of the launch's, as in 'n/BN,m/BM'"},
+                   [&launch](const std::string& word) { launch.grid = parseExtentExpressions(word); });
+    options.custom({"--dynamic-shared", "EXPRESSION", "Bytes of dynamic shared memory in place of the launch's"},
+                   [&launch](const std::string& word) { launch.dynamic_shared.emplace(word); });
+    options.repeated({"--arg", "NAME=VALUE", "The value of one of the kernel's arguments"}, false,
+                     [&launch](const std::string& word) {
+                       const auto equals = word.find('=');
+                       if (equals == std::string::npos)
+                         throw Error("'{}' is not an argument with its value, as in n=4096", word);
+                       launch.arguments[word.substr(0, equals)] = word.substr(equals + 1);
+                     });
+    options.text({"--gpu", "NAME", "The GPU that the bounds are for"}, request.gpu);
   }
 
   ExitCode run() {
-    if (!request.macros.empty() && !request.registers.empty())
-      throw Error("--registers and -D cannot be combined; sweep the macro first");
+    if (!request.sweep.empty() && !request.registers.empty())
+      throw Error("--registers cannot be combined with --set or -D; sweep the values first");
+    if (request.sweep.empty() && !request.constraints.empty())
+      throw Error("--where chooses among the values of --set or -D, and there are none");
+    request.predicts = !figures_only;
     Engine& engine = store.engine();
-    Assessment assessment = kernel.choose(engine.assessRun(engine.resolveRun(kernel.run)));
+    Assessment assessment = engine.assessRun(engine.resolveRun(kernel.run));
+    if (!kernel.narrowToTemplate(assessment))
+      assessment = kernel.choose(std::move(assessment));
     const auto has_occupancy = [](const KernelResult& result) { return result.occupancy.has_value(); };
     if (std::ranges::any_of(assessment.kernels, has_occupancy))
       std::erase_if(assessment.kernels, std::not_fn(has_occupancy));
+    if (request.gpu)
+      keepLoadable(assessment.kernels, gpuNamed(*request.gpu));
     std::vector<Tuning> tunings;
     for (const KernelResult& result : assessment.kernels) {
-      ProgressBar bar(result.kernel->arch + " trial");
+      const std::size_t count = assessment.kernels.size();
+      ProgressBar bar((count > 1 ? fmt::format("{} of {}, ", tunings.size() + 1, count) : "") +
+                      result.kernel->arch + " trial");
       tunings.push_back(engine.tune(*assessment.run, result, request, catchInterrupts(), bar.listener()));
       if (wasInterrupted())
         return ExitCode::cannot_work;
     }
-    output.write(output.format == "json" ? tuningsJson(tunings) : tuningsText(tunings, output.terminal()));
-    return ExitCode::done;
+    output.write(output.format == "json"  ? tuningsJson(tunings)
+                 : output.format == "csv" ? tuningsCsv(tunings)
+                                          : tuningsText(tunings, output.terminal()));
+    return std::ranges::any_of(tunings, &Tuning::failed) ? ExitCode::users_fault : ExitCode::done;
   }
 };
 
 const Subcommand<Tune> tune_command("tune",
-                                    "Recompile a kernel under launch bounds, register caps or macro values");
+                                    "Recompile a kernel with other tile sizes, launch bounds or register caps");
 
 } // namespace
 } // namespace culens

@@ -7,6 +7,7 @@
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
 #include "analyzer/support/uri.h"
+#include "lsp/features/predictions.h"
 #include "lsp/features/source_edits.h"
 #include "lsp/features/summaries.h"
 #include "lsp/rpc/uri.h"
@@ -202,11 +203,7 @@ void offerTuning(Session& session, const std::string& uri, int line) {
   std::vector<VerifiedAttribute> verified =
       site != nullptr ? verifiedAttributes(session, view, *site) : std::vector<VerifiedAttribute>();
   const Tuning& tuning = session.tuned->tuning;
-  const std::string subject = fmt::format(
-      "{} on {}",
-      instantiationText({.name = tuning.name, .family = site != nullptr ? site->rows.front().kernel().family : ""},
-                        true),
-      tuning.arch);
+  const std::string subject = fmt::format("{} on {}", tuning.short_name, tuning.arch);
   if (verified.empty() || !session.abilities.apply_edit) {
     std::vector<std::string> better;
     for (const Trial& trial : tuning.trials)
@@ -363,9 +360,17 @@ Answer codeActions(Session& session, const Json& params) {
     list.addEdit(
         fmt::format("Apply {}: {} on {}", verified.attribute, verified.outcome, session.tuned->tuning.arch),
         verified.edits);
+  const std::vector<Problem> problems = session.publisher.problemsIn(document->file);
+  for (const PaddingEdit& padding : paddingEdits(view, range)) {
+    const auto conflict = std::ranges::find_if(problems, [&](const Problem& problem) {
+      return problem.code == nameOf(Rule::bank_conflict) && problem.range.start.line == padding.access_line;
+    });
+    list.addEdit(padding.title, {padding.edit}, conflict != problems.end() ? &*conflict : nullptr);
+  }
   const std::string tune_title = "Tune the launch bounds";
-  bool offers_tuning = false;
-  for (const Problem& problem : session.publisher.problemsIn(document->file)) {
+  const auto is_tunable = [](const Row& row) { return canBeTuned(*row.result); };
+  bool wants_tuning = site != nullptr && std::ranges::any_of(site->rows, is_tunable);
+  for (const Problem& problem : problems) {
     const int line = problem.range.start.line;
     if (line < range.start.line || line > range.end.line)
       continue;
@@ -374,7 +379,7 @@ Answer codeActions(Session& session, const Json& params) {
                       &problem);
     if (!problem.is_finding)
       continue;
-    if (site != nullptr && isHelpedByTuning(*problem.code) && !std::exchange(offers_tuning, true))
+    if (isHelpedByTuning(*problem.code) && std::exchange(wants_tuning, false))
       list.addCommand(tune_title, "culens.tune", "quickfix", range.start.line, &problem);
     // These are about a whole kernel, and stand at whichever of its lines is worst on some architecture.
     const KernelSite* kernel = view.siteAround(line);
@@ -387,7 +392,7 @@ Answer codeActions(Session& session, const Json& params) {
   if (site != nullptr) {
     // Source actions light no bulb, which would otherwise stand on every line of a kernel.
     const int line = range.start.line;
-    if (!offers_tuning && site->kind != KernelSite::Kind::use)
+    if (wants_tuning && site->kind != KernelSite::Kind::use)
       list.addCommand(tune_title, "culens.tune", "source.culens", line);
     list.addCommand("Show the SASS", "culens.showSass", "source.culens", line);
     list.addCommand("Show the PTX", "culens.showPtx", "source.culens", line);

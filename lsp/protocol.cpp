@@ -90,6 +90,7 @@ std::vector<std::string> readSettings(const Json& settings, Options& options) {
     choices.header_units = static_cast<std::size_t>(integerUpTo(json, 1, max_header_units));
   });
   flag("previews", options.previews);
+  flag("predictions", options.predictions);
   delay("previewDelayMs", options.preview_delay);
   delay("pauseMs", options.pause);
   delay("fallbackDelayMs", options.fallback_delay);

@@ -3,6 +3,7 @@
 #include "analyzer/support/digest.h"
 #include "lsp/features/annotations.h"
 #include "lsp/features/hover.h"
+#include "lsp/features/predictions.h"
 #include "lsp/features/summaries.h"
 #include "lsp/session.h"
 
@@ -70,9 +71,10 @@ Answer hover(Session& session, const Json& params) {
       return std::nullopt;
     const auto compiled =
         code.row ? view.compiledLine(*code.row->unit, code.entry->sources, position.line) : std::nullopt;
-    return compiled && writeLineHover(page, *code.row, code.entry->listing, *compiled, code.stale)
-               ? hoverJson(session, page, line)
-               : Json();
+    const bool has_accesses = writeAccesses(page, view, position.line, session.workbench.analyses.kernelInView(),
+                                            !compiled || code.stale);
+    const bool has_code = compiled && writeLineHover(page, *code.row, code.entry->listing, *compiled, code.stale);
+    return has_accesses || has_code ? hoverJson(session, page, line) : Json();
   });
 }
 
@@ -92,7 +94,11 @@ Answer codeLenses(Session& session, const Json& params) {
 
 Answer inlayHints(Session& session, const Json& params) {
   const Range range = readRange(params.at("range"));
-  return withView(session, params, [&](const Document&, const FileView& view) {
+  return withView(session, params, [&](const Document&, const FileView& view) -> Answer {
+    // A client that cannot be told to ask again, such as Helix, keeps this answer until the next edit. It applies
+    // a late answer to the text that it has by then, so the request may wait through further edits.
+    if (!session.abilities.hint_refresh && !session.request_is_overdue && session.workbench.expectsNews(view))
+      return std::nullopt;
     Json hints = Json::array();
     for (const Hint& hint : hintsOf(view, range, !session.abilities.lenses))
       hints.push_back({{"position", jsonOf(hint.position)}, {"label", hint.label}, {"paddingLeft", true}});
@@ -118,7 +124,7 @@ Answer code(Session& session, const Json& params) {
     const Digest digest = digestOf(page.text);
     Json answer{{"kernel", kernel.id},
                 {"name", kernel.name},
-                {"label", instantiationText(kernel, true)},
+                {"label", instantiationText(*code.row->result, true)},
                 {"arch", kernel.arch},
                 {"stale", code.stale},
                 {"digest", digest},

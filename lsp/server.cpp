@@ -17,6 +17,8 @@ namespace culens::lsp {
 namespace {
 
 constexpr std::size_t max_waiting_requests = 256;
+/// How long a request waits for a better answer than there is now. Helix gives up on one after 20 seconds.
+constexpr std::chrono::seconds patience{15};
 constexpr int incremental_sync = 2;
 
 bool isRunning(pid_t process) { return kill(process, 0) == 0 || errno != ESRCH; }
@@ -38,7 +40,8 @@ public:
       guarded([&] {
         session_.publisher.noticeStaleness();
         next = workbench_.advance();
-        std::erase_if(waiting_, [&](const Message& request) { return tryToAnswer(request); });
+        std::erase_if(waiting_,
+                      [&](const Waiting& waiting) { return tryToAnswer(waiting.request, waiting.since); });
         if (stage_ == Stage::serving)
           session_.publisher.flush();
       });
@@ -52,6 +55,10 @@ public:
 
 private:
   enum class Stage : std::uint8_t { uninitialized, serving, shut_down };
+  struct Waiting {
+    Message request;
+    Clock::time_point since;
+  };
 
   /// A fault in handling one event must not end the service.
   void guarded(const std::function<void()>& work) {
@@ -93,17 +100,18 @@ private:
       break;
     case Message::Kind::notification: takeNotification(message.method, message.params); break;
     case Message::Kind::request:
-      if (tryToAnswer(message))
+      if (tryToAnswer(message, Clock::now()))
         break;
       if (waiting_.size() < max_waiting_requests)
-        waiting_.push_back(std::move(message));
+        waiting_.push_back({std::move(message), Clock::now()});
       else
         connection_.refuse(message.id, {ErrorCode::request_failed, "too many requests are waiting"});
     }
   }
 
   /// False if the request has to wait. Else it has been answered, once.
-  bool tryToAnswer(const Message& request) {
+  bool tryToAnswer(const Message& request, Clock::time_point since) {
+    session_.request_is_overdue = Clock::now() - since > patience;
     try {
       Answer result = answer(request.method, request.params);
       if (!result)
@@ -175,8 +183,8 @@ private:
   }
 
   Json shutDown() {
-    for (const Message& request : std::exchange(waiting_, {}))
-      connection_.refuse(request.id, {ErrorCode::request_cancelled, "the server is shutting down"});
+    for (const Waiting& waiting : std::exchange(waiting_, {}))
+      connection_.refuse(waiting.request.id, {ErrorCode::request_cancelled, "the server is shutting down"});
     stage_ = Stage::shut_down;
     connection_.mute();
     stopWork();
@@ -190,7 +198,7 @@ private:
   }
 
   void cancel(const Json& id) {
-    if (std::erase_if(waiting_, [&](const Message& request) { return request.id == id; }) > 0)
+    if (std::erase_if(waiting_, [&](const Waiting& waiting) { return waiting.request.id == id; }) > 0)
       connection_.refuse(id, {ErrorCode::request_cancelled, "cancelled"});
   }
 
@@ -248,7 +256,7 @@ private:
   Stage stage_ = Stage::uninitialized;
   bool ended_ = false;
   std::optional<pid_t> client_process_;
-  std::vector<Message> waiting_;
+  std::vector<Waiting> waiting_;
 };
 
 } // namespace

@@ -25,16 +25,18 @@ Analyses::Listener listenerOf(Session& session) {
     session.reportWork(name, {"Compiling " + unit.unit().request.command.file.filename().string(),
                               progress->activity, progress->fraction, cancel});
   };
-  return {.units = {.on_news = [&session](const WatchedUnit& unit,
-                                          const News& news) { session.publisher.takeNews(unit, news); },
-                    .on_progress = on_progress,
-                    .on_log = [&session](const std::string& text) { session.connection.log(text); }},
-          .on_rebound = [&session] { session.publisher.resultsChanged(); },
-          .on_trust_needed =
-              [&session](const LiveProject& project) {
-                if (session.asked_for_trust.insert(project.project.root).second)
-                  session.askForTrust(project);
-              }};
+  return {
+      .units = {.on_news = [&session](const WatchedUnit& unit,
+                                      const News& news) { session.publisher.takeNews(unit, news); },
+                .on_predictions = [&session](const WatchedUnit& unit) { session.publisher.takePredictions(unit); },
+                .on_progress = on_progress,
+                .on_log = [&session](const std::string& text) { session.connection.log(text); }},
+      .on_rebound = [&session] { session.publisher.resultsChanged(); },
+      .on_trust_needed =
+          [&session](const LiveProject& project) {
+            if (session.asked_for_trust.insert(project.project.root).second)
+              session.askForTrust(project);
+          }};
 }
 
 Json figuresOf(const ShownUnit& unit) {
@@ -55,8 +57,24 @@ Json figuresOf(const ShownUnit& unit) {
                          {"spill_loads", orNull(kernel.spill_loads)},
                          {"stack_bytes", orNull(kernel.stack_bytes)},
                          {"shared_bytes", orNull(kernel.shared_bytes)},
+                         {"code_bytes", orNull(kernel.code_bytes)},
+                         {"unlinked_registers", orNull(kernel.unlinked_registers)},
+                         {"unlinked_stack_bytes", orNull(kernel.unlinked_stack_bytes)},
+                         {"unlinked_shared_bytes", orNull(kernel.unlinked_shared_bytes)},
                          {"freshness", nameOf(unit.freshnessOf(result))}});
   }
+  return kernels;
+}
+
+Json boundsOf(const ShownUnit& unit) {
+  Json kernels = Json::array();
+  for (const KernelResult& result : unit.result->assessment.kernels)
+    if (result.bound)
+      kernels.push_back({{"id", result.kernel->id},
+                         {"name", result.kernel->name},
+                         {"arch", result.kernel->arch},
+                         {"bound", {{"cycles", result.bound->cycles}, {"unit", result.bound->unit}}},
+                         {"freshness", nameOf(unit.freshnessOf(result))}});
   return kernels;
 }
 
@@ -105,9 +123,6 @@ void Publisher::takeNews(const WatchedUnit& unit, const News& news) {
     return;
   // So that a client that waits for the figures has the diagnostics that go with them.
   publishProblems();
-  Json versions = Json::object();
-  for (const auto& [uri, document] : workbench_.documents())
-    versions[uri] = document.version;
   const ShownUnit shown{.result = unit.shown(), .current = unit.isCurrent()};
   connection_.notify("culens/figures", {{"unit", unit.unit().request.name.display()},
                                         {"stage", nameOf(news.stage)},
@@ -115,8 +130,25 @@ void Publisher::takeNews(const WatchedUnit& unit, const News& news) {
                                         {"failed", unit.problem() || (shown.result && shown.result->failed())},
                                         {"fallback", orNull(news.fallback)},
                                         {"compilerMs", orNull(news.compiler_ms)},
-                                        {"versions", std::move(versions)},
+                                        {"versions", versions()},
                                         {"kernels", shown.result ? figuresOf(shown) : Json::array()}});
+}
+
+void Publisher::takePredictions(const WatchedUnit& unit) {
+  resultsChanged();
+  if (!workbench_.options.notify_figures)
+    return;
+  publishProblems();
+  connection_.notify("culens/predictions", {{"unit", unit.unit().request.name.display()},
+                                            {"versions", versions()},
+                                            {"kernels", boundsOf({.result = unit.predicted(), .current = true})}});
+}
+
+Json Publisher::versions() const {
+  Json versions = Json::object();
+  for (const auto& [uri, document] : workbench_.documents())
+    versions[uri] = document.version;
+  return versions;
 }
 
 /// Why there are no figures stands on the file's first line, for as long as it is so.

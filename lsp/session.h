@@ -20,6 +20,7 @@ public:
   void resultsChanged();
   void listingsChanged() { ++revision_; }
   void takeNews(const WatchedUnit& unit, const News& news);
+  void takePredictions(const WatchedUnit& unit);
   /// An edit in one file makes the figures in others stale.
   void noticeStaleness();
   void flush();
@@ -35,6 +36,7 @@ private:
     bool awaited = false;
   };
 
+  [[nodiscard]] Json versions() const;
   void publishProblems();
   void addOwnProblems();
   void refresh(const char* method, Refresh& state);
@@ -68,6 +70,7 @@ struct Session {
   Connection connection;
   Abilities abilities;
   Publisher publisher;
+  bool request_is_overdue = false; ///< The one being handled has waited long, and should take what there is.
   std::set<fs::path> asked_for_trust;
   std::optional<TunedKernel> tuned;
   std::shared_ptr<Cancellation> tuning;
@@ -75,7 +78,7 @@ struct Session {
   Workbench workbench;
 };
 
-// features.cpp
+// requests.cpp
 [[nodiscard]] Answer hover(Session& session, const Json& params);
 [[nodiscard]] Answer codeLenses(Session& session, const Json& params);
 [[nodiscard]] Answer inlayHints(Session& session, const Json& params);

@@ -1,14 +1,10 @@
 #include "analyzer/analysis/kernel_analysis.h"
 
-#include "analyzer/compile/compilation.h"
 #include "analyzer/compile/run_each.h"
-#include "analyzer/extract/harvest.h"
-#include "analyzer/extract/source_facts.h"
-#include "analyzer/formats/ptxas_log.h"
 #include "analyzer/query/kernel_pattern.h"
-#include "analyzer/slicing/slice_steps.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
+#include "analyzer/trials/kernel_compile.h"
 
 #include <algorithm>
 #include <cctype>
@@ -30,144 +26,68 @@ std::string wordOf(std::string_view pattern) {
   return std::string(longest);
 }
 
-std::vector<ReadableName> wantedIn(const SourceIndex& index, const KernelWish& wish) {
-  std::vector<Kernel> kernels;
-  for (const SourceKernel& kernel : index.kernels)
-    if (const ReadableName name = readableName(kernel.mangled); kernel.defined)
-      kernels.push_back({.name = name.full, .mangled = kernel.mangled, .family = name.family});
-  wish.narrow(kernels);
-  std::vector<ReadableName> names;
-  names.reserve(kernels.size());
-  for (const Kernel& kernel : kernels)
-    names.push_back({kernel.name, kernel.family});
-  return names;
+Unit compileWish(CompileContext& context, const UnitRequest& unit, const KernelWish& wish) {
+  Compilation compilation(context,
+                          makeInvocation(unit.command, {context.options.archs, !context.options.figures_only}));
+  return compileKernels(compilation, unit.name, wish);
 }
 
-/// Sorts out what a slice brings along, such as overloads, or what else the whole unit has.
-void keepWanted(const KernelWish& wish, Unit& unit) {
-  UnitFacts& facts = unit.facts.edit();
-  wish.narrow(facts.kernels);
-  const auto lacks = [&](const auto& value, std::string Kernel::* key) {
-    return std::ranges::none_of(facts.kernels, [&](const Kernel& kernel) { return kernel.*key == value; });
+/// Compiles an instantiation that the unit lacks, as if its last line named it. `known` are the unit's own
+/// kernels.
+Unit compileNamed(CompileContext& context, const UnitRequest& unit, const std::string& name,
+                  const std::set<std::string>& known, KernelWish wish) {
+  Overlay::Texts texts = context.overlay->texts();
+  texts[unit.command.file] = std::make_shared<std::string>(
+      fmt::format("{}\n\nvoid* culens_named = (void*)&{};\n", context.overlay->read(unit.command.file), name));
+  context.overlay = std::make_shared<Overlay>(std::move(texts));
+  wish.narrow = [&](std::vector<Kernel>& kernels) {
+    const std::string family = name.substr(0, name.find('<'));
+    std::erase_if(kernels, [&](const Kernel& kernel) {
+      return known.contains(kernel.name) || !matchesKernel(family, kernel);
+    });
   };
-  std::erase_if(facts.functions, [&](const DeviceFunction& callee) { return lacks(callee.kernel, &Kernel::id); });
-  std::erase_if(facts.evidence, [&](const Evidence& evidence) { return lacks(evidence.kernel, &Kernel::id); });
-  std::erase_if(facts.launches, [&](const Launch& launch) { return lacks(launch.kernel_name, &Kernel::name); });
-  std::erase_if(unit.samples.kernels, [&](const KernelTime& time) { return lacks(time.kernel, &Kernel::id); });
+  Unit named = compileWish(context, unit, wish);
+  if (const Diagnostic* error = firstError(named.facts->diagnostics))
+    throw Error("{} has no {}, and cannot be given one: {}", unit.name.display(), name, error->message);
+  return named;
 }
-
-class KernelCompile {
-public:
-  KernelCompile(CompileContext& context, Invocation invocation) : compilation_(context, std::move(invocation)) {}
-
-  Unit run(const UnitName& name, const KernelWish& wish) {
-    Unit unit{.name = name};
-    if (compilation_.refused() || compilation_.plan.not_understood || !compilation_.traits().compiles_slices)
-      compileAll();
-    else if (!compileWanted(wish))
-      return unit;
-    if (!files_)
-      files_.emplace(compilation_);
-    harvest(compilation_, *files_, unit);
-    if (index_)
-      addSourceFacts(*index_, *files_, unit.facts.edit());
-    keepWanted(wish, unit);
-    return unit;
-  }
-
-private:
-  void compileAll() {
-    const bool readable = compilation_.plan.firstStep(Phase::preprocess) != nullptr;
-    compilation_.runAll();
-    if (readable)
-      index_ = indexUnit(compilation_);
-  }
-
-  /// Only a whole compile tells whether the unit pads static shared memory.
-  [[nodiscard]] bool mayLackPadding(const PlannedTarget& target, std::string_view text) const {
-    const std::int64_t alignment = target.ptxas && !target.relocatable ? dynamicAlignmentBound(text) : 0;
-    return alignment > 0 && std::ranges::any_of(parsePtxasLog(compilation_.result(*target.ptxas).log).kernels,
-                                                [&](const PtxasKernel& kernel) {
-                                                  return kernel.shared_bytes.value_or(0) % alignment != 0;
-                                                });
-  }
-
-  /// Null if the preprocessor failed.
-  const std::string* textFor(const PlannedTarget& target) {
-    const int index = preprocessIndexOf(compilation_.plan, target);
-    if (compilation_.result(index).status == Status::skipped && compilation_.run(index).status == Status::ok)
-      texts_[index] = readFile(compilation_.plan.step(index).product.value_or(""));
-    return texts_.contains(index) ? &texts_[index] : nullptr;
-  }
-
-  /// False if the unit has none of them.
-  bool compileWanted(const KernelWish& wish) {
-    std::vector<PlannedTarget>& targets = compilation_.plan.targets;
-    std::erase_if(targets, [&](const PlannedTarget& target) { return wish.arch && target.arch != wish.arch; });
-    if (targets.empty())
-      return false;
-    const std::string* first = textFor(targets.front());
-    if (first == nullptr)
-      return true;
-    if (!contains(*first, wish.word))
-      return false;
-    // Only the host's code tells which instantiations there are.
-    index_ = indexUnit(compilation_);
-    const std::vector<ReadableName> wanted = wantedIn(*index_, wish);
-    if (wanted.empty() && !index_->problem)
-      return false;
-
-    for (const PlannedTarget& target : targets)
-      textFor(target);
-    files_.emplace(compilation_);
-    Slicer slicer(toolkitFilesOf(compilation_));
-    std::set<std::string> overloaded;
-    const ProcessLimits limits = compilation_.context.limits();
-    for (const PlannedTarget& target : targets) {
-      const std::string* text = textFor(target);
-      if (text == nullptr)
-        continue;
-      slicer.update(*text);
-      if (index_->problem || compileSlice(compilation_, target, slicer, {wanted}, overloaded, limits).error ||
-          mayLackPadding(target, *text))
-        compileText(compilation_, target, *text, true, limits);
-    }
-    return true;
-  }
-
-  Compilation compilation_;
-  std::map<int, std::string> texts_; ///< By step.
-  std::optional<SourceIndex> index_;
-  std::optional<UnitFiles> files_;
-};
 
 } // namespace
-
-Unit compileKernels(CompileContext& context, const UnitName& name, Invocation invocation, const KernelWish& wish) {
-  return KernelCompile(context, std::move(invocation)).run(name, wish);
-}
 
 std::vector<Unit> analyzeKernels(CompileContext& context, const std::vector<UnitRequest>& units,
                                  const std::string& pattern, Capacity capacity,
                                  const ProgressListener& on_progress) {
-  const KernelWish wish{wordOf(pattern), [&](std::vector<Kernel>& kernels) {
-                          std::erase_if(kernels,
-                                        [&](const Kernel& kernel) { return !matchesKernel(pattern, kernel); });
-                        }};
+  const KernelWish common{.word = wordOf(pattern),
+                          .spare_jobs =
+                              capacity.jobs / static_cast<int>(std::max<std::size_t>(units.size(), 1)) - 1};
   std::vector<Unit> results(units.size());
+  // Absent for a unit whose text lacks the word.
+  std::vector<std::optional<std::set<std::string>>> known(units.size());
   runEach(units.size(), pattern, capacity, on_progress, [&](std::size_t index) {
+    KernelWish wish = common;
+    wish.narrow = [&](std::vector<Kernel>& kernels) {
+      std::set<std::string>& names = known[index].emplace();
+      std::erase_if(kernels, [&](const Kernel& kernel) {
+        names.insert(kernel.name);
+        return !matchesKernel(pattern, kernel);
+      });
+    };
     if (!context.cancellation.requested())
-      results[index] = compileKernels(
-          context, units[index].name,
-          makeInvocation(units[index].command, {context.options.archs, !context.options.figures_only}), wish);
+      results[index] = compileWish(context, units[index], wish);
   });
-  std::erase_if(results, [](const Unit& unit) {
+  const auto is_blank = [](const Unit& unit) {
     return unit.facts->kernels.empty() && unit.facts->outcome.status == Status::ok;
-  });
+  };
+  const bool names_arguments = pattern.ends_with('>') && !contains(pattern, "*");
+  for (std::size_t index = 0; names_arguments && index < units.size(); ++index)
+    if (known[index] && std::ranges::all_of(results, is_blank) && !context.cancellation.requested())
+      results[index] = compileNamed(context, units[index], pattern, *known[index], common);
+  std::erase_if(results, is_blank);
   if (results.empty() && !context.cancellation.requested())
-    throw Error("no kernel of {} matches '{}'; write * for any text, as in '*{}*'",
+    throw Error("no kernel of {0} matches '{1}'; write * for any text, as in '*{2}*'. A template that is not "
+                "instantiated needs its arguments, as in '{2}<float, 64>'",
                 units.size() == 1 ? units.front().name.display() : counted(std::ssize(units), "unit"), pattern,
-                wish.word);
+                common.word);
   return results;
 }
 

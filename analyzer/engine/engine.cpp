@@ -1,5 +1,8 @@
 #include "analyzer/engine/engine.h"
 
+#include "analyzer/compile/recipe.h"
+#include "analyzer/trials/conflict_fixes.h"
+
 namespace culens {
 
 std::int64_t Engine::analyze(AnalyzeRequest request, Cancellation& cancellation) {
@@ -19,7 +22,17 @@ Tuning Engine::tune(const Run& run, const KernelResult& result, TuneRequest requ
     request.timeout_seconds = settings.timeout_seconds;
   CompileContext context(&store(), files_, run.info.root,
                          {.device_only = true, .timeout_seconds = request.timeout_seconds}, cancellation);
-  return tuneKernel(store(), context, run, result, request, on_progress);
+  return tuneKernel(store(), context, run, result, settings, request, on_progress);
+}
+
+ConflictFixes Engine::fixConflicts(const Run& run, const KernelResult& result, const LaunchInputs& inputs,
+                                   Cancellation& cancellation) {
+  const Settings& settings = project().settings;
+  CompileContext context(&store(), files_, run.info.root,
+                         {.device_only = true, .timeout_seconds = settings.timeout_seconds}, cancellation);
+  const Recipe recipe = Recipe::deserialize(store().loadRecipe(run.info.id, result.unit->name));
+  return culens::fixConflicts(context, makeInvocation(recipe.command, {recipe.archs}), result,
+                              ptxIfStored(store(), result.target()), inputs, settings);
 }
 
 } // namespace culens

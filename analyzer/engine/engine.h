@@ -3,8 +3,8 @@
 // What the command line calls. The work is done in the folders below.
 
 #include "analyzer/analysis/project_analysis.h"
-#include "analyzer/analysis/tuner.h"
 #include "analyzer/stored/code_view.h"
+#include "analyzer/trials/tuner.h"
 
 namespace culens {
 
@@ -21,6 +21,9 @@ public:
   /// The jobs and the time limit come from the settings where the request has none.
   [[nodiscard]] Tuning tune(const Run& run, const KernelResult& result, TuneRequest request,
                             Cancellation& cancellation, const ProgressListener& on_progress = {});
+  /// Tries paddings against the kernel's costly bank conflicts. Throws if it cannot be compiled again.
+  [[nodiscard]] ConflictFixes fixConflicts(const Run& run, const KernelResult& result, const LaunchInputs& inputs,
+                                           Cancellation& cancellation);
 
 private:
   FileStates files_;

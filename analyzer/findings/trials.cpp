@@ -2,11 +2,31 @@
 
 #include "analyzer/findings/launch_choice.h"
 #include "analyzer/model/metrics.h"
+#include "analyzer/support/text.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
 namespace culens {
+namespace {
+
+Occupancy occupancyAt(const ArchLimits& arch, BlockDemand demand, const Occupancy& launch) {
+  demand.threads = launch.block;
+  demand.dynamic_shared = launch.dynamic_shared;
+  Occupancy occupancy = computeOccupancy(arch, demand);
+  occupancy.block_source = launch.block_source;
+  occupancy.dynamic_shared_source = launch.dynamic_shared_source;
+  return occupancy;
+}
+
+void addSpills(Trial& trial, Figure stores, Figure loads) {
+  trial.spill_stores = trial.spill_stores.value_or(0) + stores.value_or(0);
+  trial.spill_loads = trial.spill_loads.value_or(0) + loads.value_or(0);
+}
+
+} // namespace
 
 std::vector<Attempt> attemptsFor(const ArchLimits& arch, const KernelResult& result, const Occupancy& occupancy) {
   constexpr std::int64_t fewest_registers = 24; // ptxas raises a lower cap.
@@ -40,20 +60,6 @@ std::vector<Attempt> attemptsFor(const ArchLimits& arch, const KernelResult& res
   return bounds;
 }
 
-Occupancy occupancyAt(const ArchLimits& arch, BlockDemand demand, const Occupancy& launch) {
-  demand.threads = launch.block;
-  demand.dynamic_shared = launch.dynamic_shared;
-  Occupancy occupancy = computeOccupancy(arch, demand);
-  occupancy.block_source = launch.block_source;
-  occupancy.dynamic_shared_source = launch.dynamic_shared_source;
-  return occupancy;
-}
-
-void addSpills(Trial& trial, Figure stores, Figure loads) {
-  trial.spill_stores = trial.spill_stores.value_or(0) + stores.value_or(0);
-  trial.spill_loads = trial.spill_loads.value_or(0) + loads.value_or(0);
-}
-
 Trial trialOf(const KernelResult& result, const Occupancy& launch) {
   const Kernel& kernel = *result.kernel;
   Trial trial{.registers = kernel.registers,
@@ -69,16 +75,44 @@ Trial trialOf(const KernelResult& result, const Occupancy& launch) {
 
 void markFrontier(std::vector<Trial>& trials) {
   const auto warps = [](const Trial& trial) { return trial.occupancy ? trial.occupancy->warps_per_sm : 0; };
-  const auto spills = [](const Trial& trial) {
-    return trial.spill_stores.value_or(0) + trial.spill_loads.value_or(0);
-  };
   for (Trial& trial : trials)
     trial.on_frontier =
         warps(trial) > 0 && std::ranges::none_of(trials, [&](const Trial& other) {
-          const bool no_worse = warps(other) >= warps(trial) && spills(other) <= spills(trial);
+          const bool no_worse = warps(other) >= warps(trial) && other.spills() <= trial.spills();
           // Of equals the first stands: the source as it is, then bounds, which also hold on other architectures.
-          return no_worse && (warps(other) > warps(trial) || spills(other) < spills(trial) || &other < &trial);
+          return no_worse && (warps(other) > warps(trial) || other.spills() < trial.spills() || &other < &trial);
         });
+}
+
+void rankByBound(Tuning& tuning) {
+  constexpr double same_work = 1.1;
+  constexpr double same_bound = 1.01;
+  std::vector<Trial*> ranked;
+  for (Trial& trial : tuning.trials)
+    if (trial.bound)
+      ranked.push_back(&trial);
+  if (ranked.size() < 2)
+    return;
+  // A larger tile on the same grid solves a larger problem, and would only seem slower.
+  const auto bytes = [](const Trial* trial) { return static_cast<double>(trial->memory_bytes.value_or(0)); };
+  if (const auto [least, most] = std::ranges::minmax(ranked, {}, bytes);
+      !tuning.settings.empty() && bytes(most) > same_work * bytes(least)) {
+    tuning.bound_note = fmt::format(
+        "The variants are not ranked, since their launches do not do the same work: they touch from {} "
+        "to {} of global memory. Give the size of the problem with --arg, and the grid that follows from "
+        "it with --grid, as in --arg n=4096 --grid 'n/{}'.",
+        formatBytes(least->memory_bytes.value_or(0)), formatBytes(most->memory_bytes.value_or(0)),
+        tuning.settings.front().name);
+    return;
+  }
+  const auto cycles = [](const Trial* trial) { return static_cast<double>(trial->bound->cycles); };
+  std::ranges::stable_sort(ranked, {}, cycles);
+  std::size_t first_of_rank = 0;
+  for (std::size_t index = 0; index < ranked.size(); ++index) {
+    if (cycles(ranked[index]) > same_bound * cycles(ranked[first_of_rank]))
+      first_of_rank = index;
+    ranked[index]->rank = first_of_rank + 1;
+  }
 }
 
 } // namespace culens

@@ -17,14 +17,12 @@ struct Attempt {
 [[nodiscard]] std::vector<Attempt> attemptsFor(const ArchLimits& arch, const KernelResult& result,
                                                const Occupancy& occupancy);
 
-/// The occupancy of a kernel that asks for `demand` itself, at the block and dynamic shared memory of `launch`.
-[[nodiscard]] Occupancy occupancyAt(const ArchLimits& arch, BlockDemand demand, const Occupancy& launch);
-
-/// The figures of a kernel whose architecture is known.
+/// The figures of a kernel whose architecture is known, at the block and dynamic shared memory of `launch`.
 [[nodiscard]] Trial trialOf(const KernelResult& result, const Occupancy& launch);
 
-void addSpills(Trial& trial, Figure stores, Figure loads);
-
 void markFrontier(std::vector<Trial>& trials);
+
+/// Ranks the trials that have a bound. If their launches do different amounts of work, it notes that instead.
+void rankByBound(Tuning& tuning);
 
 } // namespace culens

@@ -1,6 +1,7 @@
 #include "analyzer/formats/kernel_attribute.h"
 
 #include "analyzer/formats/preprocessed.h"
+#include "analyzer/formats/ptx.h"
 #include "analyzer/support/text.h"
 
 #include <fmt/core.h>
@@ -66,6 +67,23 @@ OptionalText withKernelAttribute(std::string_view preprocessed,
                      replaceAll(declaration, global_attribute,
                                 fmt::format("{} __attribute__(({}))", global_attribute, attribute)),
                      preprocessed.substr(end));
+}
+
+std::string withRegisterCap(std::string_view ptx, std::string_view symbol, std::int64_t registers) {
+  const PtxModule module = parsePtxModule(ptx);
+  const PtxFunction* kernel = module.find(symbol);
+  if (kernel == nullptr)
+    return std::string(ptx);
+  constexpr std::string_view directive = ".maxnreg";
+  const auto start = static_cast<std::size_t>(kernel->text.data() - ptx.data());
+  const auto brace = ptx.rfind('{', start + kernel->body_offset);
+  std::string head(ptx.substr(0, brace));
+  if (const auto own = head.find(directive, start); own != npos) {
+    std::string_view rest = std::string_view(head).substr(own + directive.size());
+    consumeInteger(rest);
+    head.erase(own, head.size() - rest.size() - own);
+  }
+  return fmt::format("{} {} {} {}", head, directive, registers, ptx.substr(brace));
 }
 
 } // namespace culens

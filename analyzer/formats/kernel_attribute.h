@@ -13,4 +13,7 @@ namespace culens {
                                                const std::function<bool(const std::string&)>& is_the_file,
                                                std::int64_t line, std::string_view attribute);
 
+/// The PTX module with a `.maxnreg` directive on the kernel, in place of any that it has. No line moves.
+[[nodiscard]] std::string withRegisterCap(std::string_view ptx, std::string_view symbol, std::int64_t registers);
+
 } // namespace culens

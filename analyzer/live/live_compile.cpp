@@ -2,8 +2,10 @@
 
 #include "analyzer/compile/compilation.h"
 #include "analyzer/compile/recipe.h"
+#include "analyzer/compile/scheduler.h"
 #include "analyzer/extract/harvest.h"
 #include "analyzer/extract/source_facts.h"
+#include "analyzer/live/live_link.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/machine.h"
 
@@ -15,11 +17,6 @@ namespace culens {
 namespace {
 
 constexpr std::uintmax_t max_scratch_bytes = 64 << 20;
-
-CompileOptions optionsFor(const LiveUnit& unit) {
-  return {
-      .archs = unit.archs, .device_only = true, .timeout_seconds = unit.project->project.settings.timeout_seconds};
-}
 
 int numberOf(const PlannedTarget& target) { return archNumber(target.arch); }
 
@@ -47,7 +44,7 @@ class LiveJob {
 public:
   LiveJob(LiveCache& cache, const LiveUnit& unit, const LiveCompile& request, Cancellation& cancellation)
       : unit_(unit), request_(request), store_(cache.scratch()),
-        context_(store_.get(), cache.files, unit.project->root, optionsFor(unit), cancellation),
+        context_(store_.get(), cache.files, unit.project->root, unit.options(), cancellation),
         invocation_(makeInvocation(unit.request.command, {unit.archs})), progress_{request.setting} {
     context_.overlay = unsavedAmong(request.buffers);
   }
@@ -141,6 +138,7 @@ private:
     UnitFiles files(compilation);
     harvest(compilation, files, unit);
     store_->recordUnit(compilation.takeRecord());
+    linkPiece(context_, unit_.request, *request_.setting, *piece);
     readSources(*piece);
 
     const std::scoped_lock lock(mutex_);
@@ -233,9 +231,11 @@ Tuning tuneLive(LiveCache& cache, const LiveUnit& unit, const LiveResult& result
   store->recordUnit(
       {.slot = open.slots.front(), .unit = result.unit(), .recipe = recipe.digest, .blobs = {std::move(recipe)}});
 
-  CompileContext context(store.get(), cache.files, unit.project->root, optionsFor(unit), cancellation);
+  CompileContext context(store.get(), cache.files, unit.project->root, unit.options(), cancellation);
   context.overlay = result.sourcesAsOverlay();
-  return tuneKernel(*store, context, run, kernel, {.jobs = unit.project->project.settings.jobs}, on_progress);
+  const Settings& settings = unit.project->project.settings;
+  return tuneKernel(*store, context, run, kernel, settings, {.predicts = false, .jobs = settings.jobs},
+                    on_progress);
 }
 
 } // namespace culens

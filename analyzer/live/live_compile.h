@@ -3,9 +3,9 @@
 // Results for a unit in an editor: out of the history at once, and from its unsaved text. Nothing here writes to
 // the project's database.
 
-#include "analyzer/analysis/tuner.h"
 #include "analyzer/live/live_project.h"
 #include "analyzer/live/live_result.h"
+#include "analyzer/trials/tuner.h"
 
 namespace culens {
 
@@ -30,6 +30,9 @@ struct LiveUnit {
   bool trusted = false;
 
   [[nodiscard]] bool mayCompile() const { return trusted || !project->needsTrust(); }
+  [[nodiscard]] CompileOptions options() const {
+    return {.archs = archs, .device_only = true, .timeout_seconds = project->project.settings.timeout_seconds};
+  }
 };
 
 struct Recollection {

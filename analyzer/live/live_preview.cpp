@@ -2,6 +2,8 @@
 
 #include "analyzer/support/line_map.h"
 
+#include <algorithm>
+
 namespace culens {
 
 LivePreviewer::LivePreviewer(const LiveUnit& unit)
@@ -26,22 +28,29 @@ std::shared_ptr<const LiveResult> LivePreviewer::resultOf(const std::vector<Prev
                                                           Freshness of_others,
                                                           std::vector<LiveMessages> messages) const {
   Unit unit = whole_->unit();
+  // The instantiation that the last edit made is most likely gone again.
   for (const Preview& preview : earlier_)
-    preview.applyTo(unit.facts.edit());
-  std::set<std::pair<int, std::string_view>> previewed;
+    if (std::ranges::all_of(preview.kernels, [&](const Kernel& kernel) {
+          return std::ranges::count(unit.facts->kernels, kernel.id, &Kernel::id) > 0;
+        }))
+      preview.applyTo(unit.facts.edit());
+  LiveResult result{.setting = whole_->setting, .sources = whole_->sources, .pieces = whole_->pieces};
   for (const Preview& preview : previews) {
     preview.applyTo(unit.facts.edit());
-    for (const Kernel& kernel : preview.kernels)
-      previewed.emplace(kernel.target, kernel.id);
+    for (std::size_t index = 0; const Kernel& kernel : preview.kernels) {
+      PreviewDetail& detail = result.previews[{kernel.target, kernel.id}] = {
+          .code = preview.code[index++], .launch_may_differ = preview.launch_may_differ};
+      if (const auto old = preview.replaced.find(kernel.id); old != preview.replaced.end())
+        detail.replaced = old->second;
+    }
   }
+  // They would pass for predictions of the previewed code.
+  unit.predictions.clear();
   for (LiveMessages& batch : messages)
     batch.stale = true;
-  LiveResult result{.setting = whole_->setting,
-                    .sources = whole_->sources,
-                    .pieces = whole_->pieces,
-                    .messages = std::move(messages)};
+  result.messages = std::move(messages);
   for (const Kernel& kernel : unit.facts->kernels)
-    result.freshness.push_back(previewed.contains({kernel.target, kernel.id}) ? Freshness::preview : of_others);
+    result.freshness.push_back(result.previewOf(kernel) != nullptr ? Freshness::preview : of_others);
   return assessLive(std::move(result), whole_->assessment.run->info, std::move(unit));
 }
 
@@ -52,12 +61,18 @@ LivePreviewer::Outcome LivePreviewer::preview(const Request& request, Cancellati
   if (focus.line && compiled != whole_->sources.end() && buffer != request.buffers.end())
     focus.line = LineMap(*buffer->second, *compiled->second).forward(static_cast<int>(*focus.line));
 
+  const auto sources = std::make_shared<SourceTexts>(whole_->sources);
+  for (auto& [name, text] : *sources)
+    if (const auto open = request.buffers.find(whole_->setting->root / name); open != request.buffers.end())
+      text = open->second;
+
   std::vector<Preview> previews;
+  const auto receive = [&](const Preview& preview) {
+    previews.push_back(preview);
+    request.on_partial_result(resultOf(previews, Freshness::stale, request.messages), preview.compiler_ms);
+  };
   const PreviewOutcome outcome =
-      session_.preview(unsavedAmong(request.buffers), focus, cancellation, [&](const Preview& preview) {
-        previews.push_back(preview);
-        request.on_partial_result(resultOf(previews, Freshness::stale, request.messages), preview.compiler_ms);
-      });
+      session_.preview(unsavedAmong(request.buffers), focus, cancellation, receive, sources);
   if (outcome.fallback || cancellation.requested()) {
     if (!previews.empty())
       earlier_ = std::move(previews);
@@ -65,7 +80,8 @@ LivePreviewer::Outcome LivePreviewer::preview(const Request& request, Cancellati
   }
   earlier_.clear();
   // An edit that reaches no kernel may be one of a launch, which only the whole unit's reading tells.
-  Outcome done{resultOf(previews, previews.empty() ? Freshness::stale : Freshness::current, request.messages)};
+  const bool others_hold = !previews.empty() && !outcome.others_may_differ;
+  Outcome done{resultOf(previews, others_hold ? Freshness::current : Freshness::stale, request.messages)};
   earlier_ = std::move(previews);
   return done;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/compile/recipe.h"
 #include "analyzer/compile/unit_cache.h"
 #include "analyzer/live/live_compile.h"
+#include "analyzer/live/live_link.h"
 #include "analyzer/store/latest_units.h"
 
 #include <algorithm>
@@ -60,6 +61,11 @@ Recollection recall(LiveCache& cache, const LiveUnit& unit, Cancellation& cancel
   for (const UnitName& name : unitsLinkedByLaunches(*store, unit.request.name))
     if (const auto other = latestUnit(*store, name))
       setting->neighbours.push_back(asNeighbour(other->unit, facts));
+  if (unit.trusted &&
+      std::ranges::count(facts.targets, Linkage::whole, &Target::linkage) < std::ssize(facts.targets)) {
+    setting->link_partners = linkPartnersOf(*store, latest->run.id, unit.request.name, setting->settings);
+    setting->history = store;
+  }
 
   const auto piece = std::make_shared<LivePiece>(
       LivePiece{.run = {.info = latest->run, .units = {latest->unit}}, .store = store});

@@ -2,6 +2,7 @@
 
 #include "analyzer/findings/assess.h"
 #include "analyzer/findings/launch_choice.h"
+#include "analyzer/live/line_mover.h"
 #include "analyzer/model/arch.h"
 #include "analyzer/stored/code_view.h"
 #include "analyzer/support/error.h"
@@ -11,59 +12,6 @@
 
 namespace culens {
 namespace {
-
-/// Moves lines from one state of the sources to another.
-class LineMover {
-public:
-  LineMover(const SourceTexts& from, const SourceTexts& to) {
-    for (const auto& [file, text] : from)
-      if (const auto later = to.find(file); later != to.end() && *later->second != *text)
-        maps_.try_emplace(file, *text, *later->second);
-  }
-
-  void operator()(const std::string& file, int& line) const {
-    if (const auto map = maps_.find(file); map != maps_.end())
-      line = map->second.forward(line);
-  }
-
-  void operator()(const OptionalText& file, Figure& line) const {
-    if (!file || !line)
-      return;
-    int moved = static_cast<int>(*line);
-    (*this)(*file, moved);
-    line = moved;
-  }
-
-  [[nodiscard]] bool survives(const std::string& file, int line) const {
-    const auto map = maps_.find(file);
-    return map == maps_.end() || map->second.survives(line);
-  }
-
-private:
-  std::map<std::string, LineMap> maps_;
-};
-
-UnitFacts movedFacts(const LiveResult& result, const SourceTexts& to) {
-  const LineMover move(result.sources, to);
-  UnitFacts facts = *result.unit().facts;
-  for (Kernel& kernel : facts.kernels) {
-    move(kernel.file, kernel.line);
-    move(kernel.file, kernel.end_line);
-    move(kernel.use_file, kernel.use_line);
-  }
-  for (DeviceFunction& function : facts.functions)
-    move(function.file, function.line);
-  for (Evidence& evidence : facts.evidence)
-    move(evidence.file, evidence.line);
-  std::erase_if(facts.launches, [&](const Launch& launch) { return !move.survives(launch.file, launch.line); });
-  for (Launch& launch : facts.launches)
-    move(launch.file, launch.line);
-  for (Suppression& comment : facts.suppressions) {
-    move(comment.file, comment.first_line);
-    move(comment.file, comment.last_line);
-  }
-  return facts;
-}
 
 /// What only Clang tells, from its last reading.
 void carrySourceFacts(const UnitFacts& earlier, UnitFacts& facts) {

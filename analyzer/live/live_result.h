@@ -6,6 +6,7 @@
 #include "analyzer/model/assessment.h"
 #include "analyzer/model/listing.h"
 #include "analyzer/model/settings.h"
+#include "analyzer/model/tuning.h"
 #include "analyzer/store/store.h"
 #include "analyzer/support/overlay.h"
 
@@ -32,6 +33,22 @@ struct LivePiece {
   [[nodiscard]] const UnitFacts& facts() const { return *run.units.front().facts; }
 };
 
+/// The machine code of a previewed kernel.
+struct SliceCode {
+  std::string name; ///< With the parameters that it has now.
+  std::string symbol;
+  Digest digest; ///< Of the cubin.
+  std::shared_ptr<const std::string> cubin;
+  std::shared_ptr<const SourceTexts> sources; ///< What its lines refer to.
+};
+
+/// What a result knows of a previewed kernel beside its figures.
+struct PreviewDetail {
+  SliceCode code;
+  std::optional<Kernel> replaced; ///< The instantiation that an edit has turned into this one.
+  bool launch_may_differ = false; ///< The edit goes beyond device code, and the launches are the whole unit's.
+};
+
 struct LiveMessages {
   std::vector<Diagnostic> diagnostics;
   SourceTexts sources;
@@ -44,6 +61,9 @@ struct LiveSetting {
   Settings settings;
   /// From the history: other units' launches of this one's kernels, and their kernels that this one launches.
   std::vector<Unit> neighbours;
+  /// From the history too: the units that this one is device-linked with, without their kernels.
+  std::vector<Unit> link_partners;
+  std::shared_ptr<Store> history; ///< Has their cubins.
 };
 
 struct LiveResult {
@@ -53,8 +73,20 @@ struct LiveResult {
   SourceTexts sources;                                  ///< What the assessment's lines refer to.
   std::vector<std::shared_ptr<const LivePiece>> pieces; ///< For each of the unit's targets.
   std::vector<LiveMessages> messages;
+  std::map<std::pair<int, std::string>, PreviewDetail> previews; ///< By target and id.
+  ConflictFixes fixes;                                           ///< Their places are in `sources`.
 
   [[nodiscard]] const Unit& unit() const { return assessment.run->units.front(); }
+  /// Null unless the kernel's figures are a preview.
+  [[nodiscard]] const PreviewDetail* previewOf(const Kernel& kernel) const {
+    const auto found = previews.find({kernel.target, kernel.id});
+    return found != previews.end() ? &found->second : nullptr;
+  }
+  /// Null unless paddings were tried for this access of one of its predictions.
+  [[nodiscard]] const ConflictFix* fixOf(const Access& access) const {
+    const auto found = fixes.find(&access);
+    return found != fixes.end() ? &found->second : nullptr;
+  }
   [[nodiscard]] bool failed() const { return unit().facts->outcome.status != Status::ok; }
   /// Whether its sources are what the files hold, seen through these texts.
   [[nodiscard]] bool isOf(const Overlay::Texts& buffers) const;

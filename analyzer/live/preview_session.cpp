@@ -1,12 +1,17 @@
 #include "analyzer/live/preview_session.h"
 
+#include "analyzer/extract/kernel_ids.h"
 #include "analyzer/extract/target_reader.h"
 #include "analyzer/formats/kernel_address.h"
 #include "analyzer/query/kernel_pattern.h"
 #include "analyzer/slicing/slice_steps.h"
+#include "analyzer/slicing/successors.h"
 #include "analyzer/slicing/unit_text.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
+#include "analyzer/trials/kernel_compile.h"
+
+#include <llvm/ADT/Hashing.h>
 
 #include <algorithm>
 #include <numeric>
@@ -25,10 +30,13 @@ constexpr std::array compared_figures{
     std::pair("bytes of spill loads", &Kernel::spill_loads), std::pair("bytes of stack", &Kernel::stack_bytes),
     std::pair("bytes of shared memory", &Kernel::shared_bytes)};
 
+using Fingerprint = std::optional<std::uint64_t>;
+
 /// The newest preview of a kernel.
 struct Measurement {
   std::uint64_t fingerprint = 0;
   Kernel kernel;
+  SliceCode code;
   std::vector<DeviceFunction> functions;
 };
 
@@ -38,17 +46,53 @@ struct TargetView {
       : planned(target), text(compilation, preprocessStepOf(compilation.plan, target)),
         slicer(toolkitFilesOf(compilation)) {}
 
-  [[nodiscard]] std::optional<std::uint64_t> fingerprintOf(const Kernel& kernel) {
-    const OptionalText address = kernelAddress(kernel.name, false);
+  /// Of the kernel's own slice. Absent if it cannot have one.
+  [[nodiscard]] Fingerprint ownFingerprintOf(const std::string& name) {
+    const OptionalText address = kernelAddress(name, false);
     return address ? std::optional(slicer.fingerprint(*address)) : std::nullopt;
   }
+
+  /// Of all that decides the kernel's figures: its own slice, and the kernels that it is tied to.
+  [[nodiscard]] Fingerprint fingerprintOf(const Kernel& kernel) {
+    if (!ownFingerprintOf(kernel.name))
+      return std::nullopt;
+    const SliceOrder order = ties.orderFor({{kernel.name, kernel.family}});
+    const TiedKernel* tied = ties.find(kernel.name);
+    std::uint64_t hash = tied != nullptr && !tied->arrays.empty() ? order.dynamic_alignment : 0;
+    for (const SliceOrder::Member& member : order.kernels)
+      hash = llvm::hash_combine(hash, member.name.full, ownFingerprintOf(member.name.full).value_or(0));
+    return hash;
+  }
+
+  /// Forgets what was learned from edits that have been undone.
+  void restoreTies() {
+    for (const TiedKernel& kernel : settled->ties.kernels())
+      if (const TiedKernel* now = ties.find(kernel.name.full);
+          now != nullptr && !now->isTiedLike(kernel) &&
+          ownFingerprintOf(kernel.name.full) == settled->own_fingerprints[kernel.name.full])
+        ties.learn(kernel);
+  }
+
+  /// The code that the whole unit was compiled from.
+  struct Settled {
+    KernelTies ties;
+    std::map<std::string, Fingerprint> fingerprints;
+    std::map<std::string, Fingerprint> own_fingerprints; ///< By name.
+    std::uint64_t rest = 0;
+    std::uint64_t launchers = 0;
+  };
 
   const PlannedTarget& planned;
   UnitText text;
   Slicer slicer;
-  std::optional<std::map<std::string, std::optional<std::uint64_t>>> settled; ///< Absent until it has caught up.
-  std::int64_t dynamic_alignment = 0;
+  std::optional<Settled> settled; ///< Absent until it has caught up.
+  KernelTies ties;                ///< Those of the whole unit, with what slices have shown since.
   std::map<std::string, Measurement> measurements;
+
+  /// The instantiations that the host code with this fingerprint has, and the whole unit lacks.
+  std::uint64_t launchers = 0;
+  std::vector<Kernel> newcomers;
+  std::map<std::string, Kernel> replaced; ///< By the newcomer's id.
 };
 
 int distanceFrom(const PreviewFocus& focus, const Kernel& kernel) {
@@ -78,12 +122,15 @@ void throwIfStopped(const Cancellation& cancellation) {
 
 void Preview::applyTo(UnitFacts& whole) const {
   for (const Kernel& kernel : kernels) {
+    const auto predecessor = replaced.find(kernel.id);
+    const std::string& old_id = predecessor != replaced.end() ? predecessor->second.id : kernel.id;
     const auto is_its = [&](const auto& record) {
-      return record.kernel == kernel.id && record.target == kernel.target;
+      return (record.kernel == kernel.id || record.kernel == old_id) && record.target == kernel.target;
     };
-    std::ranges::replace_if(
-        whole.kernels, [&](const Kernel& old) { return old.id == kernel.id && old.target == kernel.target; },
-        kernel);
+    const auto place = std::ranges::find_if(whole.kernels, [&](const Kernel& old) {
+      return (old.id == old_id || old.id == kernel.id) && old.target == kernel.target;
+    });
+    (place != whole.kernels.end() ? *place : whole.kernels.emplace_back()) = kernel;
     std::erase_if(whole.functions, is_its);
     bool spills = kernel.spill_stores > 0 || kernel.spill_loads > 0;
     bool has_stack = kernel.stack_bytes > 0;
@@ -94,7 +141,7 @@ void Preview::applyTo(UnitFacts& whole) const {
         has_stack = has_stack || callee.stack_bytes > 0;
       }
     std::erase_if(whole.evidence, [&](const Evidence& evidence) {
-      return is_its(evidence) && ((evidence.kind == EvidenceKind::spill && !spills) ||
+      return is_its(evidence) && (old_id != kernel.id || (evidence.kind == EvidenceKind::spill && !spills) ||
                                   (evidence.kind == EvidenceKind::local_array && !has_stack));
     });
   }
@@ -106,6 +153,7 @@ struct PreviewSession::State {
     const Overlay& buffers;
     const Cancellation& cancellation;
     const std::function<void(const Preview&)>& receive;
+    std::shared_ptr<const SourceTexts> sources;
     PreviewOutcome outcome;
 
     void fallBack(std::string reason) { outcome.fallback = outcome.fallback.value_or(std::move(reason)); }
@@ -165,7 +213,7 @@ struct PreviewSession::State {
       const CompileOptions options{
           .device_only = true, .figures_only = true, .timeout_seconds = runs.project().settings.timeout_seconds};
       context.emplace(nullptr, files, root, options, never);
-      compilation.emplace(*context, makeInvocation(unit.command, {archs, false}));
+      compilation.emplace(*context, makeInvocation(unit.command, {archs}));
     }
     const auto planned = std::ranges::find_if(compilation->plan.targets, [&](const PlannedTarget& other) {
       return other.ptxas && other.arch == target.arch && other.virtual_arch == target.virtual_arch;
@@ -176,9 +224,6 @@ struct PreviewSession::State {
   }
 
   void compare(const Kernel& preview, const Kernel& kernel) {
-    // Linked figures are of other code than the unit's.
-    if (preview.provisional != kernel.provisional)
-      return;
     ++counts.compared;
     const auto* differing = std::ranges::find_if(
         compared_figures, [&](const auto& figure) { return preview.*figure.second != kernel.*figure.second; });
@@ -199,52 +244,70 @@ struct PreviewSession::State {
     view.slicer.update(view.text.read(*whole_buffers, limitsWith(cancellation)));
     if (!view.text.isOf(whole.sources))
       throw Error("a file has changed on disk since the whole unit was compiled");
-    std::map<std::string, std::optional<std::uint64_t>> fingerprints;
+    const std::string ptx = load_artifact(targetAt(target).ptx.value_or(""));
+    if (ptx.empty())
+      throw Error("the PTX of the whole unit is not at hand");
+    view.ties = KernelTies(ptx, view.planned.relocatable);
+    TargetView::Settled settled{.ties = view.ties,
+                                .rest = view.slicer.fingerprintOfTheRest(),
+                                .launchers = view.slicer.fingerprintOfLaunchers()};
+    view.launchers = settled.launchers;
+    view.newcomers.clear();
+    view.replaced.clear();
     for (const Kernel& kernel : whole.kernels) {
       if (kernel.target != target)
         continue;
       throwIfStopped(cancellation);
-      const auto fingerprint = fingerprints[kernel.id] = view.fingerprintOf(kernel);
+      settled.own_fingerprints[kernel.name] = view.ownFingerprintOf(kernel.name);
+      const Fingerprint fingerprint = settled.fingerprints[kernel.id] = view.fingerprintOf(kernel);
       if (const auto earlier = view.measurements.find(kernel.id);
           earlier != view.measurements.end() && earlier->second.fingerprint == fingerprint) {
-        compare(earlier->second.kernel, kernel);
+        compare(earlier->second.kernel, beforeLink(kernel));
         view.measurements.erase(earlier);
       }
     }
-    if (const OptionalText& ptx = targetAt(target).ptx; ptx && load_artifact)
-      view.dynamic_alignment = dynamicAlignmentOf(load_artifact(*ptx));
-    view.settled = std::move(fingerprints);
+    view.settled = std::move(settled);
     return view;
   }
 
   /// Returns the time that the compilers took.
-  double measure(TargetView& view, const std::vector<const Kernel*>& kernels, const Cancellation& cancellation) {
-    const SliceOrder order = orderSlice(whole, kernels, view.dynamic_alignment);
+  double measure(TargetView& view, const std::vector<const Kernel*>& kernels, const Round& round) {
+    std::vector<ReadableName> wanted;
+    wanted.reserve(kernels.size());
+    for (const Kernel* kernel : kernels)
+      wanted.push_back({kernel->name, kernel->family});
     const PlannedTarget& planned = view.planned;
-    if (const OptionalText error =
-            compileSlice(*compilation, planned, view.slicer, order, overloaded, limitsWith(cancellation)).error)
+    SliceCompiler compiler(*compilation, planned, overloaded, limitsWith(round.cancellation));
+    OptionalText error = compiler.translateTied(view.slicer, view.ties, wanted);
+    if (error || (error = compiler.assemble(wanted)))
       throw Error("{}", *error);
 
     Unit slice{.name = unit.name};
     UnitFiles unit_files(*compilation);
     readTarget(*compilation, unit_files, planned, true, slice);
     std::ignore = compilation->takeRecord();
+    const auto cubin = std::make_shared<const std::string>(
+        readFile(compilation->plan.step(planned.ptxas.value_or(0)).product.value_or("")));
+    const Digest digest = slice.facts->targets.front().cubin.value_or("");
     for (const Kernel* kernel : kernels) {
       const Kernel& compiled = counterpartOf(*kernel, slice.facts->kernels);
       Measurement& measurement =
-          view.measurements[kernel->id] = {view.fingerprintOf(*kernel).value_or(0), compiled};
+          view.measurements[kernel->id] = {view.fingerprintOf(*kernel).value_or(0),
+                                           compiled,
+                                           {compiled.name, compiled.mangled, digest, cubin, round.sources}};
       std::ranges::copy_if(slice.facts->functions, std::back_inserter(measurement.functions),
                            [&](const DeviceFunction& function) { return function.kernel == compiled.id; });
       ++counts.previews;
     }
-    return compilation->result(planned.ptx_step).sample->wall_ms +
-           compilation->result(*planned.ptxas).sample->wall_ms;
+    return compiler.compilerMs();
   }
 
   /// Adds the measured figures under the identity and the place that the kernel has in the whole unit.
   void describe(const Kernel& old, const Measurement& measurement, Preview& preview) const {
     Kernel& kernel = preview.kernels.emplace_back(old);
+    preview.code.push_back(measurement.code);
     kernel.provisional = measurement.kernel.provisional;
+    kernel.figures = measurement.kernel.figures;
     for (const auto figure :
          {&Kernel::registers, &Kernel::spill_stores, &Kernel::spill_loads, &Kernel::stack_bytes,
           &Kernel::cumulative_stack_bytes, &Kernel::shared_bytes, &Kernel::constant_bytes, &Kernel::barriers,
@@ -262,55 +325,129 @@ struct PreviewSession::State {
 
   /// Instantiations of one kernel. False if they got no figures.
   bool publish(TargetView& view, const std::vector<const Kernel*>& batch, Round& round) {
-    Preview preview;
+    Preview preview{.launch_may_differ = round.outcome.others_may_differ};
     std::vector<const Kernel*> unmeasured = batch;
     std::erase_if(unmeasured, [&](const Kernel* kernel) {
       const auto earlier = view.measurements.find(kernel->id);
       return earlier != view.measurements.end() && earlier->second.fingerprint == view.fingerprintOf(*kernel);
     });
     try {
-      preview.compiler_ms = unmeasured.empty() ? 0 : measure(view, unmeasured, round.cancellation);
+      preview.compiler_ms = unmeasured.empty() ? 0 : measure(view, unmeasured, round);
     } catch (const Error& failure) {
       round.fallBack(fmt::format("the slice for {} is of no use: {}", batch.front()->family, failure.what()));
       return false;
     }
-    for (const Kernel* kernel : batch)
+    for (const Kernel* kernel : batch) {
       describe(*kernel, view.measurements.at(kernel->id), preview);
+      if (const auto old = view.replaced.find(kernel->id); old != view.replaced.end())
+        preview.replaced.insert(*old);
+    }
     round.outcome.previewed += static_cast<int>(batch.size());
     round.receive(preview);
     return true;
   }
 
+  /// Learns which instantiations the edited host code has. Returns why that failed.
+  OptionalText followLaunchers(TargetView& view, int target, std::uint64_t launchers, const Round& round) {
+    const auto names = [](const KernelTies& ties) {
+      std::vector<ReadableName> list;
+      std::ranges::transform(ties.kernels(), std::back_inserter(list), &TiedKernel::name);
+      return list;
+    };
+    SliceCompiler compiler(*compilation, view.planned, overloaded, limitsWith(round.cancellation));
+    OptionalText error =
+        launchers != view.settled->launchers ? compiler.translateLaunchers(view.slicer) : std::nullopt;
+    throwIfStopped(round.cancellation);
+    const std::vector<Successor> successors = findSuccessors(names(view.settled->ties), names(compiler.ties()));
+    view.launchers = launchers;
+    if (successors.empty() && view.newcomers.empty())
+      return error;
+
+    view.newcomers.clear();
+    view.replaced.clear();
+    view.measurements.clear();
+    view.ties = view.settled->ties;
+    for (const Successor& successor : successors) {
+      const auto old = std::ranges::find_if(whole.kernels, [&](const Kernel& kernel) {
+        return kernel.target == target && kernel.name == successor.predecessor;
+      });
+      if (old == whole.kernels.end())
+        continue;
+      Kernel& newcomer = view.newcomers.emplace_back(*old);
+      newcomer.id = KernelIds(unit.name).next(successor.name.full);
+      newcomer.name = successor.name.full;
+      newcomer.mangled = compiler.ties().find(newcomer.name)->symbol;
+      newcomer.template_arguments.reset();
+      std::vector<ReadableName> in_its_place{successor.name};
+      if (successor.replaces)
+        view.replaced.emplace(newcomer.id, *old);
+      else
+        in_its_place.push_back({old->name, old->family});
+      view.ties.replace(old->name, in_its_place);
+    }
+    return error;
+  }
+
   void previewTarget(int target, Round& round) {
     TargetView& view = settledView(target, round.cancellation);
     view.slicer.update(view.text.read(round.buffers, limitsWith(round.cancellation)));
+    const bool rest_differs = view.slicer.fingerprintOfTheRest() != view.settled->rest;
+    round.outcome.others_may_differ |= rest_differs;
+    const std::uint64_t launchers = rest_differs ? view.slicer.fingerprintOfLaunchers() : view.settled->launchers;
+    const OptionalText unlisted =
+        launchers != view.launchers ? followLaunchers(view, target, launchers, round) : std::nullopt;
+    view.restoreTies();
     std::vector<const Kernel*> kernels;
+    for (const Kernel& kernel : view.newcomers)
+      kernels.push_back(&kernel);
     for (const Kernel& kernel : whole.kernels)
-      if (kernel.target == target)
+      if (kernel.target == target &&
+          std::ranges::none_of(view.replaced, [&](const auto& entry) { return entry.second.id == kernel.id; }))
         kernels.push_back(&kernel);
     std::ranges::stable_sort(kernels, {}, [&](const Kernel* kernel) {
       return std::pair<int, std::string_view>(distanceFrom(focus, *kernel), kernel->family);
     });
 
+    // A slice may show that the edit has changed the ties, and so reaches kernels that were passed over.
+    Pass pass;
+    for (KernelTies before; !std::ranges::equal(before.kernels(), view.ties.kernels(), &TiedKernel::isTiedLike);) {
+      before = view.ties;
+      previewReached(view, kernels, pass, round);
+    }
+    if (unlisted && pass.reached == 0)
+      round.fallBack("the slice of the host code is of no use: " + *unlisted);
+  }
+
+  /// What one round has done in one target so far.
+  struct Pass {
+    std::map<const Kernel*, Fingerprint> published;
+    std::set<std::string_view> failed; ///< Families.
+    int reached = 0;
+  };
+
+  void previewReached(TargetView& view, const std::vector<const Kernel*>& kernels, Pass& pass, Round& round) {
     std::vector<const Kernel*> batch;
-    std::set<std::string_view> failed;
     const auto flush = [&] {
       if (!batch.empty() && !publish(view, batch, round))
-        failed.insert(batch.front()->family);
-      batch.clear();
+        pass.failed.insert(batch.front()->family);
+      for (const Kernel* kernel : std::exchange(batch, {}))
+        pass.published[kernel] = view.fingerprintOf(*kernel);
     };
-    for (int reached = 0; const Kernel* kernel : kernels) {
+    for (const Kernel* kernel : kernels) {
       if (!batch.empty() && batch.front()->family != kernel->family)
         flush();
       throwIfStopped(round.cancellation);
-      const auto fingerprint = view.fingerprintOf(*kernel);
-      if ((fingerprint && fingerprint == view.settled->at(kernel->id)) || failed.contains(kernel->family))
+      const Fingerprint fingerprint = view.fingerprintOf(*kernel);
+      const auto published = pass.published.find(kernel);
+      const Fingerprint shown =
+          published != pass.published.end() ? published->second : view.settled->fingerprints[kernel->id];
+      if ((fingerprint && fingerprint == shown) || pass.failed.contains(kernel->family))
         continue;
       if (!fingerprint)
         round.fallBack(fmt::format("a lambda or a local type is part of the name of {}", kernel->family));
       else if (distrusted.contains(kernel->id))
         round.fallBack(fmt::format("a preview of {} was wrong before", kernel->family));
-      else if (++reached > max_kernels)
+      else if (++pass.reached > max_kernels)
         round.fallBack(fmt::format("the edit reaches more than {} kernels", max_kernels));
       else
         batch.push_back(kernel);
@@ -350,10 +487,11 @@ std::vector<std::string> PreviewSession::settle(const UnitFacts& whole, Buffers 
 
 PreviewOutcome PreviewSession::preview(const Buffers& buffers, const PreviewFocus& focus,
                                        Cancellation& cancellation,
-                                       const std::function<void(const Preview&)>& receive) {
+                                       const std::function<void(const Preview&)>& receive,
+                                       const std::shared_ptr<const SourceTexts>& sources) {
   State& state = *state_;
   state.focus = focus;
-  State::Round round{*buffers, cancellation, receive};
+  State::Round round{*buffers, cancellation, receive, sources};
   std::vector<int> targets = state.targetsInOrder();
   const bool too_many = targets.size() > max_targets;
   state.limitTo(targets);

@@ -2,6 +2,7 @@
 
 // Figures for the kernels that an edit reaches, long before the whole unit could be compiled.
 
+#include "analyzer/live/live_result.h"
 #include "analyzer/project/unit_selection.h"
 #include "analyzer/stored/project_database.h"
 #include "analyzer/support/cancellation.h"
@@ -17,11 +18,15 @@ struct PreviewFocus {
   OptionalText arch;
 };
 
-/// New figures for some kernels of one target. Ids, targets and lines are those of the whole unit.
+/// New figures for some kernels of one target. Targets and lines are those of the whole unit.
 struct Preview {
   std::vector<Kernel> kernels;
   std::vector<DeviceFunction> functions;
-  double compiler_ms = 0; ///< In cicc and ptxas.
+  std::vector<SliceCode> code; ///< For each of the kernels.
+  /// By the id of an instantiation that the whole unit lacks: the one that the edit has turned into it.
+  std::map<std::string, Kernel> replaced;
+  bool launch_may_differ = false; ///< The edit goes beyond kernels and device functions.
+  double compiler_ms = 0;         ///< In cicc and ptxas.
 
   /// Puts these figures in place of the whole unit's, and drops evidence that they contradict.
   void applyTo(UnitFacts& whole) const;
@@ -32,6 +37,9 @@ struct PreviewOutcome {
   /// Why some kernel that the edit may reach got no figures, so that only the whole unit can tell. For a log: it
   /// is no error of the user's.
   OptionalText fallback;
+  /// The edit goes beyond kernels and device functions. It may have added or reordered kernels, which can change
+  /// the figures of those that got no preview.
+  bool others_may_differ = false;
 };
 
 struct PreviewCounts {
@@ -56,13 +64,15 @@ public:
   /// Takes a whole compile of these buffers as the state that edits are measured from, and checks the earlier
   /// previews of the same code against it. Returns a sentence on each kernel that disagreed, which is not
   /// previewed again. A unit that failed changes nothing.
-  /// `load_artifact` is kept, and gives the PTX of a target: without it, shared memory may lack its padding.
+  /// `load_artifact` is kept, and gives the PTX of a target, which tells how its kernels are tied.
   std::vector<std::string> settle(const UnitFacts& whole, Buffers buffers, Cancellation& cancellation,
-                                  ArtifactLoader load_artifact = {});
+                                  ArtifactLoader load_artifact);
 
-  /// Compiles the kernels whose code differs from the settled state. All others keep the whole unit's figures.
+  /// Compiles the kernels whose code differs from the settled state, and those that are tied to them. All others
+  /// keep the whole unit's figures. `sources` are the user's files as the buffers show them.
   PreviewOutcome preview(const Buffers& buffers, const PreviewFocus& focus, Cancellation& cancellation,
-                         const std::function<void(const Preview&)>& receive);
+                         const std::function<void(const Preview&)>& receive,
+                         const std::shared_ptr<const SourceTexts>& sources = nullptr);
 
   [[nodiscard]] PreviewCounts counts() const;
 

@@ -3,12 +3,12 @@
 // The members of the model's records, for the code that writes them all out. A member's name is its SQL column
 // and its JSON key, and both are public: to rename one is to break a promise.
 
+#include "analyzer/model/assessment.h"
 #include "analyzer/model/build_cost.h"
 #include "analyzer/model/code_sizes.h"
 #include "analyzer/model/compatibility.h"
 #include "analyzer/model/health.h"
 #include "analyzer/model/listing.h"
-#include "analyzer/model/tuning.h"
 
 #include <boost/describe/class.hpp>
 #include <boost/describe/members.hpp>
@@ -69,10 +69,6 @@ BOOST_DESCRIBE_STRUCT(LineCost, (),
 BOOST_DESCRIBE_STRUCT(MixEntry, (), (category, instructions))
 BOOST_DESCRIBE_STRUCT(LoopSummary, (), (file, line, address, depth, innermost, instructions, mix))
 BOOST_DESCRIBE_STRUCT(Listing, (), (ptx, sass, sass_note, lines, mix, loops))
-BOOST_DESCRIBE_STRUCT(Trial, (),
-                      (attribute, definitions, instantiation, registers, spill_stores, spill_loads, stack_bytes,
-                       shared_bytes, code_bytes, occupancy, on_frontier, error))
-BOOST_DESCRIBE_STRUCT(Tuning, (), (kernel, name, file, line, arch, provisional, trials, note))
 BOOST_DESCRIBE_STRUCT(CostRow, (), (name, wall_ms, cpu_ms, peak_rss_bytes, code_bytes))
 BOOST_DESCRIBE_STRUCT(KernelCost, (), (kernel, name, unit, arch, ptxas_ms, code_bytes))
 BOOST_DESCRIBE_STRUCT(PathStep, (), (unit, phase, arch, wall_ms))

@@ -247,8 +247,10 @@ TokenIndex DeclarationReader::readRecord(TokenIndex key) {
 TokenIndex DeclarationReader::readAttribute(TokenIndex at) {
   const TokenIndex end = afterAttributes(at);
   for (; at < end; ++at)
-    if (const std::string_view word = tokens_.spelling(peek(at)); word == "device" || word == "global")
+    if (const std::string_view word = tokens_.spelling(peek(at)); word == "device" || word == "global") {
       head_.on_device = true;
+      head_.is_kernel |= word == "global";
+    }
   return end;
 }
 
@@ -391,7 +393,8 @@ DeclarationHead DeclarationReader::read(TokenIndex begin, TokenIndex limit) {
   skip_prefixes();
 
   const Symbol first = peek(at);
-  if (isAnyOf(first, {"template"_s, "static_assert"_s}) || (first == "extern"_s && peek(at + 1) == "template"_s))
+  head_.is_explicit_instantiation = first == "template"_s || (first == "extern"_s && peek(at + 1) == "template"_s);
+  if (head_.is_explicit_instantiation || first == "static_assert"_s)
     at = afterSemicolon(at);
   else if (first == "using"_s || first == "concept"_s)
     at = readUsing(at + 1);

@@ -47,7 +47,9 @@ struct DeclarationHead {
   bool is_typeless : 1 = false; ///< A constructor, destructor or deduction guide.
   bool has_storage : 1 = false; ///< In a class, it takes room in the object.
   bool on_device : 1 = false;
-  bool body_is_interface : 1 = false; ///< The function is constexpr, or its type is deduced.
+  bool is_kernel : 1 = false;
+  bool is_explicit_instantiation : 1 = false; ///< With `extern` or without.
+  bool body_is_interface : 1 = false;         ///< The function is constexpr, or its type is deduced.
 };
 
 /// `a::b<c>::d`

@@ -146,7 +146,7 @@ TokenIndex Outline::readDeclaration(TokenIndex at, TokenIndex limit, Declaration
   declaration.is_member = depth > 0;
   declaration.space = depth > 0 ? declarations_[parent].space : declarations_[parent].target;
   const TokenIndex end = declaration.tokens.end;
-  if (declaration.kind == Kind::nameless && depth == 0)
+  if (declaration.kind == Kind::nameless && depth == 0 && !declaration.is_explicit_instantiation)
     return end;
 
   if (depth == 0 && !declaration.qualifier.empty()) {

@@ -16,8 +16,8 @@ bool isImplicitlyUsed(const Declaration& member) {
 
 } // namespace
 
-Reach::Reach(const Outline& outline, std::span<const Token> code)
-    : outline_(outline), tokens_(outline.tokens()), needs_(outline.declarations().size()),
+Reach::Reach(const Outline& outline, std::span<const Token> code, const Launchers* launchers)
+    : outline_(outline), tokens_(outline.tokens()), launchers_(launchers), needs_(outline.declarations().size()),
       mentioned_(tokens_.symbolCount()), called_(tokens_.symbolCount()) {
   for (const DeclarationId id : outline.structural()) {
     needs_[id] = Need::whole;
@@ -28,6 +28,9 @@ Reach::Reach(const Outline& outline, std::span<const Token> code)
   // What the front end itself looks for.
   scan(tokens_.read("dim3 uint3 size_t std::initializer_list .begin .end"), global_space);
   scan(code, global_space);
+  for (const DeclarationId id :
+       launchers != nullptr ? std::span(launchers->roots) : std::span<const DeclarationId>())
+    consider(id);
   do {
     while (!unscanned_.empty()) {
       const DeclarationId id = unscanned_.back();
@@ -285,7 +288,7 @@ Reach::Candidate Reach::candidateFor(DeclarationId id) const {
 
 bool Reach::isReady(const Candidate& candidate) const {
   const Declaration& declaration = outline_[candidate.id];
-  if (declaration.owner != 0) {
+  if (declaration.owner != 0 && (launchers_ == nullptr || !llvm::is_contained(launchers_->roots, candidate.id))) {
     if (!declaration.is_operator && !mentioned_[declaration.names.front()])
       return false;
     for (TokenIndex at = declaration.qualifier.begin; at < declaration.qualifier.end; ++at)
@@ -351,10 +354,12 @@ bool Reach::isHostOnly(const Declaration& function) const {
 
 void Reach::keep(DeclarationId id) {
   const Declaration& declaration = outline_[id];
-  const bool host_only = isHostOnly(declaration);
+  const bool is_launcher = launchers_ != nullptr && launchers_->all.contains(id);
+  const bool is_empty_kernel = launchers_ != nullptr && declaration.is_kernel && !declaration.body.empty();
+  const bool host_only = !is_launcher && isHostOnly(declaration);
   if (host_only && declaration.owner != 0)
     return; // Its class declares it.
-  needs_[id] = host_only ? Need::head : Need::whole;
+  needs_[id] = host_only || is_empty_kernel ? Need::head : Need::whole;
   unscanned_.push_back(id);
   if (declaration.is_member)
     return;

@@ -3,7 +3,7 @@
 // Which declarations some code may depend on. It goes by names, and errs towards more: every overload and
 // specialization that lookup could find is reached, unless it needs a class that is not.
 
-#include "analyzer/slicer/outline.h"
+#include "analyzer/slicer/launchers.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
@@ -14,14 +14,16 @@ enum class Need : std::uint8_t {
   none,
   undecided, ///< Only while the search runs.
   name,      ///< A function that no call can choose, though its name has to be known.
-  head,      ///< A host function: device code can ask for its type, but not run it.
+  head,      ///< A function without its body, such as a host function whose type device code asks for.
   whole
 };
 
 class Reach {
 public:
   /// `code` stands in the global namespace, after all else.
-  Reach(const Outline& outline, std::span<const Token> code);
+  Reach(const Outline& outline, std::span<const Token> code) : Reach(outline, code, nullptr) {}
+  /// What the launchers need. They keep their bodies, and the kernels lose theirs.
+  Reach(const Outline& outline, const Launchers& launchers) : Reach(outline, {}, &launchers) {}
 
   [[nodiscard]] Need operator[](DeclarationId id) const { return needs_[id]; }
   /// Those outside classes that are needed, in the order of the text.
@@ -34,6 +36,8 @@ private:
     /// Of each list, one has to be reached.
     llvm::SmallVector<llvm::SmallVector<DeclarationId, 4>, 1> classes;
   };
+
+  Reach(const Outline& outline, std::span<const Token> code, const Launchers* launchers);
 
   void scan(std::span<const Token> code, Space space);
   void scanDeclaration(DeclarationId id);
@@ -55,6 +59,7 @@ private:
 
   const Outline& outline_;
   const Tokens& tokens_;
+  const Launchers* launchers_; ///< Null for a slice of device code.
   std::vector<Need> needs_;
   std::vector<bool> mentioned_; ///< By symbol, in any scope.
   std::vector<bool> called_;

@@ -20,13 +20,19 @@ public:
             std::function<void(std::string_view)> on_text)
       : outline_(outline), reach_(reach), on_tokens_(std::move(on_tokens)), on_text_(std::move(on_text)) {}
 
-  void run() {
+  /// `ahead` has text that goes before the definitions of functions, by their names.
+  void run(std::map<Symbol, std::string> ahead = {}) {
     for (const DeclarationId id : reach_.outermost()) {
       const Declaration& declaration = outline_[id];
       if (declaration.kind == Kind::block) {
         enter(id);
         continue;
       }
+      if (declaration.kind == Kind::function && !declaration.body.empty() && declaration.on_device)
+        if (const auto text = ahead.extract(declaration.names.front())) {
+          enter(global_space);
+          write(text.mapped());
+        }
       if (declaration.kind != Kind::pragma)
         enter(declaration.parent);
       visit(id);
@@ -102,6 +108,28 @@ private:
   llvm::SmallVector<DeclarationId> open_;
 };
 
+std::string textOf(const Outline& outline, const Reach& reach, std::map<Symbol, std::string> ahead = {}) {
+  std::string text = "struct culens_nothing { culens_nothing() = delete; };\n";
+  SliceWalk(
+      outline, reach, [&](TokenRange range) { outline.tokens().write(range.begin, range.end, text); },
+      [&](std::string_view part) { text += part; })
+      .run(std::move(ahead));
+  return text;
+}
+
+std::uint64_t hashOf(const Outline& outline, const Reach& reach) {
+  std::vector<Symbol> symbols;
+  SliceWalk(
+      outline, reach,
+      [&](TokenRange range) {
+        for (TokenIndex at = range.begin; at < range.end; ++at)
+          symbols.push_back(outline.tokens()[at]);
+      },
+      [](std::string_view) {})
+      .run();
+  return llvm::hash_combine_range(symbols);
+}
+
 } // namespace
 
 struct Slicer::State {
@@ -120,21 +148,28 @@ void Slicer::update(std::string preprocessed) {
   state_->outline.update(std::move(preprocessed));
 }
 
-std::string Slicer::slice(const std::vector<std::string>& addresses) const {
+std::string Slicer::slice(const std::vector<KernelUse>& kernels) const {
   const Outline& outline = state_->outline;
   // Host code that takes a kernel's address has it compiled, as a launch does.
+  const std::string marker = fmt::format("# 1 \"{}\"\n", slice_file_name);
   std::string uses = "void* culens_kernels[] = {\n";
-  for (const std::string& address : addresses)
-    uses += fmt::format("(void*){},\n", address);
+  std::map<Symbol, std::string> ahead;
+  for (std::size_t index = 0; const KernelUse& kernel : kernels) {
+    uses += fmt::format("(void*){},\n", kernel.address);
+    if (!kernel.ahead_of.empty())
+      ahead[outline.tokens().find(kernel.ahead_of)] +=
+          fmt::format("{}void* culens_kernel{} = (void*){};\n", marker, index++, kernel.address);
+  }
   uses += "};\n";
+  return textOf(outline, Reach(outline, outline.tokens().read(uses)), std::move(ahead)) + marker + uses;
+}
 
-  std::string text = "struct culens_nothing { culens_nothing() = delete; };\n";
-  SliceWalk(
-      outline, Reach(outline, outline.tokens().read(uses)),
-      [&](TokenRange range) { outline.tokens().write(range.begin, range.end, text); },
-      [&](std::string_view part) { text += part; })
-      .run();
-  return text + fmt::format("# 1 \"{}\"\n{}", slice_file_name, uses);
+std::string Slicer::sliceOfLaunchers() const {
+  return textOf(state_->outline, Reach(state_->outline, findLaunchers(state_->outline)));
+}
+
+std::uint64_t Slicer::fingerprintOfLaunchers() const {
+  return hashOf(state_->outline, Reach(state_->outline, findLaunchers(state_->outline)));
 }
 
 std::uint64_t Slicer::fingerprint(const std::string& address) {
@@ -148,19 +183,41 @@ std::uint64_t Slicer::fingerprint(const std::string& address) {
       names.push_back(token.symbol);
 
   const auto [entry, is_new] = state_->fingerprints.try_emplace(std::move(names));
-  if (is_new) {
-    std::vector<Symbol> symbols;
-    SliceWalk(
-        outline, Reach(outline, code),
-        [&](TokenRange range) {
-          for (TokenIndex at = range.begin; at < range.end; ++at)
-            symbols.push_back(tokens[at]);
-        },
-        [](std::string_view) {})
-        .run();
-    entry->second = llvm::hash_combine_range(symbols);
-  }
+  if (is_new)
+    entry->second = hashOf(outline, Reach(outline, code));
   return entry->second;
+}
+
+std::uint64_t Slicer::fingerprintOfTheRest() const {
+  const Tokens& tokens = state_->outline.tokens();
+  std::vector<Symbol> symbols;
+  TokenIndex from = 0;
+  const auto copy_to = [&](TokenIndex end) {
+    for (; from < end; ++from)
+      symbols.push_back(tokens[from]);
+  };
+  for (const Declaration& declaration : state_->outline.declarations())
+    // What a constexpr function returns may be a template argument.
+    if (declaration.kind == Kind::function && declaration.on_device && !declaration.body.empty() &&
+        !declaration.body_is_interface) {
+      copy_to(declaration.tokens.begin);
+      symbols.push_back(declaration.names.front());
+      from = declaration.tokens.end;
+    }
+  copy_to(tokens.size());
+  return llvm::hash_combine_range(symbols);
+}
+
+bool Slicer::hasLaunchBounds(std::string_view name) const {
+  const Outline& outline = state_->outline;
+  const Tokens& tokens = outline.tokens();
+  const Symbol attribute = tokens.find("launch_bounds");
+  return attribute != 0 && llvm::any_of(outline.named(tokens.find(name)), [&](DeclarationId id) {
+           const TokenRange range = outline[id].tokens;
+           return outline[id].kind == Kind::function &&
+                  llvm::any_of(std::span(tokens.all()).subspan(range.begin, range.end - range.begin),
+                               [&](const Token& token) { return token.symbol == attribute; });
+         });
 }
 
 } // namespace culens

@@ -3,6 +3,8 @@
 #include "analyzer/model/arch.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
+#include "analyzer/trials/source_text.h"
+#include "lsp/features/predictions.h"
 #include "lsp/features/summaries.h"
 
 #include <fmt/format.h>
@@ -13,6 +15,7 @@ namespace culens::lsp {
 namespace {
 
 constexpr std::size_t max_archs_in_a_line = 3;
+constexpr std::size_t max_name_in_a_line = 40;
 
 /// Of many architectures, those where it is worst.
 std::vector<ArchSummary> shownArchs(const KernelSite& site, std::size_t& left_out) {
@@ -48,7 +51,10 @@ std::string figuresText(const ArchSummary& arch) {
 std::vector<Lens> lensesOf(const KernelSite& site) {
   std::vector<Lens> lenses;
   const auto instantiations = static_cast<std::int64_t>(countInstantiations(site.rows));
-  if (instantiations > 1 || site.kind == KernelSite::Kind::use)
+  if (instantiations == 1 && site.kind == KernelSite::Kind::use)
+    lenses.push_back(
+        {site.name, cutToWidth(instantiationText(*site.rows.front().result, true), max_name_in_a_line)});
+  else if (instantiations > 1)
     lenses.push_back({site.name, counted(instantiations, site.kind == KernelSite::Kind::use ? "library kernel"
                                                                                             : "instantiation")});
   std::size_t left_out = 0;
@@ -84,6 +90,34 @@ std::string launchText(const KernelSite& site) {
                      caveat.empty() ? "" : " (" + caveat + ")");
 }
 
+/// One on each kernel template that no unit instantiates.
+std::vector<Lens> lensesOfUnusedTemplates(const FileView& view) {
+  const auto is_whole = [](const ShownUnit& unit) {
+    return unit.current && !unit.result->failed() && unit.result->previews.empty() &&
+           std::ranges::count(unit.result->freshness, Freshness::stale) == 0;
+  };
+  if (view.units.empty() || !std::ranges::all_of(view.units, is_whole))
+    return {};
+  std::vector<Lens> lenses;
+  const SourceText source("", *view.text.content());
+  for (const TokenIndex keyword : source.occurrences("__global__")) {
+    const TokenIndex start = source.startOfStatement(keyword);
+    TokenIndex end = keyword;
+    TokenIndex name = keyword;
+    for (; source[end] != "{"_s && source[end] != ";"_s && source[end] != ""_s; ++end)
+      if (source[end] == "("_s)
+        end = source.afterGroup((name = end - 1) + 1) - 1;
+    const bool has_site = std::ranges::any_of(view.sites, [&](const KernelSite& site) {
+      return source.lineOf(start) <= site.name.start.line + 1 && site.name.start.line < source.lineOf(end);
+    });
+    if (source[start] == "template"_s && source[end] == "{"_s && source.isName(name) && !has_site)
+      lenses.push_back(
+          {view.text.rangeOfLine(source.lineOf(name) - 1),
+           fmt::format("not instantiated; for figures, add void* use = (void*)&{}<…>;", source.word(name))});
+  }
+  return lenses;
+}
+
 struct SpillingLine {
   int instructions = 0; ///< In the kernel that has the most there.
   bool in_loop = false;
@@ -115,7 +149,7 @@ std::map<int, SpillingLine> spillingLines(const FileView& view) {
 } // namespace
 
 std::vector<Lens> lensesOf(const FileView& view) {
-  std::vector<Lens> lenses;
+  std::vector<Lens> lenses = lensesOfUnusedTemplates(view);
   for (const KernelSite& site : view.sites)
     if (site.kind == KernelSite::Kind::definition)
       std::ranges::move(lensesOf(site), std::back_inserter(lenses));
@@ -141,11 +175,17 @@ std::vector<Hint> hintsOf(const FileView& view, const Range& range, bool for_len
       add(line, join(titles, " | "));
     }
   }
+  for (Lens& lens : for_lenses ? lensesOfUnusedTemplates(view) : std::vector<Lens>())
+    if (is_wanted(lens.range.start.line))
+      add(lens.range.start.line, std::move(lens.title));
   for (const auto& [number, line] : spillingLines(view))
     if (is_wanted(number))
       add(number,
           fmt::format("{}{} on {}{}", counted(line.instructions, "spill"), line.in_loop ? " in a loop" : "",
                       archsText(line.archs), line.stale ? " (stale)" : ""));
+  for (auto& [number, label] : accessHints(view))
+    if (is_wanted(number))
+      add(number, std::move(label));
   std::ranges::stable_sort(hints, {}, &Hint::position);
   return hints;
 }

@@ -90,6 +90,21 @@ bool isForCompilingAlone(const Diagnostic& message) {
   return message.code == never_referenced || contains(message.message, "once in main file");
 }
 
+bool isPredicted(const Finding& finding) {
+  return std::ranges::any_of(std::array{Rule::bank_conflict, Rule::uncoalesced_access, Rule::misaligned_access,
+                                        Rule::shared_out_of_bounds},
+                             [&](Rule rule) { return finding.rule == nameOf(rule); });
+}
+
+/// A fix that was tried says more than the rule's advice.
+std::string remedyOf(const Finding& finding, const LiveResult& result) {
+  for (const auto& [access, fix] : result.fixes)
+    if (finding.rule == nameOf(Rule::bank_conflict) && access->file == finding.file &&
+        access->line == finding.line)
+      return fix.text;
+  return finding.remedy;
+}
+
 class Collector {
 public:
   Collector(const std::map<fs::path, const Text*>& open, Encoding encoding) : open_(open), encoding_(encoding) {}
@@ -100,7 +115,14 @@ public:
       for (const Diagnostic& message : batch.diagnostics)
         addMessage(batch, message);
     for (const Finding& finding : unit.result->assessment.findings)
-      addFinding(finding);
+      if (!isPredicted(finding))
+        addFinding(finding);
+    const ShownUnit predicted = unit.withPredictions();
+    unit_ = &predicted;
+    for (const Finding& finding : predicted.result->assessment.findings)
+      if (isPredicted(finding))
+        addFinding(finding);
+    unit_ = nullptr;
   }
 
   ProblemsByFile finish() {
@@ -260,7 +282,7 @@ private:
                                  finding.message,
                                  {},
                                  true},
-                     .detail = finding.remedy,
+                     .detail = remedyOf(finding, result),
                      .archs = finding.archs,
                      .arch_shown = finding.arch};
     for (const RelatedLocation& related :

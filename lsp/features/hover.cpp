@@ -1,10 +1,11 @@
 #include "lsp/features/hover.h"
 
+#include "analyzer/findings/rules.h"
 #include "analyzer/model/arch.h"
 #include "analyzer/model/metrics.h"
-#include "analyzer/query/kernel_pattern.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
+#include "lsp/features/predictions.h"
 #include "lsp/features/summaries.h"
 
 #include <fmt/format.h>
@@ -30,6 +31,11 @@ const KernelResult* recordedOf(const Row& row) {
       // Figures from before and after the device link differ for that reason alone.
       return result.kernel->provisional == row.kernel().provisional ? &result : nullptr;
   return nullptr;
+}
+
+const Kernel* replacedBy(const Row& row) {
+  const PreviewDetail* preview = row.unit->result->previewOf(row.kernel());
+  return preview != nullptr && preview->replaced ? &*preview->replaced : nullptr;
 }
 
 Figure percentOf(const std::optional<Occupancy>& occupancy) {
@@ -90,9 +96,20 @@ public:
       notes.push_back(fmt::format("{} since {}.", changed_ ? "In brackets: the change" : "No change",
                                   page_.code(runText(baseline_->assessment.run->info))));
     page_.paragraph(join(notes, " "));
+    for (const Row& row : rows_)
+      if (const Kernel* old = replacedBy(row))
+        page_.paragraph(
+            fmt::format("{} takes the place of {}, which had {} regs, {} of spills and {} of shared memory on {}.",
+                        labelOf(*row.result), labelOf({.kernel = old}), figureText(old->registers),
+                        formatBytes(old->spill_stores.value_or(0) + old->spill_loads.value_or(0)),
+                        bytesText(old->shared_bytes), printable(old->arch)));
   }
 
 private:
+  [[nodiscard]] std::string labelOf(const KernelResult& kernel) const {
+    return page_.code(cutToWidth(instantiationText(kernel, with_family_), max_name_width));
+  }
+
   std::string withChange(const std::string& text, Figure now, Figure before, const char* unit = "") {
     if (!now || !before || now == before)
       return text;
@@ -112,7 +129,7 @@ private:
     const bool launch_varies = occupancy && launches_.size() > 1;
     const bool at_worst_launch = row.launch == nullptr || row.result->launches.size() == 1;
     return {
-        page_.code(cutToWidth(instantiationText(kernel, with_family_), max_name_width)),
+        labelOf(*row.result),
         needs_unit_ ? page_.code(row.result->unit->name.display()) : "",
         printable(kernel.arch),
         withChange(figureText(kernel.registers), kernel.registers, before.kernel->registers),
@@ -202,9 +219,14 @@ void writeKernelHover(Markup& page, const KernelSite& site, std::size_t more_uni
       return order != 0 ? order < 0 : archBefore(left.kernel().arch, right.kernel().arch);
     });
   }
-  KernelTable(page, site, std::move(rows)).write();
+  KernelTable(page, site, rows).write();
+  writeBounds(page, rows);
+  if (site.kind == KernelSite::Kind::use && instantiations == 1 && worst.file)
+    page.paragraph("Defined at " + page.code(placeText(worst.file, worst.line)) + ".");
   if (const OptionalText& note = site.rows.front().result->target().note; note && !worst.registers)
     page.paragraph("No figures: " + page.code(*note));
+  else if (note && worst.provisional)
+    page.paragraph(page.code(*note));
   if (more_units > 0 && site.kind == KernelSite::Kind::definition)
     page.paragraph(fmt::format(
         "This file is included by {}, not compiled here; what `culens analyze` records of them is shown too.",
@@ -217,8 +239,11 @@ bool writeLineHover(Markup& page, const Row& row, const Listing& listing, const 
   if (sass.empty() && ptx.empty())
     return false;
   page.paragraph(fmt::format("This line in {} on {}{}",
-                             page.code(cutToWidth(withoutParameters(row.kernel().name), 2 * max_name_width)),
+                             page.code(cutToWidth(shortNameOf(*row.result), 2 * max_name_width)),
                              printable(row.kernel().arch), stale ? " · stale" : ""));
+  for (const LoopSummary& loop : listing.loops)
+    if (!stale && loop.file == line.file && loop.line == line.line)
+      page.paragraph(page.strong("Loop") + ": " + iterationText(page, loop));
   Spread live;
   std::int64_t spills = 0;
   for (const Instruction* instruction : sass) {

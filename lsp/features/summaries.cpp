@@ -83,4 +83,12 @@ std::string instantiationText(const Kernel& kernel, bool with_family) {
   return std::string(name.substr(arguments + (with_family ? 0 : short_name.size())));
 }
 
+std::string instantiationText(const KernelResult& result, bool with_family) {
+  const std::string& name = result.short_name;
+  if (name.empty())
+    return instantiationText(*result.kernel, with_family);
+  const std::string_view own_name = ownNameOf(*result.kernel);
+  return !with_family && name.starts_with(std::string(own_name) + "<") ? name.substr(own_name.size()) : name;
+}
+
 } // namespace culens::lsp

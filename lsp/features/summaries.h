@@ -42,5 +42,7 @@ struct ArchSummary {
 [[nodiscard]] std::string caveatOf(const std::vector<Row>& rows);
 /// "<float, 128>", or the whole name where that does not tell the site's rows apart.
 [[nodiscard]] std::string instantiationText(const Kernel& kernel, bool with_family);
+/// The same, from its short name where it has one: "<kHeadDim=128>", or the user's alias.
+[[nodiscard]] std::string instantiationText(const KernelResult& result, bool with_family);
 
 } // namespace culens::lsp

@@ -216,7 +216,7 @@ Clock::time_point Analyses::advance() {
   if (!surveying_ && !open_.empty() && Clock::now() >= next_survey_)
     startSurvey();
   Clock::time_point next = surveying_ || open_.empty() ? Clock::now() + survey_interval : next_survey_;
-  for (const auto job : {WatchedUnit::Job::recall, WatchedUnit::Job::preview, WatchedUnit::Job::whole})
+  for (const auto job : WatchedUnit::jobs)
     startDue(job, next);
   return next;
 }

@@ -117,7 +117,7 @@ void FileView::gather(const ShownUnit& unit, Gathered& gathered) const {
     else if (kernel.use_file == name && kernel.use_line)
       add(KernelSite::Kind::use, *kernel.use_line, std::nullopt, {&unit, &kernel_result});
     for (const Launch* launch : kernel_result.launches)
-      if (launch->file == name && !kernel.library)
+      if (launch->file == name && !kernel.library && !(kernel.use_file == name && kernel.use_line == launch->line))
         add(KernelSite::Kind::launch, launch->line, std::nullopt, {&unit, &kernel_result, launch});
   }
 }

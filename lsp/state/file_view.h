@@ -13,7 +13,13 @@ struct ShownUnit {
   std::shared_ptr<const LiveResult> recorded; ///< May be null.
   bool current = false;                       ///< False if the sources have changed since.
   bool trusted = false;
+  std::shared_ptr<const LiveResult> predicted; ///< May be null. It lags behind `result`.
+  bool predicted_is_current = false;
 
+  /// The same unit, with the result that has its newest predictions.
+  [[nodiscard]] ShownUnit withPredictions() const {
+    return predicted ? ShownUnit{file, predicted, recorded, predicted_is_current, trusted} : *this;
+  }
   /// Of one of the result's kernels.
   [[nodiscard]] Freshness freshnessOf(const KernelResult& kernel) const;
 };

@@ -11,6 +11,7 @@ struct Options {
   LiveChoices choices;
   std::vector<Arch> archs;
   bool previews = true;
+  bool predictions = true;
   std::chrono::milliseconds preview_delay{25};
   std::chrono::milliseconds pause{1000};         ///< From the end of a preview to the whole compile.
   std::chrono::milliseconds fallback_delay{250}; ///< From an edit that has no preview to the whole compile.

@@ -37,6 +37,8 @@ void WatchedUnit::sourceChanged() {
   hurried_ = false;
   cancel(Job::preview);
   cancel(Job::whole);
+  cancel(Job::predict);
+  to_predict_.reset();
   due(Job::preview) = changed_at_ + environment_.options.preview_delay;
 }
 
@@ -48,7 +50,7 @@ void WatchedUnit::hurry() {
 
 void WatchedUnit::retire() {
   retired_->request();
-  for (const Job job : {Job::recall, Job::preview, Job::whole})
+  for (const Job job : jobs)
     cancel(job);
 }
 
@@ -79,6 +81,7 @@ void WatchedUnit::start(Job job) {
   case Job::recall: startRecall(lane(job).running); break;
   case Job::preview: startPreview(lane(job).running); break;
   case Job::whole: startWhole(lane(job).running); break;
+  case Job::predict: startPredicting(lane(job).running); break;
   }
 }
 
@@ -87,7 +90,53 @@ void WatchedUnit::show(std::shared_ptr<const LiveResult> result, const News& new
     shown_ = std::move(result);
     shown_edition_ = edition_;
   }
+  if (!environment_.options.predictions) {
+    predicted_.reset();
+  } else if (compiles_ && shown_ && isCurrent() && (news.done || news.stage == Stage::preview)) {
+    to_predict_ = shown_;
+    due(Job::predict) = Clock::now();
+  }
   environment_.listener.on_news(*this, news);
+}
+
+PreviewFocus WatchedUnit::focus() const {
+  return {nameUnder(unit_.project->root, environment_.focus_file), environment_.focus_line,
+          environment_.focus_kernel, environment_.focus_arch};
+}
+
+void WatchedUnit::startPredicting(const std::shared_ptr<Cancellation>& stop) {
+  const auto self = shared_from_this();
+  const auto take = [this, self, stop, figures = to_predict_](std::shared_ptr<const LiveResult> predicted) {
+    if (stop->requested())
+      return;
+    if (to_predict_ == figures) {
+      to_predict_.reset();
+      due(Job::predict).reset();
+    }
+    if (!predicted)
+      return;
+    predicted_ = std::move(predicted);
+    predicted_edition_ = edition_;
+    environment_.listener.on_predictions(*this);
+  };
+  environment_.loop.start(
+      [this, self, stop, take, figures = to_predict_, buffers = environment_.buffers, focus = focus(),
+       is_whole = isSettled() && to_predict_ == shown_]() -> std::function<void()> {
+        const auto predicted = predictor_->predict(*figures, buffers, focus, *stop);
+        environment_.loop.post([take, predicted] { take(predicted); });
+        return [this, take,
+                fixed = is_whole ? predictor_->withFixes(*predicted, environment_.cache.files, *stop) : nullptr] {
+          lane(Job::predict).running.reset();
+          take(fixed);
+        };
+      },
+      [this, stop, take](const std::string& reason) {
+        lane(Job::predict).running.reset();
+        take(nullptr);
+        if (!stop->requested())
+          environment_.listener.on_log(
+              fmt::format("predicting {} failed: {}", unit_.request.name.display(), reason));
+      });
 }
 
 void WatchedUnit::startRecall(const std::shared_ptr<Cancellation>& stop) {
@@ -138,8 +187,7 @@ void WatchedUnit::startPreview(const std::shared_ptr<Cancellation>& stop) {
   if (checked_edition_ != edition_)
     job->request = {
         .buffers = environment_.buffers,
-        .focus = {nameUnder(unit_.project->root, environment_.focus_file), environment_.focus_line,
-                  environment_.focus_kernel, environment_.focus_arch},
+        .focus = focus(),
         .messages = shown_ ? shown_->messages : std::vector<LiveMessages>(),
         .on_partial_result = [this, self, stop](std::shared_ptr<const LiveResult> result, double compiler_ms) {
           environment_.loop.post([this, self, stop, result = std::move(result), compiler_ms] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/live/live_predictor.h"
 #include "analyzer/live/live_preview.h"
 #include "lsp/rpc/event_loop.h"
 #include "lsp/state/options.h"
@@ -21,6 +22,7 @@ struct News {
 /// All are called on the loop's thread.
 struct UnitListener {
   std::function<void(const WatchedUnit&, const News&)> on_news;
+  std::function<void(const WatchedUnit&)> on_predictions;
   /// Without progress when the whole compile has ended.
   std::function<void(const WatchedUnit&, const std::optional<Progress>&)> on_progress;
   std::function<void(const std::string&)> on_log;
@@ -41,10 +43,11 @@ struct UnitEnvironment {
 };
 
 /// Keeps one unit's result in step with the buffers: from the history first, then after each edit by a preview,
-/// and after a pause by a whole compile. An edit stops whatever is under way.
+/// and after a pause by a whole compile. Predictions follow each of them. An edit stops whatever is under way.
 class WatchedUnit : public std::enable_shared_from_this<WatchedUnit> {
 public:
-  enum class Job : std::uint8_t { recall, preview, whole };
+  enum class Job : std::uint8_t { recall, preview, whole, predict };
+  static constexpr std::array jobs{Job::recall, Job::preview, Job::whole, Job::predict};
 
   /// `inherited` is shown, as stale, until there is something better. It may be null.
   WatchedUnit(UnitEnvironment& environment, LiveUnit unit, bool compiles,
@@ -69,9 +72,12 @@ public:
   [[nodiscard]] const LiveUnit& unit() const { return unit_; }
   [[nodiscard]] bool compiles() const { return compiles_; }
   [[nodiscard]] bool reads(const fs::path& file) const;
-  /// These two may be null.
+  /// These three may be null.
   [[nodiscard]] const std::shared_ptr<const LiveResult>& shown() const { return shown_; }
   [[nodiscard]] const std::shared_ptr<const LiveResult>& recorded() const { return recorded_; }
+  [[nodiscard]] const std::shared_ptr<const LiveResult>& predicted() const { return predicted_; }
+  [[nodiscard]] bool hasCurrentPredictions() const { return predicted_edition_ == edition_; }
+  [[nodiscard]] bool awaitsPredictions() const { return to_predict_ != nullptr; }
   /// False if the sources have changed since all that is shown.
   [[nodiscard]] bool isCurrent() const { return shown_edition_ == edition_; }
   /// Whether what is shown is a finished compile of the present text.
@@ -96,12 +102,14 @@ private:
   void endPreview(const PreviewJob& job);
   void startWhole(const std::shared_ptr<Cancellation>& stop);
   void endWhole(std::shared_ptr<const LiveResult> result);
+  void startPredicting(const std::shared_ptr<Cancellation>& stop);
+  [[nodiscard]] PreviewFocus focus() const;
   void show(std::shared_ptr<const LiveResult> result, const News& news);
 
   UnitEnvironment& environment_;
   const LiveUnit unit_;
   const bool compiles_;
-  std::array<Lane, 3> lanes_;
+  std::array<Lane, jobs.size()> lanes_;
   const std::shared_ptr<Cancellation> retired_ = std::make_shared<Cancellation>();
 
   std::int64_t edition_ = 1; ///< Counts the changes of the sources.
@@ -120,6 +128,11 @@ private:
   std::shared_ptr<LivePreviewer> previewer_;
   PreviewCounts counts_;
   OptionalText problem_;
+
+  const std::shared_ptr<LivePredictor> predictor_ = std::make_shared<LivePredictor>(unit_);
+  std::shared_ptr<const LiveResult> to_predict_; ///< The newest figures, until their predictions are shown.
+  std::shared_ptr<const LiveResult> predicted_;
+  std::int64_t predicted_edition_ = 0;
 };
 
 } // namespace culens::lsp

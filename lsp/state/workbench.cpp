@@ -105,12 +105,23 @@ std::vector<ShownUnit> Workbench::shownOf(const Analyses::Units& units) {
   for (const auto& unit : units)
     if (unit->shown())
       shown.push_back({unit->unit().request.command.file, unit->shown(), unit->recorded(), unit->isCurrent(),
-                       unit->unit().trusted});
+                       unit->unit().trusted, unit->predicted(), unit->hasCurrentPredictions()});
   return shown;
 }
 
 FileView Workbench::viewOf(const Document& document) const {
   return {document.file, document.text, shownOf(analyses.unitsOf(document.file))};
+}
+
+bool Workbench::expectsNews(const FileView& view) const {
+  const bool has_stale = std::ranges::any_of(view.sites, [](const KernelSite& site) {
+    return std::ranges::count(site.rows, Freshness::stale, &Row::freshness) > 0;
+  });
+  return std::ranges::any_of(analyses.unitsOf(view.file), [&](const auto& unit) {
+    // Only the end of a whole compile brings the launches.
+    return !unit->isIdle() &&
+           (has_stale || !unit->isCurrent() || unit->runs(WatchedUnit::Job::whole) || unit->awaitsPredictions());
+  });
 }
 
 /// One instantiation of each kernel: the file's own from the line outwards, then those that may use its functions.

@@ -38,6 +38,9 @@ public:
   [[nodiscard]] static std::vector<ShownUnit> shownOf(const Analyses::Units& units);
   [[nodiscard]] FileView viewOf(const Document& document) const;
 
+  /// Whether figures are on their way that the file lacks, or has only of an earlier text.
+  [[nodiscard]] bool expectsNews(const FileView& view) const;
+
   /// In a kernel, that one. Elsewhere, the first kernel that the line was inlined into, of those that are listed.
   [[nodiscard]] LocatedCode locateCode(const FileView& view, int line, const OptionalText& kernel,
                                        const OptionalText& arch);

@@ -78,6 +78,13 @@ def by_result(figures: Json) -> dict[tuple[str, str], Json]:
     return {(kernel["id"], kernel["arch"]): kernel for kernel in figures["kernels"]}
 
 
+def before_link(kernel: Json) -> Json:
+    """A preview is not linked, so it is held against what ptxas said of the whole unit."""
+    if kernel["unlinked_registers"] is None:
+        return kernel
+    return kernel | {name: kernel[f"unlinked_{name}"] for name in ("registers", "stack_bytes", "shared_bytes")}
+
+
 def come_to_rest(client: Client) -> None:
     for file in client.texts:
         client.save(file)
@@ -147,7 +154,7 @@ class Unit:
         if whole["failed"]:
             sys.exit(f"{self.file} does not compile with the edits")
         for key, preview in self.previews.items():
-            final = by_result(whole)[key]
+            final = before_link(by_result(whole)[key])
             assert final["freshness"] == "current", f"{final['name']} was not corrected"
             tally.compared += 1
             if differences := [

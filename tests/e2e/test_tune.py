@@ -1,7 +1,10 @@
 """`tune` and `analyze --kernel`. Their figures are held against whole compiles of the same code."""
 
+import csv
+import io
+
 import pytest
-from harness import Project, hungry, kernel
+from harness import FILL, Project, hungry, kernel
 
 FIGURES = ("registers", "spill_stores", "spill_loads", "stack_bytes", "shared_bytes", "code_bytes")
 
@@ -63,7 +66,7 @@ def whole_compile(analyzed, text, *flags):
 
 
 def test_the_bounds_that_tune_names_give_its_figures_when_written(analyzed):
-    (tuning,) = analyzed.json("tune", "hungry")["tunings"]
+    (tuning,) = analyzed.json("tune", "hungry", "--figures-only")["tunings"]
     as_it_is, *trials = tuning["trials"]
     assert figures(as_it_is) == figures(kernel(analyzed.report, "hungry")) and as_it_is["spill_stores"] > 0
     assert [trial["error"] for trial in trials] == [None] * len(trials)
@@ -100,8 +103,11 @@ def test_a_sweep_follows_the_macro_into_the_template_and_the_launch(analyzed):
 
 
 def test_a_sweep_that_cannot_have_an_effect_says_so(analyzed):
-    assert "tiles.cuh:5 defines FIXED whatever" in analyzed.refusal("tune", "turn<float*", "-D", "FIXED=1")
-    assert "the same PTX" in analyzed.culens("tune", "clear(float*)", "-DTIEL=1,2").stdout
+    refusal = analyzed.refusal("tune", "turn<float*", "-D", "FIXED=1")
+    assert "tiles.cuh:5 defines FIXED whatever" in refusal and "write --set in place of -D" in refusal
+    (tuning,) = analyzed.json("tune", "turn<float*", "--set", "FIXED=1", "--figures-only")["tunings"]
+    assert [trial["shared_bytes"] for trial in tuning["trials"]] == [8 * 12 * 4, 8 * 9 * 4]
+    assert "the same PTX" in analyzed.culens("tune", "clear(float*)", "-DTIEL=1,2", "--figures-only").stdout
 
 
 @pytest.mark.parametrize(
@@ -112,6 +118,11 @@ def test_a_sweep_that_cannot_have_an_effect_says_so(analyzed):
         (["-D", "A=1", "-D", "A=2"], "A is given twice"),
         (["-D", "A=1", "--registers", "32"], "cannot be combined"),
         ([f"-D{name}=1,2,3,4,5,6,7" for name in "ABC"], "more than 256 combinations"),
+        (["--set", "TIEL=1"], "TIEL is not a constant or a macro of main.cu"),
+        (["--set", "TILE=1", "--where", "TILE >"], "needs a name or a whole number at its end"),
+        (["--set", "TILE=1", "--grid", "n/TILE"], "uses n, which is neither swept"),
+        (["--where", "1"], "there are none"),
+        (["--arg", "n=1"], "there is no parameter 'n'"),
     ],
 )
 def test_a_wrong_sweep_is_refused(analyzed, words, message):
@@ -129,14 +140,14 @@ def test_tune_refuses_a_source_that_has_changed(analyzed):
 @pytest.mark.parametrize(
     ("pattern", "name", "sliced"),
     [
-        ("turn<double*", "turn<double", True),
+        ("turn<double*", "turn<double", False),
         ("clear(double*)", "clear(double", True),
         ("each", "each", False),
         ("padded", "padded", False),
     ],
 )
 def test_chosen_kernels_have_the_whole_units_figures_and_are_not_recorded(analyzed, pattern, name, sliced):
-    report = analyzed.json("analyze", "main.cu", "--kernel", pattern, *FLAGS)
+    report = analyzed.json("analyze", "main.cu", "--kernel", pattern, "-j1", *FLAGS)
     (result,) = report["kernels"]
     (whole,) = [other for other in analyzed.report["kernels"] if name in other["name"]]
     same = ("id", "file", "line", "occupancy", *FIGURES)
@@ -147,7 +158,20 @@ def test_chosen_kernels_have_the_whole_units_figures_and_are_not_recorded(analyz
     def ptx_bytes(of):
         return next(phase["output_bytes"] for phase in of["phases"] if phase["phase"] == "cicc")
 
-    assert (ptx_bytes(report) < ptx_bytes(analyzed.report) / 4) == sliced
+    assert (ptx_bytes(report) < ptx_bytes(analyzed.report)) == sliced
+    assert ("not checked against its unit" in (report["units"][0]["targets"][0]["note"] or "")) == sliced
+
+
+def test_the_whole_unit_beside_the_slice_gives_the_same_figures(analyzed):
+    (result,) = analyzed.json("analyze", "main.cu", "--kernel", "padded", "-j2", *FLAGS)["kernels"]
+    assert figures(result) == figures(kernel(analyzed.report, "padded"))
+
+
+def test_an_instantiation_that_the_unit_lacks_can_be_named(tiled):
+    words = ("analyze", "turn.cu", "--arch", "sm_90", "--kernel")
+    (result,) = tiled.json(*words, "turn<16>")["kernels"]
+    assert (result["name"].split("(")[0], result["shared_bytes"]) == ("turn<16, 0>", 1024)
+    assert "has no turn<12>, and cannot be given one: static assertion" in tiled.refusal(*words, "turn<12>")
 
 
 def test_a_pattern_without_a_kernel_and_a_kernel_with_an_error(analyzed):
@@ -165,3 +189,75 @@ def test_tuning_keeps_to_the_configured_timeout(analyzed):
     overridden = analyzed.culens("tune", "hungry", "--registers", "64", "--timeout", "600", code=None)
     settings.unlink()
     assert (stopped.returncode, overridden.returncode) == (2, 0)
+
+
+def test_a_slice_compiles_with_warnings_off(project):
+    project.write("a.cu", TILES + "void run(float* data) { turn<float, 8, Mode::plain><<<1, 8>>>(data); }\n" + hungry())
+    text = project.culens("analyze", "a.cu", "--kernel", "turn", "--arch", "80", "-j1", "--", "-w").stdout
+    assert "from a slice, and not checked against the whole unit" in " ".join(text.split())
+
+
+STAGES = """template <int WIDTH, int PAD = 0>
+__global__ void turn(const float* from, float* to, int n) {
+  static_assert(WIDTH % 8 == 0, "whole sectors");
+  __shared__ float tile[WIDTH][WIDTH + PAD];
+  const int x = blockIdx.x * WIDTH, y = blockIdx.y * WIDTH;
+  tile[threadIdx.y][threadIdx.x] = from[(y + threadIdx.y) * n + x + threadIdx.x];
+  __syncthreads();
+  to[(x + threadIdx.y) * n + y + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
+}
+void run(const float* from, float* to) {
+  constexpr int N = 1024, SIDE = 32;
+  turn<SIDE><<<dim3(N / SIDE, N / SIDE), dim3(SIDE, SIDE)>>>(from, to, N);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def tiled(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("tiled"))
+    project.write("turn.cu", STAGES)
+    project.culens("analyze", "turn.cu", "--arch", "sm_90", "--device-only")
+    return project
+
+
+def test_a_sweep_of_template_arguments_has_the_launch_of_each_variant(tiled):
+    words = ("--set", "WIDTH=8..32*2", "--set", "PAD=1", "--where", "WIDTH * WIDTH >= 256", "--figures-only")
+    rows = list(csv.DictReader(io.StringIO(tiled.culens("tune", "turn", *words, "--format", "csv").stdout)))
+    columns = ("WIDTH", "PAD", "instantiation", "shared_bytes", "block")
+    assert [[row[column] for column in columns] for row in rows] == [
+        ["32", "0", "", "4096", "32x32x1"],
+        ["16", "1", "turn<16, 1>", "1088", "16x16x1"],
+        ["32", "1", "turn<32, 1>", "4224", "32x32x1"],
+    ]
+    assert (tiled.root / "turn.cu").read_text() == STAGES
+
+
+def test_a_sweep_in_which_nothing_compiles_fails_and_says_where(tiled):
+    refusal = tiled.refusal("tune", "turn", "-D", "SIDE=12")
+    assert "SIDE is no macro: it is set at turn.cu:11; write --set in place of -D" in refusal
+    text = tiled.culens("tune", "turn", "--set", "SIDE=12", "--figures-only", code=1).stdout
+    assert 'turn.cu:3: static assertion failed with "whole sectors" (with SIDE=12)' in text
+    assert "nothing to compare" in text and "highest occupancy" not in text
+
+
+def test_ptx_is_tuned_by_ptxas_alone_and_the_advice_holds(project):
+    project.write("a.cu", hungry(bounds="__maxnreg__(32)", values=48))
+    project.run("nvcc", "-arch=sm_90", "-ptx", "a.cu")
+    (project.root / "a.cu").unlink()
+    assert kernel(project.json("analyze", "a.ptx"), "hungry")["spill_stores"] > 0
+    assert "leave out -D and --set" in project.refusal("tune", "hungry", "-D", "A=1")
+    (tuning,) = project.json("tune", "hungry", "--figures-only")["tunings"]
+    best = next(t for t in tuning["trials"] if t["on_frontier"] and t["spill_stores"] == 0)
+
+    project.write("a.ptx", (project.root / "a.ptx").read_text().replace(".maxnreg 32", best["attribute"]))
+    assert figures(kernel(project.json("analyze", "a.ptx"), "hungry")) == figures(best)
+
+
+def test_a_kernel_without_machine_code_is_tuned_after_the_remedy(project):
+    project.write("a.cu", FILL)
+    project.culens("analyze", "a.cu", "--device-only", "--", "-arch=compute_80")
+    assert "run `culens analyze` with `--arch sm_80` first" in project.refusal("tune", "fill")
+    project.culens("analyze", "a.cu", "--device-only", "--arch", "sm_80", "--", "-arch=compute_80")
+    text = project.culens("tune", "fill", "--registers", "32", "--figures-only", "--whole-unit").stdout
+    assert "Every row was compiled in its whole unit" in " ".join(text.split())

@@ -7,7 +7,8 @@ from harness import CULENS
 from lsp_client import Client
 
 # No pause ends by itself, so each test says when the whole unit is compiled.
-PATIENT = {"pauseMs": 3_600_000, "fallbackDelayMs": 0}
+# Predictions would start nvdisasm after every compile.
+PATIENT = {"pauseMs": 3_600_000, "fallbackDelayMs": 0, "predictions": False}
 
 
 def start(project, options=(), *, words=("--trust",), root=None, **more):

@@ -1,7 +1,7 @@
 """Previews come first, say what they are, and give way to the whole unit."""
 
-from editing import compiled, start
-from harness import FILL, hungry
+from editing import compiled, start, write_commands
+from harness import FILL, hungry, kernel
 
 
 def states(figures):
@@ -49,3 +49,54 @@ def test_an_edit_is_previewed_replaced_and_undone(project):
         client.replace(source, original)
         client.figures(source, lambda figures: figures["stage"] == "whole" and figures["done"])
         assert client.diagnostics(source, "register-spill") == []
+
+
+TEMPLATE = """template <int N>
+__global__ void stage(float* data) {
+  __shared__ float row[N];
+  row[threadIdx.x] = data[0];
+  __syncthreads();
+  data[threadIdx.x] = row[threadIdx.x ^ 1];
+}
+template <class T> __global__ void unused(T* data) { *data = 0; }
+template <int N> struct Stager { void operator()(float* data) { stage<2 * N><<<1, N>>>(data); } };
+using Chosen = Stager<32>;
+void run(float* data) { Chosen()(data); }
+"""
+
+
+def test_a_tile_size_changed_in_an_alias_is_previewed_beside_the_old_one(project):
+    source = project.write("a.cu", TEMPLATE)
+    with start(project, {"architectures": ["sm_86"], "lineHover": False}) as client:
+        client.open(source)
+        client.settle()
+        notes = [lens for lens in client.lenses(source) if "not instantiated" in lens["command"]["title"]]
+        assert [lens["range"]["start"]["line"] for lens in notes] == [7]
+
+        client.substitute(source, "Stager<32>", "Stager<64>")
+        preview = client.figures(source, lambda figures: figures["done"])
+        assert [(k["name"], k["shared_bytes"], k["freshness"]) for k in preview["kernels"]] == [
+            ("stage<128>(float*)", 512, "preview")
+        ]
+        hover = client.hover(source, "stage(")
+        assert "`<128>` takes the place of `<64>`" in hover and "256 B of shared memory" in hover
+        assert numbers(compiled(client, source)) == numbers(preview)
+        counts = client.settle()["previews"]
+        assert (counts["compared"], counts["disagreements"]) == (1, 0)
+
+        remedy = notes[0]["command"]["title"].partition("add ")[2].replace("…", "int")
+        client.replace(source, TEMPLATE + remedy)
+        assert "unused<int>(int*)" in [kernel["name"] for kernel in compiled(client, source)["kernels"]]
+
+
+def test_relocatable_code_is_linked_with_the_other_units_of_the_last_run(project):
+    project.write("heavy.cu", hungry(values=64).replace("__global__", "__device__"))
+    caller = "__device__ void hungry(float*, int);\n__global__ void outer(float* p, int n) { hungry(p, n); }\n"
+    source = project.write("outer.cu", caller)
+    write_commands(project, {file: ["-rdc=true", "-arch=sm_86"] for file in ("heavy.cu", "outer.cu")})
+    linked = kernel(project.json("analyze", "--device-only"), "outer")
+    assert linked["registers"] > linked["unlinked_registers"]
+    with start(project, {"lineHover": False}) as client:
+        client.open(source, caller.replace("(p, n)", "(p, n + 1)"))
+        (edited,) = compiled(client, source)["kernels"]
+        assert (edited["registers"], edited["provisional"]) == (linked["registers"], False)

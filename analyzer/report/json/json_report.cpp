@@ -2,6 +2,7 @@
 
 #include "analyzer/findings/rules.h"
 #include "analyzer/model/metrics.h"
+#include "analyzer/model/tuning_fields.h"
 #include "analyzer/report/json/json_values.h"
 #include "analyzer/report/json/stated_prediction.h"
 

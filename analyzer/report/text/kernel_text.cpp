@@ -107,60 +107,6 @@ void writeCallees(Page& page, const std::vector<KernelResult>& results) {
              rows);
 }
 
-std::string trialName(const Trial& trial) {
-  return trial.attribute.value_or(trial.definitions.value_or("as it is")) +
-         (trial.instantiation ? ": " + *trial.instantiation : "");
-}
-
-Row trialRow(const Trial& trial, bool of_macros) {
-  const Tone tone = trial.on_frontier ? Tone::strong : Tone::plain;
-  Row row{{trial.on_frontier ? "*" : "", Tone::good}, {trialName(trial), tone}};
-  std::vector figures{trial.registers, trial.spill_stores, trial.spill_loads, trial.stack_bytes, trial.code_bytes};
-  if (of_macros)
-    figures.insert(figures.end(),
-                   {trial.shared_bytes, trial.occupancy ? Figure(trial.occupancy->block) : Figure()});
-  figures.push_back(trial.occupancy ? Figure(trial.occupancy->blocks_per_sm) : Figure());
-  for (const Figure figure : figures)
-    row.emplace_back(figureText(figure), tone);
-  row.emplace_back(trial.occupancy ? percentText(trial.occupancy->fraction) : "-", tone);
-  return row;
-}
-
-void writeTuning(Page& page, const Tuning& tuning) {
-  page.heading(fmt::format("{} on {}", withoutParameters(tuning.name), tuning.arch));
-  const Trial& current = tuning.trials.front();
-  page.paragraph({fmt::format("{}, at {}", placeText(tuning.file, tuning.line),
-                              launchText(current.occupancy.value_or(Occupancy()))),
-                  Tone::faint});
-  const bool of_macros = tuning.trials.back().definitions.has_value();
-  std::vector<Row> rows;
-  rows.reserve(tuning.trials.size());
-  for (const Trial& trial : tuning.trials)
-    rows.push_back(trialRow(trial, of_macros));
-  std::vector<Column> columns{
-      {"", word},         of_macros ? Column{"Definitions", name} : Column{"Attribute", word},
-      {"Regs"},           {"Spill stores"},
-      {"Spill loads"},    {"Stack", number, 1},
-      {"Code", number, 2}};
-  if (of_macros)
-    columns.insert(columns.end(), {{"Shared"}, {"Block"}});
-  columns.insert(columns.end(), {{"Blocks/SM"}, {"Occupancy"}});
-  page.table(columns, rows);
-  for (const Trial& trial : tuning.trials)
-    if (trial.error)
-      page.paragraph({fmt::format("{}: {}", trialName(trial), *trial.error), Tone::warning});
-  if (tuning.note)
-    page.paragraph({*tuning.note, Tone::warning});
-  if (const Trial* best = tuning.withoutSpills(); best == &current)
-    page.paragraph("Nothing that was tried gives a higher occupancy without spills.");
-  else if (best != nullptr)
-    page.paragraph(fmt::format("For the highest occupancy without spills, {} {}.",
-                               of_macros ? "compile with" : "write",
-                               best->attribute.value_or(best->definitions.value_or(""))));
-  if (tuning.provisional)
-    page.paragraph({"Provisional: with -rdc, the device link may change these figures.", Tone::warning});
-}
-
 } // namespace
 
 std::string kernelText(const Assessment& assessment, const std::vector<Listing>& listings, bool with_code,
@@ -216,18 +162,6 @@ std::string occupancyText(const std::string& arch, const Occupancy& occupancy, T
   if (occupancy.needs_opt_in)
     page.paragraph(
         {"This assumes the opt-in to more than 48 KiB of shared memory, by cudaFuncSetAttribute.", Tone::warning});
-  return page.text();
-}
-
-std::string tuningsText(const std::vector<Tuning>& tunings, Terminal terminal) {
-  Page page(terminal);
-  for (const Tuning& tuning : tunings)
-    writeTuning(page, tuning);
-  page.gap();
-  page.paragraph(
-      {"* marks the frontier: no other row has as high an occupancy and as few spills, and is better in one. "
-       "Every row was really compiled. Which is fastest only a run on the GPU can tell.",
-       Tone::faint});
   return page.text();
 }
 

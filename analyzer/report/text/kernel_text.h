@@ -2,8 +2,8 @@
 
 // One kernel in depth.
 
+#include "analyzer/model/assessment.h"
 #include "analyzer/model/listing.h"
-#include "analyzer/model/tuning.h"
 #include "analyzer/report/text/page.h"
 
 namespace culens {
@@ -15,6 +15,5 @@ namespace culens {
 /// The assessment holds several instantiations of one template.
 [[nodiscard]] std::string instantiationsText(const Assessment& assessment, Terminal terminal);
 [[nodiscard]] std::string occupancyText(const std::string& arch, const Occupancy& occupancy, Terminal terminal);
-[[nodiscard]] std::string tuningsText(const std::vector<Tuning>& tunings, Terminal terminal);
 
 } // namespace culens

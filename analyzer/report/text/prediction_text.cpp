@@ -137,8 +137,8 @@ void writeAccessTable(Page& page, const KernelResult& result, const LineTextOf& 
          Tone::notice});
 }
 
-void explainAccess(Page& page, const KernelResult& result, const Access& access, const LineTextOf& line_text,
-                   bool name_kernel) {
+void explainAccess(Page& page, const KernelResult& result, const Access& access, const ConflictFixes& fixes,
+                   const LineTextOf& line_text, bool name_kernel) {
   const std::string place = access.file || access.instructions.empty()
                                 ? placeText(access.file, access.line)
                                 : fmt::format("At address {:04x}", access.instructions.front());
@@ -159,11 +159,13 @@ void explainAccess(Page& page, const KernelResult& result, const Access& access,
     for (const std::string& line : predict::lanePicture(access))
       plain.line({"  ", line});
   });
-  if (isWasteful(access) && !isFaulty(access))
+  if (const auto fix = fixes.find(&access); fix != fixes.end())
+    page.paragraph(fix->second.text, 2);
+  else if (isWasteful(access) && !isFaulty(access))
     page.paragraph({accessRemedy(access), Tone::faint}, 2);
 }
 
-void writeInFull(Page& page, const KernelResult& result, const KernelPrediction& made,
+void writeInFull(Page& page, const KernelResult& result, const KernelPrediction& made, const ConflictFixes& fixes,
                  const LineTextOf& line_text) {
   const Prediction& prediction = *result.prediction;
   const Site site = siteOf(result);
@@ -185,7 +187,7 @@ void writeInFull(Page& page, const KernelResult& result, const KernelPrediction&
   std::ranges::stable_sort(worst, std::greater(), [](const Access* access) { return urgencyOf(*access); });
   worst.resize(std::min(worst.size(), accesses_explained));
   for (const Access* access : worst)
-    explainAccess(page, result, *access, line_text, false);
+    explainAccess(page, result, *access, fixes, line_text, false);
 }
 
 Row overviewRow(const KernelResult& result) {
@@ -211,7 +213,8 @@ Row overviewRow(const KernelResult& result) {
   return row;
 }
 
-void writeOverview(Page& page, const std::vector<KernelResult>& kernels, const LineTextOf& line_text) {
+void writeOverview(Page& page, const std::vector<KernelResult>& kernels, const ConflictFixes& fixes,
+                   const LineTextOf& line_text) {
   std::vector<Row> rows;
   std::vector<std::pair<const KernelResult*, const Access*>> worst;
   for (const KernelResult& result : kernels) {
@@ -236,7 +239,7 @@ void writeOverview(Page& page, const std::vector<KernelResult>& kernels, const L
   for (const auto& [result, access] : worst)
     if (explained.size() < accesses_explained &&
         explained.emplace(access->file, access->line, access->space).second)
-      explainAccess(page, *result, *access, line_text, true);
+      explainAccess(page, *result, *access, fixes, line_text, true);
   page.gap();
   page.paragraph(
       {"`culens predict KERNEL` shows every access of one kernel, and --all those of all.", Tone::faint});
@@ -257,21 +260,22 @@ void writeLeftOut(Page& page, const std::vector<KernelResult>& kernels, const Ke
 } // namespace
 
 std::string predictionsText(const Assessment& assessment, const KernelPredictions& made,
-                            const LineTextOf& line_text, bool in_full, Terminal terminal) {
+                            const ConflictFixes& fixes, const LineTextOf& line_text, bool in_full,
+                            Terminal terminal) {
   Page page(terminal);
   const std::vector<KernelResult>& kernels = assessment.kernels;
   const auto is_the_first = [&](const KernelResult& result) { return result.kernel->id == kernels[0].kernel->id; };
   if (in_full || std::ranges::all_of(kernels, is_the_first)) {
     for (std::size_t index = 0; index < made.size(); ++index)
       if (made[index]->prediction)
-        writeInFull(page, kernels[index], *made[index], line_text);
+        writeInFull(page, kernels[index], *made[index], fixes, line_text);
     page.gap();
     page.paragraph(
         {"Cost is wavefronts for shared memory and 32-byte sectors for global memory. Excess is the cost "
          "above the ideal, as a share of the work of the busiest unit.",
          Tone::faint});
   } else {
-    writeOverview(page, kernels, line_text);
+    writeOverview(page, kernels, fixes, line_text);
   }
   writeLeftOut(page, kernels, made);
   return page.text();

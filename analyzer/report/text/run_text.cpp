@@ -1,5 +1,6 @@
 #include "analyzer/report/text/run_text.h"
 
+#include "analyzer/model/slice_note.h"
 #include "analyzer/query/run_choice.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/report/text/prediction_text.h"
@@ -82,6 +83,8 @@ void writeGaps(Page& page, const Run& run) {
     if (outcome.status != Status::ok)
       add(Tone::error, (outcome.status == Status::timeout ? "Timed out" : "Failed") +
                            (failed.empty() ? "" : " on " + archsText(failed)));
+    if (std::ranges::count(unit.facts->targets, slice_not_checked, &Target::note) > 0)
+      add(Tone::notice, "Compiled from a slice, and not checked against the whole unit");
     std::set<std::string> unlinked;
     for (const Target& target : unit.facts->targets)
       if (target.note.value_or("").starts_with("not linked") && unlinked.insert(target.note.value_or("")).second)
@@ -138,7 +141,7 @@ std::string summaryOf(const Assessment& assessment) {
     text += fmt::format(". The driver's JIT would take about as long as ptxas: up to {} for a PTX file",
                         formatDuration(assembling_ms));
   return text + fmt::format(". Findings: {}. This is {}{}.", counts.empty() ? "none" : join(counts, ", "),
-                            assessment.preview ? "a preview from slices, and is not recorded" : runText(run.info),
+                            assessment.preview ? "a preview, and is not recorded" : runText(run.info),
                             run.info.wall_ms ? "; it took " + durationText(run.info.wall_ms) : "");
 }
 

@@ -103,10 +103,9 @@ protected:
 
   void SetUp() override { ASSERT_EQ(compiled().facts.outcome.status, Status::ok); }
 
-  void settle() {
-    const auto load = [](const Digest& digest) { return compiled().engine.store().loadBlob(digest); };
-    ASSERT_TRUE(session.settle(compiled().facts, buffers(), compiled().never, load).empty());
-  }
+  static std::string load(const Digest& digest) { return compiled().engine.store().loadBlob(digest); }
+
+  void settle() { ASSERT_TRUE(session.settle(compiled().facts, buffers(), compiled().never, load).empty()); }
 
   PreviewSession session{compiled().engine, compiled().root, compiled().unit, compiled().archs};
   PreviewOutcome outcome;
@@ -141,8 +140,8 @@ TEST_F(Previews, WhatOtherKernelsDoToTheFiguresIsNotLost) {
   settle();
   const std::string same_code = replaceAll(replaceAll(source, "] = 1;", "] = (1);"), "data, 1)", "data, (1))");
   EXPECT_EQ(preview(buffers({{"main.cu", same_code}})),
-            (Results{"dense(float*) sm_80 0", "padded(char*) sm_80 32", "dense(float*) sm_90 0",
-                     "padded(char*) sm_90 32"}));
+            (Results{"dense(float*) sm_80 0", "padded(char*) sm_80 32", "strided(float*, int) sm_80 0",
+                     "dense(float*) sm_90 0", "padded(char*) sm_90 32", "strided(float*, int) sm_90 0"}));
   for (std::size_t index = 0; const Kernel& whole : compiled().facts.kernels) {
     const Kernel& previewed = shown.kernels.at(index++);
     EXPECT_EQ(std::tie(previewed.registers, previewed.shared_bytes, previewed.code_bytes),
@@ -156,6 +155,31 @@ TEST_F(Previews, WhatOtherKernelsDoToTheFiguresIsNotLost) {
   EXPECT_TRUE(contains(outcome.fallback.value_or(""), "twice is not inlined"));
 }
 
+TEST_F(Previews, ANewInstantiationTakesThePlaceOfTheOneThatIsGone) {
+  settle();
+  const auto has = [&](const char* name) { return std::ranges::count(shown.kernels, name, &Kernel::name); };
+  EXPECT_EQ(preview(buffers({{"main.cu", replaceAll(source, "stage<64>", "stage<32>")}})),
+            (Results{"stage<32>(float*) sm_80 128", "stage<32>(float*) sm_90 128"}));
+  EXPECT_EQ(std::tuple(has("stage<32>(float*)"), has("stage<64>(float*)"), has("stage<128>(float*)")),
+            std::tuple(2, 0, 2));
+
+  EXPECT_EQ(preview(buffers({{"main.cu", source + "void* use = (void*)&stage<8>;"}})).size(), 2);
+  EXPECT_EQ(std::tuple(has("stage<8>(float*)"), has("stage<32>(float*)"), has("stage<64>(float*)")),
+            std::tuple(2, 0, 2));
+  EXPECT_EQ(preview(buffers()), Results());
+}
+
+TEST_F(Previews, ANeighbourThatTheEditChangesIsPreviewedToo) {
+  settle();
+  const Results results = preview(buffers({{"main.cu", replaceAll(source, "__align__(32)", "__align__(64)")}}));
+  EXPECT_EQ(results.front(), "dynamic(float*) sm_80 0");
+  EXPECT_EQ(std::ranges::count(results, "padded(char*) sm_80 64"), 1);
+  EXPECT_FALSE(outcome.others_may_differ);
+
+  EXPECT_EQ(preview(buffers({{"main.cu", source + "__global__ void added() {}"}})), Results());
+  EXPECT_TRUE(outcome.others_may_differ);
+}
+
 TEST_F(Previews, AKernelWhosePreviewWasWrongGetsNoOther) {
   settle();
   const auto edited = buffers({{"kérnels b.cuh", replaceAll(header, "tile[N];", "tile[2 * N];")}});
@@ -165,7 +189,7 @@ TEST_F(Previews, AKernelWhosePreviewWasWrongGetsNoOther) {
   Kernel& odd = *std::ranges::find(whole.kernels, "stage<64>(float*)", &Kernel::name);
   odd.shared_bytes = 516;
 
-  EXPECT_EQ(session.settle(whole, edited, compiled().never),
+  EXPECT_EQ(session.settle(whole, edited, compiled().never, load),
             Results{"stage<64> has 516 bytes of shared memory on sm_80, where its preview had 512; it is not "
                     "previewed again"});
   EXPECT_EQ(session.counts().compared, 4);
@@ -177,7 +201,7 @@ TEST_F(Previews, AKernelWhosePreviewWasWrongGetsNoOther) {
 TEST_F(Previews, WhatWasStoppedIsCaughtUpWith) {
   Cancellation stop;
   stop.request();
-  session.settle(compiled().facts, buffers(), stop);
+  session.settle(compiled().facts, buffers(), stop, load);
   const auto edited = buffers({{"kérnels b.cuh", replaceAll(header, "2 * x", "3 * x")}});
   EXPECT_EQ(session.preview(edited, {}, stop, [](const Preview&) { ADD_FAILURE(); }).previewed, 0);
   EXPECT_EQ(preview(edited).size(), 4);

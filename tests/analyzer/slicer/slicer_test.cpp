@@ -21,7 +21,7 @@ std::string unit(const std::string& library, const std::string& users) {
 std::string sliceOf(const std::string& text) {
   Slicer slicer(no_toolkit);
   slicer.update(text);
-  return slicer.slice({"&k"});
+  return slicer.slice({{"&k"}});
 }
 
 /// In each case the slice has every word that starts with YES, and none that starts with NO.
@@ -121,6 +121,35 @@ TEST(Slicer, FingerprintsChangeOnlyWithWhatAKernelReaches) {
 }
 
 // Most of these texts are no C++, like most of what is there between two keystrokes.
+TEST(Slicer, TheLaunchersKeepAllThatInstantiatesAKernelTemplate) {
+  const std::string users = R"(
+    DEVICE int NO1() {}
+    template <int N> GLOBAL void k(int YES1) { NO1(); }
+    GLOBAL void plain() {} void unrelated() { plain<<<1, 1>>>(); NO2; }
+    int helper(int YES2) { NO3; }
+    template <int N> struct Runner { void operator()() { k<N><<<helper(YES3), 1>>>(0); } void idle() { NO4; } };
+    constexpr int TILE = YES4, other = 1; constexpr int unused = NO5;
+    using Chosen = Runner<TILE>;
+    template <class T> void never() { k<NO6>; }
+    template <int N> void each() { k<N + YES5>; }
+    template void each<YES6>(); extern template void each<YES7>();
+    struct Outside { void run(); }; void Outside::run() { k<YES8>; }
+    void* address = (void*)&k<YES9>;
+    int main() { Chosen()(); })";
+  Slicer slicer(no_toolkit);
+  slicer.update(unit("", users));
+  const std::string slice = slicer.sliceOfLaunchers();
+  for (int number = 1; number <= 9; ++number)
+    EXPECT_TRUE(contains(slice, "YES" + std::to_string(number))) << number << slice;
+  EXPECT_FALSE(contains(slice, "NO")) << slice;
+
+  const std::uint64_t before = slicer.fingerprintOfLaunchers();
+  slicer.update(unit("", replaceAll(users, "NO", "OTHER")));
+  EXPECT_EQ(slicer.fingerprintOfLaunchers(), before);
+  slicer.update(unit("", replaceAll(users, "YES4", "64")));
+  EXPECT_NE(slicer.fingerprintOfLaunchers(), before);
+}
+
 TEST(Slicer, AnUpdateGivesWhatAFreshReadingGives) {
   std::mt19937 random(8); // NOLINT(bugprone-random-generator-seed)
   const auto below = [&](std::size_t limit) { return random() % limit; };
@@ -134,7 +163,7 @@ TEST(Slicer, AnUpdateGivesWhatAFreshReadingGives) {
         text.replace(start + below(text.size() - start), below(6),
                      original.substr(start + below(original.size() - start), below(12)));
       slicer.update(text);
-      ASSERT_EQ(slicer.slice({"&k"}), sliceOf(text)) << text;
+      ASSERT_EQ(slicer.slice({{"&k"}}), sliceOf(text)) << text;
     }
   }
 }
