@@ -1,7 +1,10 @@
 #include "analyzer/extract/source_facts.h"
 
 #include "analyzer/formats/names.h"
+#include "analyzer/support/text.h"
 #include "analyzer/toolchain/preprocessor_flags.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -35,8 +38,23 @@ std::vector<std::string> compiledNames(const SourceIndex& index, const std::vect
   return names;
 }
 
-void locateKernels(const SourceIndex& index, const std::vector<std::string>& names, UnitFiles& files,
-                   std::vector<Kernel>& compiled) {
+/// Adds the parameters to the unit's, unless another kernel has the same.
+OptionalText signatureOf(const std::vector<KernelParameter>& parameters, std::set<std::string>& known,
+                         UnitFacts& facts) {
+  std::string text;
+  for (const KernelParameter& parameter : parameters)
+    text += fmt::format("{} {} {} {};", parameter.name, parameter.offset, parameter.bytes, nameOf(parameter.kind));
+  const std::string signature = digestOf(text).substr(0, 12);
+  if (known.insert(signature).second)
+    for (const KernelParameter& parameter : parameters)
+      facts.parameters.emplace_back(parameter).signature = signature;
+  return signature;
+}
+
+void describeKernels(const SourceIndex& index, const std::vector<std::string>& names, UnitFiles& files,
+                     UnitFacts& facts) {
+  std::set<std::string> signatures;
+  facts.parameters.clear();
   std::map<std::string_view, const SourceKernel*> by_name;
   std::map<std::pair<OptionalText, Figure>, const SourceKernel*> by_line;
   for (std::size_t position = 0; const SourceKernel& kernel : index.kernels) {
@@ -46,9 +64,14 @@ void locateKernels(const SourceIndex& index, const std::vector<std::string>& nam
     }
     ++position;
   }
-  for (Kernel& kernel : compiled) {
-    // Line information comes from the device pass, which may see another definition than Clang's host pass.
+  for (Kernel& kernel : facts.kernels) {
     const SourceKernel* source = by_name[kernel.name];
+    if (source != nullptr) {
+      kernel.signature = signatureOf(source->parameters, signatures, facts);
+      kernel.alias = source->alias;
+      kernel.template_arguments = source->template_parameters;
+    }
+    // Line information comes from the device pass, which may see another definition than Clang's host pass.
     if (source == nullptr || (kernel.line && (kernel.line < source->line - 1 || kernel.line > source->end_line)))
       source = by_line[{kernel.file, kernel.line}];
     if (source == nullptr)
@@ -58,11 +81,29 @@ void locateKernels(const SourceIndex& index, const std::vector<std::string>& nam
     kernel.end_line = source->end_line;
     kernel.located_by = "ast";
     kernel.library = !files.users.contains(*kernel.file);
-    if (kernel.library && source->use_file) {
+    if (source->use_file) {
       kernel.use_file = files.name(*source->use_file);
       kernel.use_line = source->use_line;
     }
   }
+}
+
+/// Empty if the host compiler is another.
+std::vector<std::int64_t> gccVersionOf(const Compilation& compilation) {
+  const auto host = compilation.hostCompiler();
+  const std::string version = host ? compilation.context.hostCompilerAt(*host).version.value_or("") : "";
+  std::vector<std::int64_t> numbers;
+  // As in "g++ (Debian 12.2.0-14) 12.2.0".
+  const std::size_t vendor_end = version.find(") ");
+  if (vendor_end == std::string::npos || contains(lowercase(version), "clang"))
+    return numbers;
+  for (std::string_view rest = std::string_view(version).substr(vendor_end + 2);
+       const Figure number = consumeInteger(rest);) {
+    numbers.push_back(*number);
+    if (!consumePrefix(rest, "."))
+      break;
+  }
+  return numbers;
 }
 
 template <class T>
@@ -84,6 +125,11 @@ SourceIndex indexUnit(const Compilation& compilation) {
        .relocatable = compilation.plan.targets.front().relocatable,
        .is_toolkit_file =
            [&](const std::string& file) { return toolkit.hold(resolvePath(file, invocation.directory)); },
+       .is_project_file =
+           [&](const std::string& file) {
+             return isWithin(resolvePath(file, invocation.directory), compilation.context.root);
+           },
+       .gcc_version = gccVersionOf(compilation),
        .cancellation = &compilation.context.cancellation,
        .overlay = compilation.context.overlay});
 }
@@ -91,14 +137,14 @@ SourceIndex indexUnit(const Compilation& compilation) {
 void addSourceFacts(const SourceIndex& index, UnitFiles& files, UnitFacts& facts) {
   facts.outcome.source_note = index.problem;
   const std::vector<std::string> names = compiledNames(index, facts.kernels);
-  locateKernels(index, names, files, facts.kernels);
+  describeKernels(index, names, files, facts);
   for (const auto& [kernel, found] : index.launches) {
     Launch& launch = facts.launches.emplace_back(found);
     launch.kernel_name = kernel ? names[*kernel] : "";
     launch.file = files.name(found.file);
   }
-  for (const auto& [kernel, bytes] : index.opt_ins)
-    facts.opt_ins.push_back({kernel ? OptionalText(names[*kernel]) : std::nullopt, bytes});
+  for (const auto& [kernel, bytes, kind] : index.opt_ins)
+    facts.opt_ins.push_back({kernel ? OptionalText(names[*kernel]) : std::nullopt, bytes, kind});
   sortUnique(facts.launches);
   sortUnique(facts.opt_ins);
 }

@@ -5,6 +5,25 @@
 namespace culens {
 namespace {
 
+/// What nvcc gives host code and Clang does not.
+constexpr const char* as_in_nvcc = R"(
+#include <math.h>
+// As templates, these yield to any that the user has.
+template <class A, class B, class... None> constexpr auto min(A a, B b, None...) -> decltype(+a + +b) {
+  return b < a ? b : a; }
+template <class A, class B, class... None> constexpr auto max(A a, B b, None...) -> decltype(+a + +b) {
+  return a < b ? b : a; }
+// A kernel with __block_size__ is launched without a block.
+extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3 = dim3(), size_t, void*);
+#undef __block_size__
+#define __culens_list(...) __VA_ARGS__
+#define __block_size__(block, ...) \
+  __attribute__((annotate("block_size", __culens_list block __VA_OPT__(, __culens_list __VA_ARGS__))))
+// Clang refuses clusters that nvcc takes. They are read from the compiled code.
+#undef __cluster_dims__
+#define __cluster_dims__(...)
+)";
+
 /// LLVM's own overlays match a path by its spelling, and so miss a file that is reached through a link.
 class OverlaidFiles : public llvm::vfs::ProxyFileSystem {
 public:
@@ -45,12 +64,8 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystemAt(const fs::path& dir
   auto placeholders = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   placeholders->addFile(std::string(placeholder_folder) + "/curand_mtgp32_kernel.h", 0,
                         llvm::MemoryBuffer::getMemBuffer(""));
-  // nvcc has these for the host too. As templates they yield to any that the user has.
-  placeholders->addFile(std::string(placeholder_folder) + "/host_math.h", 0, llvm::MemoryBuffer::getMemBuffer(R"(
-    template <class A, class B, class... None> constexpr auto min(A a, B b, None...) -> decltype(+a + +b) {
-      return b < a ? b : a; }
-    template <class A, class B, class... None> constexpr auto max(A a, B b, None...) -> decltype(+a + +b) {
-      return a < b ? b : a; })"));
+  placeholders->addFile(std::string(placeholder_folder) + "/as_in_nvcc.h", 0,
+                        llvm::MemoryBuffer::getMemBuffer(as_in_nvcc));
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
   files->pushOverlay(placeholders);
   std::ignore = files->setCurrentWorkingDirectory(directory.string()); // If it is gone, the parse says so.

@@ -4,9 +4,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/ExprCXX.h>
-#include <clang/AST/Mangle.h>
-#include <clang/Basic/SourceManager.h>
-#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringSwitch.h>
 
 namespace culens {
 namespace {
@@ -14,14 +12,22 @@ namespace {
 using clang::FunctionDecl;
 using llvm::dyn_cast;
 
-bool isKernel(const FunctionDecl& function) {
-  return function.getMostRecentDecl()->hasAttr<clang::CUDAGlobalAttr>();
+/// A global number cannot hold a kernel, and a constant one runs no code.
+bool isGlobalWithCode(const clang::VarDecl& variable) {
+  return variable.hasGlobalStorage() && !variable.isStaticLocal() && !variable.isTemplated() &&
+         variable.getAnyInitializer() != nullptr &&
+         (!variable.getType()->isArithmeticType() || !variable.hasConstantInitialization());
 }
 
-/// Collects the user's functions, with the instantiations of templates and the bodies of lambdas.
-class UserFunctions : public clang::DynamicRecursiveASTVisitor {
+/// Collects the user's functions and global variables, with the instantiations of templates and the bodies of
+/// lambdas.
+class UsersDeclarations : public clang::DynamicRecursiveASTVisitor {
 public:
-  explicit UserFunctions(Places& places) : places_(places) { ShouldVisitTemplateInstantiations = true; }
+  UsersDeclarations(Places& places, llvm::SetVector<const clang::Decl*>& code,
+                    std::vector<const clang::TypedefNameDecl*>& aliases)
+      : places_(places), code_(code), aliases_(aliases) {
+    ShouldVisitTemplateInstantiations = true;
+  }
 
   bool TraverseDecl(clang::Decl* declaration) override {
     const bool wanted =
@@ -30,9 +36,25 @@ public:
     return !wanted || clang::DynamicRecursiveASTVisitor::TraverseDecl(declaration);
   }
 
+  // Types hold no code that runs, and those of template libraries are vast.
+  bool TraverseTypeLoc(clang::TypeLoc /*type*/, bool /*qualifier*/) override { return true; }
+  bool TraverseType(clang::QualType /*type*/, bool /*qualifier*/) override { return true; }
+
   bool VisitFunctionDecl(FunctionDecl* function) override {
     if (!function->isDependentContext() && !function->isInvalidDecl())
-      found_.insert(function->getCanonicalDecl());
+      code_.insert(function->getCanonicalDecl());
+    return true;
+  }
+
+  bool VisitVarDecl(clang::VarDecl* variable) override {
+    if (isGlobalWithCode(*variable))
+      code_.insert(variable->getCanonicalDecl());
+    return true;
+  }
+
+  bool VisitTypedefNameDecl(clang::TypedefNameDecl* alias) override {
+    if (!alias->isTemplated() && !alias->isInvalidDecl() && places_.isOwn(alias->getLocation()))
+      aliases_.push_back(alias);
     return true;
   }
 
@@ -43,14 +65,13 @@ public:
     return VisitFunctionDecl(lambda->getCallOperator());
   }
 
-  [[nodiscard]] const llvm::SetVector<const FunctionDecl*>& found() const { return found_; }
-
 private:
   Places& places_;
-  llvm::SetVector<const FunctionDecl*> found_;
+  llvm::SetVector<const clang::Decl*>& code_;
+  std::vector<const clang::TypedefNameDecl*>& aliases_;
 };
 
-const FunctionDecl* functionNamedBy(const clang::Stmt& statement) {
+const clang::Decl* codeNamedBy(const clang::Stmt& statement) {
   const clang::ValueDecl* named = nullptr;
   if (const auto* reference = dyn_cast<clang::DeclRefExpr>(&statement))
     named = reference->getDecl();
@@ -58,173 +79,197 @@ const FunctionDecl* functionNamedBy(const clang::Stmt& statement) {
     named = member->getMemberDecl();
   else if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(&statement))
     named = construction->getConstructor();
-  const auto* function = llvm::dyn_cast_or_null<FunctionDecl>(named);
-  return function != nullptr ? function->getCanonicalDecl() : nullptr;
+  const auto* variable = llvm::dyn_cast_or_null<clang::VarDecl>(named);
+  const bool has_code = variable != nullptr ? isGlobalWithCode(*variable)
+                                            : llvm::isa_and_nonnull<FunctionDecl>(named) && !named->isTemplated();
+  return has_code ? named->getCanonicalDecl() : nullptr;
 }
 
-std::vector<const clang::Stmt*> codeOf(const FunctionDecl& function) {
+/// Whether a kernel can run it: it has a call operator for the device, or a static function only for the device.
+bool isFunctor(const clang::CXXRecordDecl& record) {
+  return record.isLambda() || llvm::any_of(record.decls(), [](const clang::Decl* member) {
+           const auto* method = llvm::dyn_cast_or_null<clang::CXXMethodDecl>(member->getAsFunction());
+           return method != nullptr && method->hasAttr<clang::CUDADeviceAttr>() &&
+                  (method->getOverloadedOperator() == clang::OO_Call ||
+                   (method->isStatic() && method->getReturnType()->isVoidType() &&
+                    !method->hasAttr<clang::CUDAHostAttr>()));
+         });
+}
+
+} // namespace
+
+bool isKernel(const clang::Decl& declaration) {
+  return declaration.getMostRecentDecl()->hasAttr<clang::CUDAGlobalAttr>();
+}
+
+llvm::StringRef identifierOf(const FunctionDecl& function) {
+  return function.getIdentifier() != nullptr ? function.getName() : "";
+}
+
+RuntimeCall runtimeCallOf(const FunctionDecl& function) {
+  llvm::StringRef name = identifierOf(function);
+  name.consume_back("_ptsz");
+  return llvm::StringSwitch<RuntimeCall>(name)
+      .Case("cudaLaunchKernel", RuntimeCall::launch)
+      .Case("cudaLaunchCooperativeKernel", RuntimeCall::cooperative_launch)
+      .Case("cudaLaunchKernelEx", RuntimeCall::launch_with_config)
+      .Case("cudaLaunchKernelExC", RuntimeCall::launch_with_config_and_array)
+      .Case("cudaGraphAddKernelNode", RuntimeCall::add_graph_node)
+      .Cases({"cudaFuncSetAttribute", "cuFuncSetAttribute", "cudaKernelSetAttributeForDevice"},
+             RuntimeCall::set_attribute)
+      .Default(RuntimeCall::none);
+}
+
+std::vector<const clang::Stmt*> codeOf(const clang::Decl& declaration) {
+  if (const auto* variable = dyn_cast<clang::VarDecl>(&declaration))
+    return {variable->getAnyInitializer()};
   const FunctionDecl* definition = nullptr;
-  std::vector<const clang::Stmt*> code{function.getBody(definition)};
+  std::vector<const clang::Stmt*> code{declaration.getAsFunction()->getBody(definition)};
   if (const auto* constructor = llvm::dyn_cast_or_null<clang::CXXConstructorDecl>(definition))
     for (const clang::CXXCtorInitializer* initializer : constructor->inits())
       code.push_back(initializer->getInit());
   return code;
 }
 
-/// The closing brace, found by lexing, since the parser skips kernels' bodies.
-clang::SourceLocation endOfBody(const clang::ASTContext& context, clang::SourceLocation name) {
-  const clang::SourceManager& sources = context.getSourceManager();
-  if (name.isMacroID())
-    return sources.getExpansionRange(name).getEnd();
-  const auto [file, offset] = sources.getDecomposedLoc(name);
-  const llvm::StringRef text = sources.getBufferData(file);
-  clang::Lexer lexer(sources.getLocForStartOfFile(file), context.getLangOpts(), text.begin(),
-                     text.begin() + offset, text.end());
-  int parentheses = 0;
-  int braces = 0;
-  for (clang::Token token{}; !lexer.LexFromRawLexer(token) || token.isNot(clang::tok::eof);) {
-    if (braces == 0)
-      parentheses +=
-          static_cast<int>(token.is(clang::tok::l_paren)) - static_cast<int>(token.is(clang::tok::r_paren));
-    if (parentheses == 0 && token.is(clang::tok::l_brace))
-      ++braces;
-    if (parentheses == 0 && token.is(clang::tok::r_brace) && --braces == 0)
-      return token.getLocation();
+const clang::CXXRecordDecl* functorOf(const FunctionDecl& kernel) {
+  const clang::TemplateArgumentList* arguments = kernel.getTemplateSpecializationArgs();
+  for (const clang::TemplateArgument& argument :
+       arguments != nullptr ? arguments->asArray() : llvm::ArrayRef<clang::TemplateArgument>()) {
+    const clang::CXXRecordDecl* record =
+        argument.getKind() == clang::TemplateArgument::Type ? argument.getAsType()->getAsCXXRecordDecl() : nullptr;
+    if (record != nullptr && record->hasDefinition() &&
+        (isFunctor(*record->getDefinition()) ||
+         !record->forallBases([](const clang::CXXRecordDecl* base) { return !isFunctor(*base); })))
+      return record->getDefinition();
   }
-  return name;
+  return nullptr;
 }
 
-} // namespace
-
-RuntimeCall runtimeCallOf(const FunctionDecl& function) {
-  llvm::StringRef name = function.getIdentifier() != nullptr ? function.getName() : "";
-  name.consume_back("_ptsz");
-  if (name == "cudaLaunchKernel" || name == "cudaLaunchCooperativeKernel")
-    return RuntimeCall::launch;
-  if (name == "cudaLaunchKernelEx" || name == "cudaLaunchKernelExC")
-    return RuntimeCall::launch_with_config;
-  if (name == "cudaFuncSetAttribute" || name == "cuFuncSetAttribute" || name == "cudaKernelSetAttributeForDevice")
-    return RuntimeCall::set_attribute;
-  return RuntimeCall::none;
+const FunctionDecl* writtenDefinitionOf(const FunctionDecl& kernel) {
+  const FunctionDecl* pattern = kernel.getTemplateInstantiationPattern();
+  return (pattern != nullptr ? pattern : &kernel)->getDefinition();
 }
 
-FunctionGraph::FunctionGraph(clang::ASTContext& context, Places& places) : context_(context), places_(places) {
-  UserFunctions functions(places);
-  functions.TraverseAST(context);
-  for (const FunctionDecl* function : functions.found()) {
-    if (isKernel(*function))
-      indexOf(*function);
-    for (const clang::Stmt* code : codeOf(*function))
-      scanUserCode(code, *function);
-  }
+clang::SourceLocation definitionPlaceOf(const FunctionDecl& kernel) {
+  const FunctionDecl* definition = writtenDefinitionOf(kernel);
+  return (definition != nullptr ? definition : &kernel)->getLocation();
+}
+
+FunctionGraph::FunctionGraph(clang::ASTContext& context, Places& places) : places_(places) {
+  UsersDeclarations(places, users_code_, own_aliases_).TraverseAST(context);
+  reached_ = users_code_;
+  for (std::size_t next = 0; next < reached_.size(); ++next)
+    scan(*reached_[next]);
   for (std::size_t next = 0; next < launching_.size(); ++next)
-    for (const FunctionDecl* caller : nodes_[launching_[next]].callers)
-      launching_.insert(caller);
+    for (const Reference& reference : referencesTo(*launching_[next]))
+      launching_.insert(reference.from);
 }
 
-void FunctionGraph::scanUserCode(const clang::Stmt* statement, const FunctionDecl& owner) {
-  // A lambda's body is a function of its own.
-  if (statement == nullptr || llvm::isa<clang::LambdaExpr, clang::UnaryExprOrTypeTraitExpr>(statement))
-    return;
-  if (llvm::isa<clang::CUDAKernelCallExpr>(statement))
+void FunctionGraph::scan(const clang::Decl& owner) {
+  const FunctionDecl* function = owner.getAsFunction();
+  if (isKernel(owner))
+    indexOf(*function);
+  if (isKernel(owner) || (function != nullptr && runtimeCallOf(*function) != RuntimeCall::none))
     launching_.insert(&owner);
-  const FunctionDecl* named = functionNamedBy(*statement);
-  const clang::Expr* callee = nullptr;
-  if (const auto* call = dyn_cast<clang::CallExpr>(statement);
-      call != nullptr && call->getDirectCallee() != nullptr) {
-    named = call->getDirectCallee()->getCanonicalDecl();
-    // A member's callee holds the object, which still has to be scanned; that member is not "address taken".
-    callee = llvm::isa<clang::CXXMemberCallExpr>(call) ? nullptr : call->getCallee();
-  }
-
-  if (named != nullptr && isKernel(*named)) {
-    noteUse(*named, statement->getBeginLoc());
-    launching_.insert(&owner);
-  } else if (named != nullptr && runtimeCallOf(*named) != RuntimeCall::none) {
-    launching_.insert(&owner);
-  } else if (named != nullptr && !places_.isUsers(named->getLocation())) {
-    scanLibrary(*named, statement->getBeginLoc());
-  } else if (named != nullptr && llvm::isa<clang::DeclRefExpr>(statement)) {
-    nodes_[named].address_taken = true;
-  } else if (named != nullptr && named != &owner) {
-    nodes_[named].callers.insert(&owner);
-  }
-  for (const clang::Stmt* child : statement->children())
-    if (child != callee)
-      scanUserCode(child, owner);
-}
-
-void FunctionGraph::scanLibrary(const FunctionDecl& start, clang::SourceLocation use) {
-  std::vector<const clang::Stmt*> pending;
-  const auto enter = [&](const FunctionDecl& function) {
-    if (isKernel(function))
-      noteUse(function, use);
-    else if (!places_.isUsers(function.getLocation()) && scanned_library_.insert(&function).second)
-      llvm::append_range(pending, codeOf(function));
-  };
-  for (enter(start); !pending.empty();) {
+  for (std::vector<const clang::Stmt*> pending = codeOf(owner); !pending.empty();) {
     const clang::Stmt* statement = pending.back();
     pending.pop_back();
-    if (statement == nullptr)
+    if (statement == nullptr || llvm::isa<clang::UnaryExprOrTypeTraitExpr>(statement))
       continue;
-    if (const FunctionDecl* named = functionNamedBy(*statement))
-      enter(*named);
-    llvm::append_range(pending, statement->children());
+    if (llvm::isa<clang::CUDAKernelCallExpr>(statement)) {
+      launching_.insert(&owner);
+      with_launch_syntax_.insert(&owner);
+    }
+    if (const clang::Decl* named = codeNamedBy(*statement); named != nullptr && named != &owner) {
+      references_[named].push_back({&owner, named, statement->getBeginLoc()});
+      reached_.insert(named);
+    }
+    // A lambda's body is a function of its own.
+    if (const auto* lambda = dyn_cast<clang::LambdaExpr>(statement))
+      llvm::append_range(pending, lambda->capture_inits());
+    else if (const auto* argument = dyn_cast<clang::CXXDefaultArgExpr>(statement))
+      pending.push_back(argument->getExpr());
+    else if (const auto* member = dyn_cast<clang::CXXDefaultInitExpr>(statement))
+      pending.push_back(member->getExpr());
+    else
+      llvm::append_range(pending, statement->children());
   }
 }
 
-void FunctionGraph::noteUse(const FunctionDecl& kernel, clang::SourceLocation use) {
-  if (kernel.isDependentContext())
-    return;
-  if (clang::SourceLocation& first = kernels_[kernel.getCanonicalDecl()]; first.isInvalid())
-    first = use;
+llvm::ArrayRef<FunctionGraph::Reference> FunctionGraph::referencesTo(const clang::Decl& declaration) const {
+  const auto found = references_.find(declaration.getCanonicalDecl());
+  return found != references_.end() ? llvm::ArrayRef<Reference>(found->second) : llvm::ArrayRef<Reference>();
 }
 
-bool FunctionGraph::leadsToLaunch(const FunctionDecl& function) const {
-  return launching_.contains(function.getCanonicalDecl());
+bool FunctionGraph::leadsToLaunch(const clang::Decl& declaration) const {
+  return launching_.contains(declaration.getCanonicalDecl());
 }
 
-std::vector<const FunctionDecl*> FunctionGraph::entryPoints() const {
-  std::vector<const FunctionDecl*> entries;
-  for (const FunctionDecl* function : launching_) {
-    const Node node = nodes_.lookup(function);
-    const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
-    if (node.callers.empty() || node.address_taken || (method != nullptr && method->isVirtual()))
-      entries.push_back(function);
-  }
+std::vector<const clang::Decl*> FunctionGraph::launching() const {
+  std::vector<const clang::Decl*> found;
+  for (const clang::Decl* code : reached_)
+    if (launching_.contains(code) && !places_.isToolkits(code->getLocation()) &&
+        (!isKernel(*code) || with_launch_syntax_.contains(code)))
+      found.push_back(code);
+  return found;
+}
+
+std::vector<const clang::Decl*> FunctionGraph::entryPoints() const {
+  std::vector<const clang::Decl*> entries = launching();
+  std::erase_if(entries, [&](const clang::Decl* code) {
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(code);
+    if (llvm::isa<clang::VarDecl>(code) || isKernel(*code) || (method != nullptr && method->isVirtual()))
+      return false;
+    // A library's function that nothing calls never runs, and what it would launch is none of the user's concern.
+    return referencesTo(*code).empty()
+               ? places_.isLibrarys(code->getLocation()) && code->getAsFunction()->isInlined()
+               : llvm::any_of(referencesTo(*code), [&](const Reference& reference) {
+                   return !places_.isToolkits(reference.from->getLocation());
+                 });
+  });
   return entries;
 }
 
 std::size_t FunctionGraph::indexOf(const FunctionDecl& kernel) {
-  const auto* entry = kernels_.try_emplace(kernel.getCanonicalDecl()).first;
-  return static_cast<std::size_t>(entry - kernels_.begin());
+  const auto [entry, is_new] = kernel_positions_.try_emplace(kernel.getCanonicalDecl(), kernels_.size());
+  if (is_new)
+    kernels_.push_back(kernel.getCanonicalDecl());
+  return entry->second;
 }
 
-std::vector<SourceKernel> FunctionGraph::describeKernels() const {
-  const std::unique_ptr<clang::MangleContext> mangler(context_.createMangleContext());
-  std::vector<SourceKernel> described;
-  for (const auto& [function, use] : kernels_) {
-    SourceKernel& kernel = described.emplace_back();
-    llvm::raw_string_ostream name(kernel.mangled);
-    if (mangler->shouldMangleDeclName(function))
-      mangler->mangleName(clang::GlobalDecl(function, clang::KernelReferenceKind::Kernel), name);
-    else
-      name << function->getName();
+bool FunctionGraph::isBorrowed(const FunctionDecl& kernel) const {
+  const clang::SourceLocation place = definitionPlaceOf(kernel);
+  const clang::CXXRecordDecl* functor = functorOf(kernel);
+  // A functor that is written beside the kernel in the user's own file is just a part of that kernel.
+  return places_.isLibrarys(place) ||
+         (functor != nullptr && (!places_.isOwn(place) || !places_.isInSameFile(place, functor->getLocation())));
+}
 
-    const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
-    const FunctionDecl* definition = (pattern != nullptr ? pattern : function)->getDefinition();
-    kernel.defined = definition != nullptr;
-    const clang::SourceLocation location = (kernel.defined ? definition : function)->getLocation();
-    const Place place = places_.placeOf(location);
-    kernel.file = place.file;
-    kernel.line = place.line;
-    kernel.end_line = kernel.defined ? places_.placeOf(endOfBody(context_, location)).line : place.line;
-    if (use.isValid()) {
-      kernel.use_file = places_.placeOf(use).file;
-      kernel.use_line = places_.placeOf(use).line;
+bool FunctionGraph::canStandFor(const FunctionDecl& kernel, clang::SourceLocation place) const {
+  if (!isBorrowed(kernel))
+    return !places_.isLibrarys(place);
+  const clang::SourceLocation definition = definitionPlaceOf(kernel);
+  // In a library that lies under the project's root, only the unit's own files are known to be the user's.
+  return !places_.isInSameFile(place, definition) &&
+         (places_.isLibrarys(definition) ? !places_.isLibrarys(place) : places_.isOwn(place));
+}
+
+std::optional<FunctionGraph::Reference> FunctionGraph::useOf(const FunctionDecl& kernel) const {
+  if (!isBorrowed(kernel))
+    return std::nullopt;
+  llvm::SetVector<const clang::Decl*> seen;
+  seen.insert(kernel.getCanonicalDecl());
+  for (std::size_t next = 0; next < seen.size(); ++next) {
+    std::optional<Reference> first;
+    for (const Reference& reference : referencesTo(*seen[next])) {
+      seen.insert(reference.from);
+      if ((!first || reference.place < first->place) && canStandFor(kernel, reference.place))
+        first = reference;
     }
+    if (first)
+      return first;
   }
-  return described;
+  return std::nullopt;
 }
 
 } // namespace culens

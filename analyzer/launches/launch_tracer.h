@@ -4,8 +4,7 @@
 
 namespace culens {
 
-/// Adds the unit's launches and opt-ins to `index`. `problems` are the places of Clang's errors: it drops what it
-/// cannot read, so no value from a function that holds one is trusted.
+/// Adds the unit's launches and opt-ins to `index`. `problems` are the places of Clang's errors.
 void traceLaunches(clang::ASTContext& context, FunctionGraph& graph, Places& places,
                    const std::vector<clang::SourceLocation>& problems, SourceIndex& index);
 

@@ -11,15 +11,45 @@ Place Places::placeOf(clang::SourceLocation location) const {
   return {place.getFilename(), static_cast<int>(place.getLine()), static_cast<int>(place.getColumn())};
 }
 
-bool Places::isUsers(clang::SourceLocation location) {
+clang::FileID Places::fileOf(clang::SourceLocation location) const {
+  return sources_.getFileID(sources_.getExpansionLoc(location));
+}
+
+bool Places::isInSameFile(clang::SourceLocation first, clang::SourceLocation second) const {
+  return fileOf(first) == fileOf(second);
+}
+
+Places::FileKind Places::kindOf(clang::SourceLocation location) {
   if (location.isInvalid())
-    return false;
-  location = sources_.getExpansionLoc(location);
-  const auto [entry, is_new] = is_users_.try_emplace(sources_.getFileID(location));
-  if (is_new)
-    entry->second =
-        !sources_.isInSystemHeader(location) && !request_.is_toolkit_file(sources_.getFilename(location).str());
+    return {};
+  const auto [entry, is_new] = kinds_.try_emplace(fileOf(location));
+  if (const auto file = is_new ? sources_.getFileEntryRefForID(entry->first) : std::nullopt) {
+    const std::string name = file->getName().str();
+    const llvm::StringRef text = sources_.getBufferData(entry->first);
+    FileKind& kind = entry->second;
+    kind.toolkits = request_.is_toolkit_file(name) || name.starts_with(clangHeaderFolder().string());
+    kind.users = !kind.toolkits && !sources_.isInSystemHeader(sources_.getExpansionLoc(location));
+    kind.in_project = kind.users && request_.is_project_file(name);
+    kind.may_launch =
+        !kind.toolkits && (text.contains("dim3") || text.contains("<<<") || text.contains("cudaFunc"));
+  }
   return entry->second;
+}
+
+bool Places::isOwn(clang::SourceLocation location) const {
+  const clang::FileID file = fileOf(location);
+  return file == sources_.getMainFileID() || own_headers_.contains(sources_.getFileEntryForID(file));
+}
+
+bool Places::isLibrarys(clang::SourceLocation location) {
+  const FileKind kind = kindOf(location);
+  return !kind.users || (!kind.in_project && !isOwn(location));
+}
+
+void Places::noteInclude(clang::SourceLocation directive, clang::FileEntryRef file, llvm::StringRef folder) {
+  if (const auto includer = sources_.getFileEntryRefForID(fileOf(directive));
+      includer && isOwn(directive) && includer->getDir().getName() == folder)
+    own_headers_.insert(&file.getFileEntry());
 }
 
 } // namespace culens

@@ -1,9 +1,10 @@
 #include "analyzer/launches/source_index.h"
 
 #include "analyzer/launches/file_system.h"
-#include "analyzer/launches/function_graph.h"
+#include "analyzer/launches/kernel_description.h"
 #include "analyzer/launches/launch_tracer.h"
 #include "analyzer/support/machine.h"
+#include "analyzer/launches/nvcc_view.h"
 #include "analyzer/support/text.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -49,9 +50,11 @@ private:
 
 class Indexer : public clang::ASTConsumer {
 public:
-  Indexer(const clang::SourceManager& sources, const SourceRequest& request, const ProblemCollector& problems,
+  Indexer(clang::CompilerInstance& compiler, const SourceRequest& request, const ProblemCollector& problems,
           SourceIndex& index)
-      : request_(request), problems_(problems), index_(index), places_(sources, request) {}
+      : request_(request), problems_(problems), index_(index), places_(compiler.getSourceManager(), request) {
+    showNvccToUsers(compiler.getPreprocessor(), places_);
+  }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef /*declarations*/) override {
     return request_.cancellation == nullptr || !request_.cancellation->requested();
@@ -69,7 +72,7 @@ public:
         (function->hasAttr<clang::CUDADeviceAttr>() && !function->hasAttr<clang::CUDAHostAttr>());
     if (on_device)
       return !is_users || !request_.relocatable;
-    return !is_users &&
+    return !is_users && !places_.mayLaunch(function->getLocation()) &&
            (!function->isTemplated() || contains(places_.placeOf(function->getLocation()).file, "/c++/"));
   }
 
@@ -81,7 +84,7 @@ public:
           index_.files[file->getName().str()] |= clang::SrcMgr::isSystem(entry.getFile().getFileCharacteristic());
     FunctionGraph graph(context, places_);
     traceLaunches(context, graph, places_, problems_.places(), index_);
-    index_.kernels = graph.describeKernels();
+    index_.kernels = describeKernels(context, graph, places_);
   }
 
 private:
@@ -102,7 +105,7 @@ protected:
     compiler.getFrontendOpts().SkipFunctionBodies = true;
     // After a missing header Clang would otherwise stop instantiating templates.
     compiler.getDiagnostics().setFatalsAsError(true);
-    return std::make_unique<Indexer>(compiler.getSourceManager(), request_, problems_, index_);
+    return std::make_unique<Indexer>(compiler, request_, problems_, index_);
   }
 
 private:
@@ -134,18 +137,10 @@ std::vector<std::string> clangArguments(const SourceRequest& request) {
                                  "-include",
                                  "__clang_cuda_runtime_wrapper.h",
                                  "-include",
-                                 "host_math.h"};
+                                 "as_in_nvcc.h"};
   if (request.relocatable)
     words.emplace_back("-fgpu-rdc");
-  for (std::size_t index = 0; index < request.flags.size(); ++index) {
-    // With these, headers would use nvcc's built-ins. Clang's wrapper defines __CUDACC__ when it is ready for it.
-    const std::string macro = request.flags[index] == "-D" ? request.flags.at(index + 1) : "";
-    if (macro == "__NVCC__" || macro == "__CUDACC__" || macro == "__NVCC_DIAG_PRAGMA_SUPPORT__=1" ||
-        macro == "__CUDACC_DEVICE_ATOMIC_BUILTINS__=1")
-      ++index;
-    else
-      words.push_back(request.flags[index]);
-  }
+  llvm::append_range(words, flagsForClang(request));
   words.push_back(request.file);
   return words;
 }

@@ -17,6 +17,8 @@ struct SourceRequest {
   bool relocatable = false;       ///< Kernels may launch kernels.
   /// Tells toolkit headers that are not included as system headers.
   std::function<bool(const std::string&)> is_toolkit_file;
+  std::function<bool(const std::string&)> is_project_file;
+  std::vector<std::int64_t> gcc_version; ///< Of the host compiler. Empty if that is not GCC.
   const Cancellation* cancellation = nullptr;
   std::shared_ptr<const Overlay> overlay; ///< May be null.
 };
@@ -28,8 +30,11 @@ struct SourceKernel {
   std::string file;
   int line = 0;
   int end_line = 0;
-  OptionalText use_file; ///< The user's first line that leads to the kernel.
+  OptionalText use_file; ///< For a library's kernel or a generic one, the user's line that leads to it.
   Figure use_line;
+  OptionalText alias;
+  OptionalText template_parameters;
+  std::vector<KernelParameter> parameters; ///< Without their signature.
 };
 
 /// `launch.kernel_name` is left empty; `kernel` is an index, absent if not known.
@@ -41,6 +46,7 @@ struct SourceLaunch {
 struct SourceOptIn {
   std::optional<std::size_t> kernel;
   Figure bytes;
+  OptInKind kind{};
 };
 
 struct SourceIndex {

@@ -1,30 +1,46 @@
 #pragma once
 
-#include <llvm/ADT/DenseSet.h>
+#include "analyzer/launches/function_graph.h"
+
+#include <llvm/ADT/StringSet.h>
 
 namespace clang {
-class Expr;
-class Stmt;
-class ValueDecl;
+class VarDecl;
 } // namespace clang
 
 namespace culens {
 
-/// How a piece of code treats variables. The members of `this` count as variables.
-struct VariableUses {
-  llvm::DenseSet<const clang::ValueDecl*> mentioned;
-  llvm::DenseSet<const clang::ValueDecl*> assigned; ///< In plain sight, so that the value can be followed.
-  llvm::DenseSet<const clang::ValueDecl*> escaped;  ///< May change out of sight, so never known.
-  bool this_escaped = false;
+/// What the unit as a whole does with its variables.
+class VariableUses {
+public:
+  /// `problems` are the places of Clang's errors.
+  VariableUses(clang::ASTContext& context, const FunctionGraph& graph, Places& places,
+               const std::vector<clang::SourceLocation>& problems);
+
+  /// Whether it keeps the value that it starts with: it is constant, or all code that can see it only reads it.
+  [[nodiscard]] bool neverChanges(const clang::VarDecl& variable);
+  /// Clang drops a statement that it cannot read, so a variable that such a one names may have any value.
+  [[nodiscard]] bool isSpoiled(const clang::VarDecl& variable) const;
+  /// Whether the function has such a statement.
+  [[nodiscard]] bool isSpoiled(const clang::FunctionDecl& function) const;
+
+private:
+  struct Problem {
+    clang::SourceLocation place;
+    llvm::StringSet<> names;
+  };
+
+  void scan(const clang::Decl& code);
+  void walk(const clang::Stmt* statement, bool only_read);
+  [[nodiscard]] bool holds(const clang::Decl& code, const Problem& problem) const;
+
+  const clang::SourceManager& sources_;
+  const FunctionGraph& graph_;
+  Places& places_;
+  std::vector<Problem> problems_;
+  llvm::DenseSet<const clang::Decl*> scanned_;
+  llvm::DenseSet<const clang::Decl*> changed_;
+  bool scanned_all_ = false;
 };
-
-[[nodiscard]] VariableUses findVariableUses(const clang::Stmt* code);
-
-/// The variable or member of `this` that the expression is; null for anything else.
-[[nodiscard]] const clang::ValueDecl* variableNamedBy(const clang::Expr& expression);
-/// The argument of std::move or std::forward; null for anything else.
-[[nodiscard]] const clang::Expr* forwardedArgument(const clang::Stmt& statement);
-/// The two sides of a built-in or trivial `=`; nulls for anything else.
-[[nodiscard]] std::pair<const clang::Expr*, const clang::Expr*> plainAssignment(const clang::Stmt& statement);
 
 } // namespace culens

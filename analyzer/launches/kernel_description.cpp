@@ -1,0 +1,134 @@
+#include "analyzer/launches/kernel_description.h"
+
+#include "analyzer/launches/parameters.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/Mangle.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+
+namespace culens {
+namespace {
+
+/// The closing brace, found by lexing, since the parser skips kernels' bodies.
+clang::SourceLocation endOfBody(const clang::ASTContext& context, clang::SourceLocation name) {
+  const clang::SourceManager& sources = context.getSourceManager();
+  if (name.isMacroID())
+    return sources.getExpansionRange(name).getEnd();
+  const auto [file, offset] = sources.getDecomposedLoc(name);
+  const llvm::StringRef text = sources.getBufferData(file);
+  clang::Lexer lexer(sources.getLocForStartOfFile(file), context.getLangOpts(), text.begin(),
+                     text.begin() + offset, text.end());
+  int parentheses = 0;
+  int braces = 0;
+  for (clang::Token token{}; !lexer.LexFromRawLexer(token) || token.isNot(clang::tok::eof);) {
+    if (braces == 0)
+      parentheses +=
+          static_cast<int>(token.is(clang::tok::l_paren)) - static_cast<int>(token.is(clang::tok::r_paren));
+    if (parentheses == 0 && token.is(clang::tok::l_brace))
+      ++braces;
+    if (parentheses == 0 && token.is(clang::tok::r_brace) && --braces == 0)
+      return token.getLocation();
+  }
+  return name;
+}
+
+/// Writes `Kernel::template_arguments`.
+class TemplateParameterNames {
+public:
+  OptionalText of(const clang::FunctionDecl& kernel) {
+    if (const clang::FunctionTemplateDecl* primary = kernel.getPrimaryTemplate())
+      add(*primary, kernel.getTemplateSpecializationArgs()->asArray());
+    return text_.empty() ? std::nullopt : OptionalText(text_);
+  }
+
+private:
+  void add(const clang::TemplateDecl& pattern, llvm::ArrayRef<clang::TemplateArgument> arguments) {
+    if (seen_.insert(pattern.getCanonicalDecl()).second) {
+      // A template's first declaration often leaves the names out.
+      const clang::TemplateParameterList* named = pattern.getTemplateParameters();
+      for (const clang::Decl* other : pattern.redecls())
+        if (const auto* list = llvm::cast<clang::TemplateDecl>(other)->getTemplateParameters();
+            countNames(*list) > countNames(*named))
+          named = list;
+      text_ += (text_.empty() ? "" : ";") + pattern.getNameAsString();
+      for (char separator = '='; const clang::NamedDecl* parameter : *named)
+        text_ += std::exchange(separator, ',') + parameter->getNameAsString() +
+                 (parameter->isParameterPack() ? "..." : "");
+    }
+    addArguments(arguments);
+  }
+
+  void addArguments(llvm::ArrayRef<clang::TemplateArgument> arguments) {
+    for (const clang::TemplateArgument& argument : arguments)
+      if (argument.getKind() == clang::TemplateArgument::Pack)
+        addArguments(argument.getPackAsArray());
+      else if (argument.getKind() == clang::TemplateArgument::Type)
+        if (const auto* instance = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(
+                argument.getAsType()->getAsCXXRecordDecl());
+            instance != nullptr && seen_.insert(instance).second)
+          add(*instance->getSpecializedTemplate(), instance->getTemplateArgs().asArray());
+  }
+
+  static std::ptrdiff_t countNames(const clang::TemplateParameterList& list) {
+    return llvm::count_if(list,
+                          [](const clang::NamedDecl* parameter) { return parameter->getIdentifier() != nullptr; });
+  }
+
+  std::string text_;
+  llvm::DenseSet<const clang::Decl*> seen_;
+};
+
+/// The user's name for the class whose member launches the kernel, or else for its functor, or else the functor's
+/// own name.
+OptionalText aliasOf(const clang::FunctionDecl& kernel, const FunctionGraph::Reference& use,
+                     const FunctionGraph& graph) {
+  const clang::CXXRecordDecl* functor = functorOf(kernel);
+  if (functor == nullptr)
+    return std::nullopt;
+  // A wrapper's member may be inherited, so a class that derives from the member's counts too.
+  const auto* wrapper = llvm::dyn_cast<clang::CXXRecordDecl>(use.to->getDeclContext());
+  for (const clang::CXXRecordDecl* wanted : {wrapper, functor})
+    for (const clang::TypedefNameDecl* alias : graph.ownAliases())
+      if (const clang::CXXRecordDecl* record = alias->getUnderlyingType()->getAsCXXRecordDecl();
+          wanted != nullptr && record != nullptr && record->hasDefinition() &&
+          (record->getCanonicalDecl() == wanted->getCanonicalDecl() ||
+           (wanted == wrapper && record->isDerivedFrom(wanted))))
+        return alias->getNameAsString();
+  return functor->getIdentifier() != nullptr ? OptionalText(functor->getNameAsString()) : std::nullopt;
+}
+
+} // namespace
+
+std::vector<SourceKernel> describeKernels(clang::ASTContext& context, const FunctionGraph& graph,
+                                          const Places& places) {
+  const std::unique_ptr<clang::MangleContext> mangler(context.createMangleContext());
+  std::vector<SourceKernel> described;
+  for (const clang::FunctionDecl* function : graph.kernels()) {
+    SourceKernel& kernel = described.emplace_back();
+    llvm::raw_string_ostream name(kernel.mangled);
+    if (mangler->shouldMangleDeclName(function))
+      mangler->mangleName(clang::GlobalDecl(function, clang::KernelReferenceKind::Kernel), name);
+    else
+      name << function->getName();
+
+    kernel.defined = writtenDefinitionOf(*function) != nullptr;
+    const clang::SourceLocation location = definitionPlaceOf(*function);
+    const Place place = places.placeOf(location);
+    kernel.file = place.file;
+    kernel.line = place.line;
+    kernel.end_line = kernel.defined ? places.placeOf(endOfBody(context, location)).line : place.line;
+    if (const auto use = graph.useOf(*function)) {
+      kernel.use_file = places.placeOf(use->place).file;
+      kernel.use_line = places.placeOf(use->place).line;
+      kernel.alias = aliasOf(*function, *use, graph);
+    }
+    kernel.template_parameters = TemplateParameterNames().of(*function);
+    for (ParameterPart& part : parameterPartsOf(*function))
+      kernel.parameters.push_back(std::move(part.described));
+  }
+  return described;
+}
+
+} // namespace culens
