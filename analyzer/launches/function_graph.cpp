@@ -160,9 +160,11 @@ FunctionGraph::FunctionGraph(clang::ASTContext& context, Places& places) : place
   reached_ = users_code_;
   for (std::size_t next = 0; next < reached_.size(); ++next)
     scan(*reached_[next]);
-  for (std::size_t next = 0; next < launching_.size(); ++next)
-    for (const Reference& reference : referencesTo(*launching_[next]))
-      launching_.insert(reference.from);
+  with_kernels_.insert_range(kernels_);
+  for (llvm::SetVector<const clang::Decl*>* found : {&launching_, &with_kernels_})
+    for (std::size_t next = 0; next < found->size(); ++next)
+      for (const Reference& reference : referencesTo(*(*found)[next]))
+        found->insert(reference.from);
 }
 
 void FunctionGraph::scan(const clang::Decl& owner) {
@@ -220,12 +222,10 @@ std::vector<const clang::Decl*> FunctionGraph::entryPoints() const {
     const auto* method = dyn_cast<clang::CXXMethodDecl>(code);
     if (llvm::isa<clang::VarDecl>(code) || isKernel(*code) || (method != nullptr && method->isVirtual()))
       return false;
-    // A library's function that nothing calls never runs, and what it would launch is none of the user's concern.
-    return referencesTo(*code).empty()
-               ? places_.isLibrarys(code->getLocation()) && code->getAsFunction()->isInlined()
-               : llvm::any_of(referencesTo(*code), [&](const Reference& reference) {
-                   return !places_.isToolkits(reference.from->getLocation());
-                 });
+    // A header's helper that nothing calls never runs, and to follow it would only add launches of no kernel.
+    if (referencesTo(*code).empty())
+      return code->getAsFunction()->isInlined() && (places_.isLibrarys(code->getLocation()) || !with_kernels_.contains(code));
+    return llvm::any_of(referencesTo(*code), [&](const Reference& reference) { return !places_.isToolkits(reference.from->getLocation()); });
   });
   return entries;
 }

@@ -77,6 +77,7 @@ private:
   llvm::SetVector<const clang::Decl*> reached_;
   llvm::DenseMap<const clang::Decl*, llvm::SmallVector<Reference, 1>> references_;
   llvm::SetVector<const clang::Decl*> launching_;
+  llvm::SetVector<const clang::Decl*> with_kernels_; ///< Those of them that lead to the name of a kernel.
   llvm::DenseSet<const clang::Decl*> with_launch_syntax_;
   std::vector<const clang::FunctionDecl*> kernels_;
   llvm::DenseMap<const clang::FunctionDecl*, std::size_t> kernel_positions_;

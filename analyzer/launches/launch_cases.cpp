@@ -108,6 +108,29 @@ void assumeWarpSize(const LaunchTerms& launch, LaunchCase& chosen, Terms& terms)
     });
 }
 
+/// The term's largest value, with each arm of a choice held to its condition, as `min` needs.
+Wide highestOf(const Term* term, Solver& solver, int depth = 4) {
+  const Wide high = solver.rangeOf(term).high;
+  const auto [first, second, third] = term->operands;
+  // A negative number becomes a huge unsigned one, but then the launch fails anyway.
+  if (term->operation == Operation::convert)
+    return std::min(high, highestOf(first, solver, depth));
+  if (term->operation != Operation::select || depth == 0)
+    return high;
+  Wide highest = 0;
+  for (const bool holds : {true, false})
+    if (Solver arm = solver; arm.assume(first, holds))
+      highest = std::max(highest, highestOf(holds ? second : third, arm, depth - 1));
+  return std::min(high, highest);
+}
+
+Figure mostThreadsOf(const TermExtent& block, Solver& solver) {
+  Wide most = 1;
+  for (const Term* size : block)
+    most *= std::clamp<Wide>(highestOf(size, solver), 1, most_threads + 1);
+  return most <= most_threads ? Figure(static_cast<std::int64_t>(most)) : std::nullopt;
+}
+
 /// The first expressions whose values are missing.
 OptionalText unknownsIn(llvm::ArrayRef<const Term*> wholes, Solver& solver, const clang::ASTContext& context) {
   constexpr std::size_t most_named = 3;
@@ -156,18 +179,8 @@ Launch figuresOf(const LaunchTerms& launch, LaunchCase& chosen, const clang::AST
   std::tie(figures.cluster_x, figures.cluster_y, figures.cluster_z) = read(launch.cluster);
   figures.shared_text = unknownsIn({launch.dynamic_shared}, solver, context);
   figures.block_text = unknownsIn(launch.block, solver, context);
-  if (!figures.threads()) {
-    Wide most = 1;
-    for (const Term* size : launch.block) {
-      // A signed number that is at most 256 has no such limit once it is unsigned, but only because it could be
-      // negative, and then the launch fails anyway.
-      while (size->operation == Operation::convert &&
-             solver.rangeOf(size->operands[0]).high <= size->type.range().high)
-        size = size->operands[0];
-      most *= std::clamp<Wide>(solver.rangeOf(size).high, 1, most_threads + 1);
-    }
-    figures.threads_at_most = most <= most_threads ? Figure(static_cast<std::int64_t>(most)) : std::nullopt;
-  }
+  if (!figures.threads())
+    figures.threads_at_most = mostThreadsOf(launch.block, solver);
   return figures;
 }
 

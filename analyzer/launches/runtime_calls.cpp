@@ -3,6 +3,7 @@
 #include "analyzer/launches/function_graph.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 
 namespace culens {
 namespace {
@@ -95,6 +96,23 @@ private:
   Memory& memory_;
 };
 
+/// cudaOccupancyMaxPotentialBlockSize gives the largest of the best sizes. Registers go to four warps at a time, so
+/// unless something caps the block, no size below 128 does better than 128.
+bool storeBestBlock(Interpreter& interpreter, const clang::CallExpr& call, llvm::ArrayRef<Value> arguments) {
+  constexpr Wide least = 128;
+  constexpr Wide most = 1024;
+  Terms& terms = interpreter.terms();
+  const Term* kernel = arguments.size() > 4 ? arguments[2].number : nullptr;
+  const auto* named = kernel != nullptr && kernel->isConstant() ? interpreter.functionAt(kernel->value) : nullptr;
+  if (named == nullptr || named->function->getMostRecentDecl()->hasAttr<clang::CUDALaunchBoundsAttr>() ||
+      arguments[4].number != terms.constant(0) || arguments[1].address == nullptr)
+    return false;
+  const Term* above = terms.apply(Operation::remainder, dimension_type, terms.unknown(dimension_type, &call), terms.constant(most - least + 1));
+  interpreter.memory().store(interpreter.state().contents, *arguments[0].address, {});
+  interpreter.memory().store(interpreter.state().contents, *arguments[1].address, {.number = terms.apply(Operation::add, {32, true}, above, terms.constant(least))});
+  return true;
+}
+
 } // namespace
 
 WrittenLaunch readBracketLaunch(Interpreter& interpreter, const clang::CUDAKernelCallExpr& call, Value kernel,
@@ -144,6 +162,8 @@ bool storeResultOf(Interpreter& interpreter, const clang::CallExpr& call, llvm::
   const Value warp{.number = terms.constant(32)};
   const Value block{.number = terms.constant(1024)};
   const llvm::StringRef name = identifierOf(*call.getDirectCallee());
+  if (name == "cudaOccupancyMaxPotentialBlockSize")
+    return storeBestBlock(interpreter, call, arguments);
   Value result;
   if (llvm::is_contained({"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync"}, name)) {
     result.number = terms.constant(device_allocation);

@@ -222,7 +222,8 @@ Value Interpreter::invoke(const clang::FunctionDecl& definition, Value self, llv
   const bool irregular = hasIrregularJumps(definition);
   const State entry = irregular ? state_ : State();
   const long jumps_before = jumps_;
-  frames_.push_back({.function = &definition, .self = self});
+  frames_.emplace_back().function = &definition;
+  frame().self = self;
   for (const auto [parameter, argument] : llvm::zip(definition.parameters(), arguments)) {
     const Address& address = objectFor(parameter, origin);
     memory_.store(state_.contents, address, argument);

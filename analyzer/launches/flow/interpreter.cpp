@@ -233,7 +233,8 @@ Value Interpreter::locateLasting(const clang::VarDecl& variable) {
   if (is_fixed && state_.reachable) {
     // The initializer ran at some other time, so nothing that this path knows holds for it.
     State here = std::exchange(state_, {});
-    frames_.push_back({.current_call = frame().current_call});
+    const clang::SourceLocation reader = frame().current_call;
+    frames_.emplace_back().current_call = reader;
     const Value value = valueOf(initializer);
     frames_.pop_back();
     state_ = std::move(here);
