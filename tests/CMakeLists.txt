@@ -20,6 +20,7 @@ endforeach()
 # A test program has only its own folder and those below it, so that it is quick to build. These need more.
 target_link_libraries(compare_test PRIVATE culens_project culens_report)
 target_link_libraries(compile_test PRIVATE culens_analysis)
+target_link_libraries(findings_test PRIVATE culens_compare)
 target_link_libraries(live_test PRIVATE culens_engine)
 
 # Each test_*.py drives the real program.

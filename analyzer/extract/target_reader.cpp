@@ -4,6 +4,7 @@
 #include "analyzer/extract/kernel_code.h"
 #include "analyzer/extract/kernel_ids.h"
 #include "analyzer/formats/code_patterns.h"
+#include "analyzer/formats/kernel_directives.h"
 #include "analyzer/formats/link_symbols.h"
 #include "analyzer/formats/names.h"
 #include "analyzer/formats/ptxas_log.h"
@@ -36,6 +37,7 @@ public:
     if (succeeded(planned_.ptx_step) && planned_.makes_ptx) {
       ptx_ = readFile(ptxFile());
       module_ = parsePtxModule(ptx_);
+      dynamic_arrays_ = dynamicSharedArrays(ptx_);
       files_.name.rename(module_);
       target.ptx = compilation_.keep(ptx_);
       target.ptx_bytes = ptx_.size();
@@ -125,6 +127,7 @@ private:
                   .max_threads = function.max_threads,
                   .min_blocks = function.min_blocks,
                   .required_threads = function.required_threads};
+    readLaunchDirectives(module_, function, dynamic_arrays_, kernel);
     if (const auto definition = definitionOf(&function)) {
       kernel.file = definition->file;
       kernel.line = definition->line;
@@ -345,6 +348,7 @@ private:
   int index_;
   std::string ptx_;
   PtxModule module_;
+  std::vector<std::string_view> dynamic_arrays_;
   Cubin cubin_;
   PtxasLog log_;
   std::map<std::string_view, std::vector<const PtxasFunction*>> own_callees_;      ///< By kernel.

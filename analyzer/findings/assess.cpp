@@ -3,6 +3,7 @@
 #include "analyzer/findings/grouping.h"
 #include "analyzer/findings/launch_choice.h"
 #include "analyzer/findings/prediction_choice.h"
+#include "analyzer/query/short_names.h"
 
 #include <map>
 #include <unordered_map>
@@ -80,6 +81,7 @@ Assessment collectKernels(std::shared_ptr<const Run> run) {
   assessment.kernels.reserve(count);
   for (const Unit& unit : assessment.run->units)
     collectUnit(unit, launches, assessment.kernels);
+  giveShortNames(assessment.kernels);
   return assessment;
 }
 

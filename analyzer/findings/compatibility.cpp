@@ -12,10 +12,13 @@
 namespace culens {
 namespace {
 
+constexpr int first_arch_with_features = 90;
+
 /// The images of one fatbin.
 struct Images {
   std::vector<Arch> archs;
   std::set<Arch> failed;
+  std::set<int> unlinked; ///< The architectures of intermediate code that no device link has compiled.
   std::map<Arch, std::string> sources; ///< The virtual architecture that each was compiled through.
 
   void add(const std::string& name, const Target& target) {
@@ -36,8 +39,10 @@ ImagesByFatbin imagesOf(const Run& run) {
     for (const Target& target : unit.facts->targets) {
       Images& images = fatbins[{&unit, target.fatbin}];
       // The driver cannot load intermediate code.
-      if (target.status == TargetStatus::not_measured && !target.ptx_bytes)
+      if (target.status == TargetStatus::not_measured && !target.ptx_bytes) {
+        images.unlinked.insert(archNumber(target.virtual_arch));
         continue;
+      }
       images.add(target.arch, target);
       // Whether a target that failed would have shipped its PTX is not known.
       if (target.ships_ptx || target.status == TargetStatus::failed)
@@ -46,11 +51,11 @@ ImagesByFatbin imagesOf(const Run& run) {
   return fatbins;
 }
 
-std::string listOf(std::vector<Arch> archs) {
+std::vector<std::string> sortedNamesOf(std::vector<Arch> archs) {
   std::ranges::sort(archs);
   std::vector<std::string> names;
   std::ranges::transform(archs, std::back_inserter(names), &Arch::name);
-  return join(names, ", ");
+  return names;
 }
 
 /// One kernel, with its result on each target.
@@ -126,13 +131,28 @@ void judgeStub(const KernelImages& kernel, const Gpu& gpu, Verdict& verdict) {
   verdict.wants_own_target = verdict.cell.gap && archNumber(result.target().virtual_arch) < gpu.number;
 }
 
-Verdict judge(const KernelImages& kernel, const Gpu& gpu, const Settings& settings) {
+void judgeMissingImage(const Images& images, const Gpu& gpu, Verdict& verdict) {
+  // The link can compile intermediate code for its own architecture or any later one.
+  if (const auto later = images.unlinked.upper_bound(gpu.number); later != images.unlinked.begin()) {
+    verdict.cell.support = Support::unknown;
+    verdict.cell.reason =
+        fmt::format("lto_{} is intermediate code, and the device link that decides its targets was not run",
+                    *std::prev(later));
+    return;
+  }
+  std::vector<std::string> names = sortedNamesOf(images.archs);
+  for (const int number : images.unlinked)
+    names.push_back(fmt::format("lto_{}", number));
+  verdict.cell.reason = "there is only " + join(names, ", ");
+  verdict.wants_own_target = true;
+}
+
+Verdict judgeImage(const KernelImages& kernel, const Gpu& gpu, const Settings& settings) {
   Verdict verdict{.cell = {.support = Support::no_image, .gap = true}, .result = kernel.results.front()};
   SupportCell& cell = verdict.cell;
   const Arch* image = imageFor(gpu, kernel.images->archs);
   if (image == nullptr) {
-    cell.reason = "there is only " + listOf(kernel.images->archs);
-    verdict.wants_own_target = true;
+    judgeMissingImage(*kernel.images, gpu, verdict);
     return verdict;
   }
   cell.image = image->name();
@@ -164,11 +184,25 @@ Verdict judge(const KernelImages& kernel, const Gpu& gpu, const Settings& settin
   return verdict;
 }
 
+Verdict judge(const KernelImages& kernel, const Gpu& gpu, const Settings& settings) {
+  Verdict verdict = judgeImage(kernel, gpu, settings);
+  const std::string version = verdict.result->unit->facts->outcome.toolkit_version.value_or("");
+  if (const OptionalText why = verdict.wants_own_target ? whyCannotCompile(version, gpu.number) : std::nullopt) {
+    verdict.cell.reason = fmt::format("{}, and {}", verdict.cell.reason.value_or(""), *why);
+    verdict.wants_own_target = false;
+  }
+  return verdict;
+}
+
 /// Collects the targets that the units with gaps have and those that they lack.
 class Adviser {
 public:
   void note(const KernelImages& kernel, const Gpu& gpu) {
-    missing_.insert(gpu.number);
+    // Code that is only built for targets such as sm_100a needs their features, which a plain target lacks.
+    const bool is_specific =
+        !kernel.images->archs.empty() &&
+        std::ranges::none_of(kernel.images->archs, [](const Arch& arch) { return arch.suffix.empty(); });
+    missing_[gpu.number] |= is_specific && gpu.number >= first_arch_with_features;
     present_.insert(kernel.images->sources.begin(), kernel.images->sources.end());
   }
 
@@ -177,9 +211,10 @@ public:
       return std::nullopt;
     TargetAdvice advice;
     std::map<Arch, std::string> all = present_;
-    for (const int number : missing_) {
-      all[{number}] = Arch{number}.virtualName();
-      advice.add.push_back(Arch{number}.name());
+    for (const auto [number, is_specific] : missing_) {
+      const Arch arch{number, is_specific ? "a" : ""};
+      all[arch] = arch.virtualName();
+      advice.add.push_back(arch.name());
     }
     std::vector<std::string> for_cmake;
     for (const auto& [arch, source] : all) {
@@ -192,7 +227,7 @@ public:
 
 private:
   std::map<Arch, std::string> present_;
-  std::set<int> missing_;
+  std::map<int, bool> missing_;
 };
 
 std::vector<Gpu> gpusNamed(const std::vector<std::string>& names) {
@@ -233,6 +268,7 @@ Observation observationOf(const Verdict& verdict, const Gpu& gpu) {
     // The build's targets are at fault, and not each kernel.
     observation.subject = Site{gpu.name};
     observation.message = fmt::format("{} cannot load {}: {}", gpu_name, name, *verdict.cell.reason);
+    observation.remedy = "Build with a toolkit that has that target, or take the GPU off the list in culens.toml.";
   }
   return observation;
 }

@@ -16,7 +16,7 @@ EvidenceList evidenceOf(const KernelResult& result, EvidenceKind kind) {
 }
 
 Site siteInProject(const KernelResult& result, const OptionalText& file, Figure line) {
-  return !file || (result.kernel->use_file && file->starts_with('/')) ? siteOf(result) : Site{*file, line};
+  return file && !isLibrarysFile(*result.kernel, *file) ? Site{*file, line} : siteOf(result);
 }
 
 Site siteOf(const KernelResult& result, const Evidence& evidence) {

@@ -29,7 +29,7 @@ Stated blockOf(const ArchLimits& arch, const Kernel& kernel, const Launch& launc
   if (const Figure bounds = kernel.required_threads ? kernel.required_threads : kernel.max_threads)
     return {std::min<std::int64_t>(*bounds, max_threads_per_block), LaunchSource::launch_bounds};
   // A block that is capped, as by `min(n, 512)`, has that size whenever there is enough work.
-  const bool capped = launch.threads_at_most > 0 && launch.threads_at_most <= max_threads_per_block;
+  const bool capped = launch.threads_at_most >= warp_size && launch.threads_at_most <= max_threads_per_block;
   return {std::min(capped ? launch.threads_at_most.value_or(1) : settings.assumed_block,
                    largestBlock(arch, kernel.registers.value_or(0)))};
 }
@@ -144,6 +144,11 @@ std::optional<Occupancy> chooseOccupancy(const KernelResult& result, const OptIn
   if (kernel.required_threads) {
     occupancy.best_block = occupancy.block;
     occupancy.best_fraction = occupancy.fraction;
+  }
+  if (occupancy.upper_bound) {
+    occupancy.cliffs.clear();
+    occupancy.best_block.reset();
+    occupancy.best_fraction.reset();
   }
   return occupancy;
 }

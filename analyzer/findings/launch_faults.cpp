@@ -38,7 +38,7 @@ MaybeFault blockFault(const Kernel& kernel, const Launch& launch, const ArchLimi
         fmt::format("a block of {} threads is over the kernel's __launch_bounds__({})", least,
                     *kernel.max_threads),
         fmt::format("Launch at most {} threads a block, or raise the bounds to {}.", *kernel.max_threads, least),
-        true};
+        true, true};
   if (arch == nullptr || !kernel.registers || least <= largestBlock(*arch, *kernel.registers))
     return std::nullopt;
   return LaunchFault{
@@ -207,6 +207,13 @@ std::vector<Observation> launchFailures(const KernelResult& result, const OptIns
           *fault, Severity::error);
   };
 
+  const auto passes_otherwise = [&](const Launch& failing) {
+    return std::ranges::any_of(result.launches, [&](const Launch* other) {
+      return other->file == failing.file && other->line == failing.line && other->column == failing.column &&
+             !findLaunchFault(kernel, asExecuted(kernel, *other), opt_ins, sms);
+    });
+  };
+
   if (result.launches.empty() && configured.line > 0)
     check_configured(asExecuted(kernel, unseenLaunch()), siteOf(result));
   for (const Launch* written : result.launches) {
@@ -219,8 +226,13 @@ std::vector<Observation> launchFailures(const KernelResult& result, const OptIns
     if (!fault || (launch.uncertain &&
                    (launch.threads() == 0 || leastVolume(launch.grid_x, launch.grid_y, launch.grid_z) == 0)))
       continue;
-    // The condition around it may well be a test for the GPUs on which it fails.
-    const bool may_be_guarded = launch.uncertain || (launch.conditional && !fault->on_every_gpu);
+    // The condition around it may well be a test for the GPUs on which it fails. A kernel's bounds can differ
+    // from target to target too, so where a line has a choice, the value that fits may be the one for this target.
+    const bool has_choice =
+        launch.conditional && (!fault->on_every_gpu || fault->from_bounds) && passes_otherwise(launch);
+    if (has_choice && launch.uncertain)
+      continue;
+    const bool may_be_guarded = has_choice || launch.uncertain || (launch.conditional && !fault->on_every_gpu);
     add(site,
         fmt::format("this launch of {} fails{}: {}", shortNameOf(result),
                     may_be_guarded ? " if it is reached" : "", fault->cause),

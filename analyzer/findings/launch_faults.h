@@ -1,6 +1,6 @@
 #pragma once
 
-// The ways in which the CUDA runtime refuses a launch. tests/data/launch_faults_h100.csv has an H100's answers.
+// The ways in which the CUDA runtime refuses a launch. tests/e2e/launches.cu has each, with an H100's answers.
 
 #include "analyzer/findings/rules.h"
 
@@ -10,6 +10,7 @@ struct LaunchFault {
   std::string cause;
   std::string remedy;
   bool on_every_gpu = false;
+  bool from_bounds = false; ///< The block is over the kernel's launch bounds.
 };
 
 /// Why the launch fails on the kernel's architecture, if what is known of it says so. A cooperative launch also

@@ -10,6 +10,9 @@ void RuleContext::report(Observation observation) {
   observation.rule = rule_;
   observation.severity = observation.severity.value_or(infoOf(rule_).severity);
   observation.subject = observation.subject.value_or(observation.site);
+  if (const Kernel& kernel = *observation.result->kernel;
+      kernel.use_file && kernel.file && observation.related.empty())
+    observation.related.push_back({*kernel.file, kernel.line.value_or(1), "the kernel"});
   observations_.push_back(std::move(observation));
 }
 
@@ -22,10 +25,19 @@ Site siteOf(const KernelResult& result) {
   return {result.unit->name.file, std::nullopt};
 }
 
+bool isLibrarysFile(const Kernel& kernel, std::string_view file) {
+  const auto shared_folders = [&](std::string_view other) {
+    return std::count(file.begin(), std::ranges::mismatch(file, other).in1, '/');
+  };
+  return kernel.use_file && kernel.file &&
+         (file == *kernel.file || shared_folders(*kernel.file) > shared_folders(*kernel.use_file));
+}
+
 std::string shortNameOf(const Kernel& kernel) {
   constexpr std::size_t longest = 80;
   const std::string_view name = withoutParameters(kernel.name);
-  return name.size() <= longest || name == kernel.family ? std::string(name) : kernel.family + "<...>";
+  return name.size() <= longest || name == kernel.family ? std::string(name)
+                                                         : kernel.alias.value_or(kernel.family + "<...>");
 }
 
 std::string shortNameOf(const KernelResult& result) {

@@ -61,6 +61,9 @@ private:
 
 /// The user's line that stands for a kernel: its definition, or what brings a library's kernel in.
 [[nodiscard]] Site siteOf(const KernelResult& result);
+/// Whether the file belongs to the library that the kernel comes from: it lies nearer to the kernel's definition
+/// than to the user's line.
+[[nodiscard]] bool isLibrarysFile(const Kernel& kernel, std::string_view file);
 /// The kernel's name for a message, cut short if it is long.
 [[nodiscard]] std::string shortNameOf(const Kernel& kernel);
 /// The shortest name that tells the kernel from the others in its run. It also works as a kernel pattern.

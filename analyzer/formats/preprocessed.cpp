@@ -71,7 +71,9 @@ std::vector<Suppression> findSuppressions(const std::string& file, std::string_v
   std::vector<Suppression> suppressions;
   if (!contains(source, marker))
     return suppressions;
-  const std::vector<std::string_view> lines = splitLines(withoutByteOrderMark(source));
+  // The compilers also take a CR alone for the end of a line.
+  const std::string text = replaceAll(replaceAll(withoutByteOrderMark(source), "\r\n", "\n"), "\r", "\n");
+  const std::vector<std::string_view> lines = splitLines(text);
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const std::string_view line = lines[index];
     const auto at = line.find(marker, std::min(line.find("//"), line.find("/*")));

@@ -47,26 +47,31 @@ public:
   /// With `partly`, a case in which they are not known is kept as well.
   std::vector<LaunchCase> split(const LaunchCase& start, llvm::ArrayRef<const Term*> wanted, std::size_t most,
                                 bool partly = false) {
+    const auto first_open = [&](LaunchCase& chosen) {
+      const auto* open = llvm::find_if(wanted, [&](const Term* term) { return !chosen.solver.valueOf(term); });
+      return open != wanted.end() ? *open : nullptr;
+    };
     std::vector<LaunchCase> done;
-    std::vector<LaunchCase> pending{start};
-    for (std::size_t effort = most * 8; !pending.empty(); --effort) {
+    std::deque<LaunchCase> pending{start};
+    for (std::size_t effort = most * 4; !pending.empty(); --effort) {
       LaunchCase next = std::move(pending.back());
       pending.pop_back();
-      const auto* open = llvm::find_if(wanted, [&](const Term* term) { return !next.solver.valueOf(term); });
-      const Term* question = open != wanted.end() ? questionAbout(*open, next.solver) : nullptr;
-      if (effort == 0 || done.size() >= most || (open != wanted.end() && question == nullptr && !partly))
-        return {};
-      if (question == nullptr) {
+      const Term* open = first_open(next);
+      if (const Term* question = open != nullptr ? questionAbout(open, next.solver) : nullptr) {
+        // An arm that stays open goes first, since one value that cannot be known ends the search.
+        for (const bool holds : {false, true})
+          if (LaunchCase arm = next; arm.solver.assume(question, holds))
+            pending.insert(first_open(arm) == open ? pending.end() : pending.begin(), std::move(arm));
+      } else if (next.solver.isConsistent()) {
+        if (open != nullptr && !partly)
+          return {};
         done.push_back(std::move(next));
-        continue;
       }
-      const std::size_t before = pending.size();
-      for (const bool holds : {false, true})
-        if (LaunchCase arm = next; arm.solver.assume(question, holds) && arm.solver.isConsistent())
-          pending.push_back(std::move(arm));
-      if (pending.size() == before + 2)
-        pending[before].uncertain = pending[before + 1].uncertain = true;
+      if (effort == 0 || done.size() > most)
+        return {};
     }
+    for (LaunchCase& chosen : done)
+      chosen.uncertain = chosen.uncertain || done.size() > 1;
     return done;
   }
 
@@ -151,6 +156,8 @@ std::vector<LaunchCase> casesOf(const LaunchTerms& launch, const Decision* path,
   std::vector<LaunchCase> cases{{Solver(path)}};
   assumeWarpSize(launch, cases.front(), terms);
   const auto refine = [&](llvm::ArrayRef<const Term*> wanted, std::size_t most, bool partly) {
+    if (llvm::all_of(wanted, [](const Term* term) { return term->isConstant(); }))
+      return;
     for (LaunchCase& whole : std::exchange(cases, {})) {
       std::vector<LaunchCase> parts = Splitter(terms).split(whole, wanted, most, partly);
       if (parts.empty())

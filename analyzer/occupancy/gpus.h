@@ -3,6 +3,7 @@
 // GPUs by their familiar names, and NVIDIA's rules for which code each can load.
 
 #include "analyzer/model/arch.h"
+#include "analyzer/model/facts.h"
 
 #include <span>
 #include <vector>
@@ -14,7 +15,7 @@ struct Gpu {
   int number = 0;                       ///< Its compute capability: 90 for 9.0.
   std::optional<std::int64_t> most_sms; ///< Of its largest variant, where culens knows that.
 
-  bool operator==(const Gpu&) const = default;
+  bool operator==(const Gpu& other) const { return name == other.name && number == other.number; }
 };
 
 /// By a name such as `RTX 4090` or `NVIDIA A100-SXM4-40GB`, in any letter case, or by an architecture such as
@@ -29,5 +30,8 @@ struct Gpu {
 
 /// What the driver takes from a fatbin: the newest machine code that fits, and only without any the newest PTX.
 [[nodiscard]] const Arch* imageFor(const Gpu& gpu, std::span<const Arch> images);
+
+/// Absent if nvcc of that version, such as `13.0.88`, has a target for the architecture, or if that is not known.
+[[nodiscard]] OptionalText whyCannotCompile(std::string_view toolkit_version, int number);
 
 } // namespace culens

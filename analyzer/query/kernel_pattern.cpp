@@ -1,5 +1,6 @@
 #include "analyzer/query/kernel_pattern.h"
 
+#include "analyzer/query/short_names.h"
 #include "analyzer/support/text.h"
 
 #include <algorithm>
@@ -30,7 +31,7 @@ std::string_view withoutParameters(std::string_view name) {
 }
 
 bool matchesKernel(std::string_view pattern, const Kernel& kernel) {
-  if (pattern == kernel.id || pattern == kernel.mangled)
+  if (pattern == kernel.id || pattern == kernel.mangled || matchesShortName(pattern, kernel))
     return true;
   // Each pattern of culens.toml meets every kernel, and its first word rules out most.
   const auto is_letter = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; };
@@ -52,15 +53,19 @@ bool matchesKernel(std::string_view pattern, const Kernel& kernel) {
 std::vector<KernelResult> findKernels(const std::vector<KernelResult>& kernels, std::string_view query) {
   constexpr std::size_t shortest_id_prefix = 6;
   const std::string anywhere = "*" + lowercase(withoutBlanks(query)) + "*";
-  const std::array<std::function<bool(const Kernel&)>, 3> readings{
-      [&](const Kernel& kernel) { return matchesKernel(query, kernel); },
-      [&](const Kernel& kernel) { return query.size() >= shortest_id_prefix && kernel.id.starts_with(query); },
-      [&](const Kernel& kernel) { return matchesWildcard(anywhere, lowercase(withoutBlanks(kernel.name))); }};
+  const std::string compact = withoutBlanks(query);
+  using Result = const KernelResult&;
+  const std::array<std::function<bool(Result)>, 4> readings{
+      [&](Result result) { return !result.short_name.empty() && withoutBlanks(result.short_name) == compact; },
+      [&](Result result) { return matchesKernel(query, *result.kernel); },
+      [&](Result result) { return query.size() >= shortest_id_prefix && result.kernel->id.starts_with(query); },
+      [&](Result result) {
+        return matchesWildcard(anywhere, lowercase(withoutBlanks(result.kernel->name + '\n' + result.short_name)));
+      }};
   std::vector<KernelResult> found;
   for (const auto& matches : readings)
     if (found.empty())
-      std::ranges::copy_if(kernels, std::back_inserter(found),
-                           [&](const KernelResult& result) { return matches(*result.kernel); });
+      std::ranges::copy_if(kernels, std::back_inserter(found), matches);
   return found;
 }
 

@@ -111,7 +111,7 @@ def test_failing_launches_and_their_passing_neighbours(project):
     found = {
         ("fails", f["line"]) for f in findings if f["rule"] == "launch-will-fail" and f["severity"] == "error"
     }
-    assert found == marked(source.read_text(), r"// (fails)$") and len(found) == 10
+    assert found == marked(source.read_text(), r"// (fails)$") and len(found) == 26
 
 
 def test_launches_are_evaluated_and_kernels_located(project):
@@ -182,7 +182,12 @@ void host() { k<10300><<<1, 128>>>(nullptr); }"""
 
 
 def test_what_clang_cannot_read_keeps_its_figures(project):
-    source = '#ifdef __clang__\n#include "only_for_nvcc.h"\n#else\n__global__ void k(int* p) { *p = 1; }\n#endif\n'
+    source = """#if __has_builtin(__builtin_nondeterministic_value)
+#include "only_for_clang.h"
+#else
+__global__ void k(int* p) { *p = 1; }
+#endif
+"""
     report = project.json("analyze", project.write("a.cu", source), "--device-only")
     assert (kernel(report, "k")["line"], kernel(report, "k")["located_by"]) == (4, "line-info")
     assert report["units"][0]["diagnostics"] == [] and report["units"][0]["source_note"]

@@ -12,8 +12,7 @@ void checkDoublePrecision(RuleContext& context) {
            fmt::format("a float is widened to double for arithmetic{} in {}", inLoop(*evidence),
                        shortNameOf(result)),
            "Most GPUs do doubles 32 to 64 times slower. Unless you need the precision, make every operand here a "
-           "float: "
-           "declare variables as float, not double, end literals with f, and call float functions (expf).",
+           "float: declare variables as float, not double, end literals with f, and call float functions (expf).",
            static_cast<double>(evidence->loop_depth)});
 }
 

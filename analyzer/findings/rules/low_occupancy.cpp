@@ -14,7 +14,10 @@ void checkLowOccupancy(RuleContext& context) {
     const Occupancy& occupancy = *result.occupancy;
     const bool assumed = occupancy.block_source == LaunchSource::assumed;
     const double fraction = assumed ? occupancy.best_fraction.value_or(1) : occupancy.fraction;
-    if (fraction > low || (!assumed && occupancy.block < warp_size))
+    // Launch bounds that ask for this many blocks show that their author expects no more.
+    const bool as_asked =
+        result.kernel->min_blocks == occupancy.blocks_per_sm && result.kernel->max_threads == occupancy.block;
+    if (fraction > low || as_asked || (!assumed && occupancy.block < warp_size))
       continue;
     std::vector<std::string> limiters;
     limiters.reserve(occupancy.limiters.size());

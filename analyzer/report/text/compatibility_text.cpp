@@ -147,6 +147,11 @@ std::string compatibilityText(const Compatibility& matrix, const CompatibilityTe
     // Not wrapped, so that they can be copied.
     page.line({"  " + join(matrix.advice->gencode, " ")});
     page.line({fmt::format("  -DCMAKE_CUDA_ARCHITECTURES=\"{}\"", matrix.advice->cuda_architectures)});
+    if (contains(matrix.advice->cuda_architectures, "a-"))
+      page.paragraph(
+          {"Instructions that another generation lacks, such as wgmma, need a test of __CUDA_ARCH__ around them.",
+           Tone::faint},
+          2);
   }
   writeSummary(page, matrix);
   return page.text();

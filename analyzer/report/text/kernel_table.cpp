@@ -1,7 +1,7 @@
 #include "analyzer/report/text/kernel_table.h"
 
+#include "analyzer/findings/rules.h"
 #include "analyzer/model/arch.h"
-#include "analyzer/query/kernel_pattern.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
 
@@ -16,19 +16,29 @@ namespace culens {
 namespace {
 
 struct KernelGroup {
-  const Kernel* first = nullptr;
+  const KernelResult* first = nullptr;
   std::set<std::string_view> names;
   std::map<std::string_view, const KernelResult*, decltype(&archBefore)> by_arch{archBefore};
 };
 
+/// A library's kernel stands at the user's line.
+std::string shownPlaceOf(const Kernel& kernel) {
+  return kernel.use_file ? placeText(kernel.use_file, kernel.use_line) : placeText(kernel.file, kernel.line);
+}
+
+std::string baseNameOf(const KernelResult& result) {
+  const std::string& name = result.short_name;
+  return name.empty() ? result.kernel->family : name.substr(0, name.find_first_of("<#(", 1));
+}
+
 std::vector<KernelGroup> groupKernels(const std::vector<KernelResult>& kernels, bool expand) {
   std::vector<KernelGroup> groups;
-  std::map<std::tuple<std::string_view, OptionalText, Figure>, std::size_t> positions;
+  std::map<std::tuple<std::string_view, std::string, std::string>, std::size_t> positions;
   for (const KernelResult& result : kernels) {
     const Kernel& kernel = *result.kernel;
-    const auto [entry, is_new] =
-        positions.try_emplace({expand ? kernel.id : kernel.family, kernel.file, kernel.line}, groups.size());
-    KernelGroup& group = is_new ? groups.emplace_back(KernelGroup{&kernel}) : groups[entry->second];
+    const auto [entry, is_new] = positions.try_emplace(
+        {expand ? kernel.id : kernel.family, baseNameOf(result), shownPlaceOf(kernel)}, groups.size());
+    KernelGroup& group = is_new ? groups.emplace_back(KernelGroup{&result}) : groups[entry->second];
     group.names.insert(kernel.name);
     group.by_arch.emplace(kernel.arch, &result);
   }
@@ -76,12 +86,11 @@ private:
     if (const std::optional<Occupancy>& occupancy = result.occupancy) {
       const bool assumed = occupancy->block_source == LaunchSource::assumed;
       const bool bounded = occupancy->block_source == LaunchSource::launch_bounds;
-      const bool open_shared =
-          !assumed && !result.launches.empty() && occupancy->dynamic_shared_source == LaunchSource::assumed;
+      const bool open_shared = occupancy->upper_bound;
       if (assumed || bounded)
         legend_.insert(assumed ? "? assumed block." : "≤ block from the launch bounds.");
       if (open_shared)
-        legend_.insert("+ dynamic shared memory not known, and taken as 0.");
+        legend_.insert("+ dynamic shared memory of unknown size, so the occupancy is an upper bound.");
       if (kernel.shared_bytes)
         row.back() = {figureText(*kernel.shared_bytes + occupancy->dynamic_shared) + (open_shared ? "+" : "")};
       const bool fails = occupancy->blocks_per_sm == 0;
@@ -90,7 +99,8 @@ private:
                                         : "") +
                                  figureText(occupancy->block),
                              figureText(occupancy->blocks_per_sm),
-                             fails ? Span("fails", Tone::error) : Span(percentText(occupancy->fraction)),
+                             fails ? Span("fails", Tone::error)
+                                   : Span((open_shared ? "≤" : "") + percentText(occupancy->fraction)),
                              {occupancy->fraction < 1 ? limitersText(*occupancy) : ""}});
     } else {
       row.insert(row.end(), {"-", "-", "-", {kernel.registers ? "unknown GPU" : "not measured", Tone::faint}});
@@ -113,13 +123,13 @@ private:
       else
         lines.emplace_back(arch, std::move(figures));
     }
-    const Kernel& kernel = *group.first;
-    Span name(group.names.size() > 1 ? fmt::format("{}× {}<…>", group.names.size(), kernel.family)
-                                     : std::string(withoutParameters(kernel.name)),
+    const Kernel& kernel = *group.first->kernel;
+    Span name(group.names.size() > 1 ? fmt::format("{}× {}<…>", group.names.size(), baseNameOf(*group.first))
+                                     : shortNameOf(*group.first),
               Tone::strong);
     if (group.names.size() > 1)
       legend_.insert("N× a template, shown by its worst instantiation (--expand lists each).");
-    Span place(options_.expand ? kernel.id : placeText(kernel.file, kernel.line), Tone::faint);
+    Span place(options_.expand ? kernel.id : shownPlaceOf(kernel), Tone::faint);
     for (auto& [archs, row] : lines) {
       row.insert(row.begin(), {std::exchange(name, {}), archs});
       row.push_back(std::exchange(place, {}));

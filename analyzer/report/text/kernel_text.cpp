@@ -1,8 +1,10 @@
 #include "analyzer/report/text/kernel_text.h"
 
+#include "analyzer/findings/rules.h"
 #include "analyzer/model/metrics.h"
 #include "analyzer/query/kernel_pattern.h"
 #include "analyzer/report/text/kernel_table.h"
+#include "analyzer/report/text/launch_text.h"
 #include "analyzer/report/text/listing_text.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/report/text/prediction_text.h"
@@ -21,24 +23,6 @@ std::string launchText(const Occupancy& occupancy) {
   return fmt::format("{} a block ({}) and {} of dynamic shared memory ({})", counted(occupancy.block, "thread"),
                      launchSourceText(occupancy.block_source), counted(occupancy.dynamic_shared, "byte"),
                      launchSourceText(occupancy.dynamic_shared_source));
-}
-
-void writeOccupancy(Page& page, const std::string& arch, const Occupancy& occupancy) {
-  if (occupancy.blocks_per_sm == 0)
-    page.line({{arch + ": ", Tone::strong},
-               {"cannot launch", Tone::error},
-               "; over the limit on " + limitersText(occupancy)});
-  else
-    page.line({{arch + ": ", Tone::strong},
-               fmt::format("{} occupancy, {} and {} per SM; limited by {}", percentText(occupancy.fraction),
-                           counted(occupancy.blocks_per_sm, "block"), counted(occupancy.warps_per_sm, "warp"),
-                           limitersText(occupancy))});
-  for (const Cliff& cliff : occupancy.cliffs)
-    page.paragraph(cliffText(cliff), 2);
-  if (occupancy.best_block && occupancy.best_fraction)
-    page.paragraph(fmt::format("the best block size is {}, at {}", *occupancy.best_block,
-                               percentText(*occupancy.best_fraction)),
-                   2);
 }
 
 void writeFigures(Page& page, const std::vector<KernelResult>& results) {
@@ -63,21 +47,6 @@ void writeFigures(Page& page, const std::vector<KernelResult>& results) {
       page.paragraph({fmt::format("{} is {}: {}.", result.kernel->arch,
                                   result.kernel->registers ? "provisional" : "not measured", *note),
                       Tone::faint});
-}
-
-void writeLaunches(Page& page, const std::vector<const Launch*>& launches) {
-  const auto known = [](Figure figure) { return figure ? std::to_string(*figure) : "?"; };
-  std::vector<Row> rows;
-  rows.reserve(launches.size());
-  for (const Launch* launch : launches)
-    rows.push_back(
-        {placeText(launch->file, launch->line),
-         fmt::format("{}×{}×{}", known(launch->block_x), known(launch->block_y), known(launch->block_z)),
-         known(launch->dynamic_shared)});
-  if (rows.empty())
-    return;
-  page.heading("Launches (? is only known at run time)");
-  page.table({{"At", path}, {"Block"}, {"Dynamic shared"}}, rows);
 }
 
 void writeKernelFindings(Page& page, const Assessment& assessment) {
@@ -114,13 +83,17 @@ std::string kernelText(const Assessment& assessment, const std::vector<Listing>&
   Page page(terminal);
   const KernelResult& first = assessment.kernels.at(0);
   const Kernel& kernel = *first.kernel;
-  page.paragraph({kernel.name, Tone::strong});
+  constexpr std::size_t longest_name = 200;
+  const bool shortened = kernel.name.size() > longest_name;
+  page.paragraph({shortened ? shortNameOf(first) : kernel.name, Tone::strong});
   std::vector<Row> about{{"Defined at", kernel.file ? placeText(kernel.file, kernel.line) : "not located"},
                          {"Unit", first.unit->name.display()},
-                         {"Symbol", kernel.mangled},
+                         shortened ? Row{"Name", fmt::format("{}<…>; --format json has all {} characters",
+                                                             kernel.family, kernel.name.size())}
+                                   : Row{"Symbol", kernel.mangled},
                          {"Id", kernel.id}};
   if (kernel.use_file)
-    about.push_back({"Used at", placeText(kernel.use_file, kernel.use_line)});
+    about.insert(about.begin(), {"Used at", placeText(kernel.use_file, kernel.use_line)});
   if (kernel.max_threads)
     about.push_back({"Bounds", fmt::format("__launch_bounds__({}{})", *kernel.max_threads,
                                            kernel.min_blocks ? ", " + figureText(kernel.min_blocks) : "")});
@@ -131,10 +104,9 @@ std::string kernelText(const Assessment& assessment, const std::vector<Listing>&
   for (const KernelResult& result : assessment.kernels)
     if (result.occupancy) {
       page.gap();
-      writeOccupancy(page, result.kernel->arch, *result.occupancy);
-      page.paragraph({"at " + launchText(*result.occupancy), Tone::faint}, 2);
+      writeKernelOccupancy(page, result);
     }
-  writeLaunches(page, first.launches);
+  writeLaunches(page, first);
   writeCallees(page, assessment.kernels);
   for (const KernelResult& result : assessment.kernels)
     writePredictionInBrief(page, result);

@@ -93,7 +93,8 @@ void writeGaps(Page& page, const Run& run) {
       add(Tone::warning,
           "nvcc ran whole and uncached, as its plan was not understood (" + *outcome.fallback + ")");
     else if (outcome.source_note && outcome.status == Status::ok)
-      add(Tone::faint, "Launches may be missing, as the source was not read in full");
+      add(Tone::faint, "Launches may be missing, as the source was not read in full" +
+                           (outcome.source_note == source_not_read ? "" : " (" + *outcome.source_note + ")"));
   }
   const auto unfinished = run.info.shard
                               ? std::pair(Tone::notice, "This is shard " + *run.info.shard +

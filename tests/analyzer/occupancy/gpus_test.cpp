@@ -23,6 +23,9 @@ TEST(Gpus, AreNamedAsPeopleAndNvidiaSmiNameThem) {
   EXPECT_EQ(gpuNamed("NVIDIA A100-SXM4-40GB"), (Gpu{"A100", 80}));
   EXPECT_EQ(gpuNamed("Tesla T4"), (Gpu{"T4", 75}));
   EXPECT_EQ(gpuNamed("gtx1080ti"), (Gpu{"GTX 1080", 61}));
+  EXPECT_EQ(gpuNamed("Quadro RTX 5000"), (Gpu{"Quadro RTX 5000", 75}));
+  EXPECT_EQ(gpuNamed("NVIDIA RTX 5000 Ada Generation"), (Gpu{"RTX 5000 Ada", 89}));
+  EXPECT_EQ(gpuNamed("NVIDIA Thor"), (Gpu{"Thor", 110}));
   EXPECT_EQ(gpuNamed("A10"), (Gpu{"A10", 86}));
   EXPECT_EQ(gpuNamed("H200"), (Gpu{"H200", 90}));
   EXPECT_EQ(gpuNamed("8.9"), (Gpu{"sm_89", 89}));

@@ -1,0 +1,227 @@
+#include "analyzer/query/short_names.h"
+
+#include "analyzer/query/kernel_pattern.h"
+#include "analyzer/query/name_tree.h"
+#include "analyzer/support/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <set>
+#include <unordered_map>
+
+namespace culens {
+namespace {
+
+constexpr std::size_t longest_plain_name = 40;
+constexpr std::size_t id_letters = 6;
+constexpr std::string_view more = "...";
+
+/// The kernels of one name, on all targets and in all units.
+struct Named {
+  const Kernel* kernel = nullptr;
+  NameNode tree;
+  std::map<const char*, std::string> items; ///< By their places in the name.
+  std::string short_name;
+};
+using Group = std::vector<Named*>;
+
+/// The same argument of each kernel in a group. Null for a kernel that has fewer.
+using Nodes = std::vector<const NameNode*>;
+
+struct Difference {
+  Nodes nodes;
+  std::vector<std::string> items;
+  double cost = 0;
+};
+
+std::size_t countDistinct(const std::vector<std::string>& texts) {
+  return std::set<std::string_view>(texts.begin(), texts.end()).size();
+}
+
+/// The shortest form in which the arguments differ, if they do so in more than their own arguments.
+std::optional<Difference> differenceOf(const Nodes& nodes, int depth) {
+  for (const auto form : {&NameNode::brief, &NameNode::label, &NameNode::qualified}) {
+    Difference difference{nodes};
+    std::size_t longest = 0;
+    for (const NameNode* node : nodes)
+      longest = std::max(longest,
+                         difference.items.emplace_back(node != nullptr ? node->itemFor(node->*form) : "").size());
+    const std::size_t distinct = countDistinct(difference.items);
+    if (distinct < 2 ||
+        std::ranges::any_of(nodes, [&](const NameNode* node) { return node != nullptr && (node->*form).empty(); }))
+      continue;
+    // An outer argument means more to the reader than an inner one.
+    constexpr double letters_per_level = 6;
+    difference.cost =
+        (static_cast<double>(longest) + (letters_per_level * depth)) / std::log2(static_cast<double>(distinct));
+    return difference;
+  }
+  return std::nullopt;
+}
+
+std::optional<Difference> bestDifference(const Group& group) {
+  constexpr int most_candidates = 64;
+  std::deque<std::pair<Nodes, int>> pending(1);
+  for (const Named* named : group)
+    pending.front().first.push_back(&named->tree);
+  std::optional<Difference> best;
+  for (int candidates = 0; !pending.empty() && candidates < most_candidates; pending.pop_front()) {
+    const auto& [parents, depth] = pending.front();
+    const auto size_of = [](const NameNode* node) { return node->arguments.size(); };
+    for (std::size_t index = 0; index < size_of(std::ranges::max(parents, {}, size_of)); ++index) {
+      Nodes nodes;
+      for (const NameNode* parent : parents)
+        nodes.push_back(index < size_of(parent) ? &parent->arguments[index] : nullptr);
+      if (std::ranges::all_of(nodes, [&](const NameNode* node) {
+            return node != nullptr && nodes[0] != nullptr && node->whole == nodes[0]->whole;
+          }))
+        continue;
+      std::optional<Difference> difference = differenceOf(nodes, depth);
+      candidates += difference ? 1 : 0;
+      if (!difference && std::ranges::count(nodes, nullptr) == 0)
+        pending.emplace_back(std::move(nodes), depth + 1);
+      else if (difference && (!best || difference->cost < best->cost))
+        best = std::move(difference);
+    }
+  }
+  return best;
+}
+
+/// Gives the kernels items until no two have the same, or nothing tells them apart.
+void distinguish(Group whole) {
+  for (std::vector<Group> pending{std::move(whole)}; !pending.empty();) {
+    const Group group = std::move(pending.back());
+    pending.pop_back();
+    const std::optional<Difference> difference = group.size() > 1 ? bestDifference(group) : std::nullopt;
+    std::map<std::string_view, Group> parts;
+    for (std::size_t index = 0; difference && index < group.size(); ++index) {
+      if (const NameNode* node = difference->nodes[index])
+        group[index]->items[node->whole.data()] = difference->items[index];
+      parts[difference->items[index]].push_back(group[index]);
+    }
+    for (auto& part : parts)
+      pending.push_back(std::move(part.second));
+  }
+}
+
+/// The family's name with ever more of its namespaces.
+std::vector<std::string_view> endingsOf(std::string_view family) {
+  std::vector<std::string_view> endings;
+  for (std::size_t at = family.size(); at > 0 && (at = family.rfind("::", at - 1)) != std::string_view::npos;)
+    endings.push_back(family.substr(at + 2));
+  endings.push_back(family);
+  return endings;
+}
+
+std::string nameFrom(std::string_view base, const Named& named, bool is_alias) {
+  std::vector<std::string> items;
+  for (const auto& item : named.items)
+    items.push_back(item.second);
+  // Without the dots, values that have no names would read as the whole list.
+  if (std::ranges::none_of(items, [](const std::string& item) { return contains(item, "="); }) &&
+      (!items.empty() || (!is_alias && !named.tree.arguments.empty())))
+    items.emplace(items.begin(), more);
+  return std::string(base) + (items.empty() ? "" : "<" + join(items, ", ") + ">");
+}
+
+void shortenLongNames(std::deque<Named>& all) {
+  std::map<std::string_view, Group> families;
+  for (Named& named : all)
+    families[named.kernel->family].push_back(&named);
+  const auto is_long = [](const Named* named) { return named->short_name.size() > longest_plain_name; };
+  // The families that each word could stand for. An alias beats another family's name that is as long-winded.
+  std::map<std::string_view, std::set<std::string_view>> meanings;
+  std::map<std::string_view, std::set<std::string_view>> alias_meanings;
+  for (const auto& [family, group] : families) {
+    for (const std::string_view ending : endingsOf(family))
+      meanings[ending].insert(family);
+    if (std::ranges::none_of(group, is_long))
+      alias_meanings[family].insert(family);
+    for (const Named* named : group)
+      if (named->kernel->alias && is_long(named))
+        alias_meanings[*named->kernel->alias].insert(family);
+  }
+  for (const auto& [family, group] : families) {
+    if (std::ranges::none_of(group, is_long))
+      continue;
+    const std::vector<std::string_view> endings = endingsOf(family);
+    const std::string_view own = *std::find_if(endings.begin(), endings.end() - 1, [&](std::string_view ending) {
+      return meanings[ending].size() == 1 && !alias_meanings.contains(ending);
+    });
+    std::map<std::string_view, Group> by_base;
+    for (Named* named : group) {
+      named->tree = nameTreeOf(*named->kernel);
+      const OptionalText& alias = named->kernel->alias;
+      by_base[alias && is_long(named) && alias_meanings[*alias].size() == 1 ? *alias : own].push_back(named);
+    }
+    for (const auto& [base, members] : by_base) {
+      distinguish(members);
+      for (Named* named : members)
+        named->short_name = nameFrom(base, *named, base != own);
+    }
+  }
+}
+
+std::string squeezed(std::string_view text) { return replaceAll(text, " ", ""); }
+
+bool hasItem(const NameNode& node, std::string_view key, std::string_view value) {
+  return std::ranges::any_of(node.arguments, [&](const NameNode& argument) {
+    const auto is_value = [&](const std::string& form) { return matchesWildcard(value, squeezed(form)); };
+    return ((key.empty() || key == argument.key) &&
+            (is_value(argument.brief) || is_value(argument.label) || is_value(argument.qualified))) ||
+           hasItem(argument, key, value);
+  });
+}
+
+} // namespace
+
+void giveShortNames(std::vector<KernelResult>& kernels) {
+  std::deque<Named> all;
+  std::unordered_map<std::string_view, Named*> by_name;
+  for (const KernelResult& result : kernels)
+    if (Named*& named = by_name[result.kernel->name]; named == nullptr)
+      named = &all.emplace_back(
+          Named{.kernel = result.kernel, .short_name = std::string(withoutParameters(result.kernel->name))});
+  shortenLongNames(all);
+  std::unordered_map<std::string, int> uses;
+  for (const Named& named : all)
+    ++uses[named.short_name];
+  for (KernelResult& result : kernels) {
+    const Kernel& kernel = *result.kernel;
+    const std::string& name = by_name[kernel.name]->short_name;
+    if (uses[name] > 1)
+      result.short_name =
+          kernel.name.size() <= longest_plain_name ? kernel.name : name + "#" + kernel.id.substr(0, id_letters);
+    else if (name != withoutParameters(kernel.name))
+      result.short_name = name;
+  }
+}
+
+bool matchesShortName(std::string_view pattern, const Kernel& kernel) {
+  const std::size_t mark = pattern.rfind('#');
+  const bool has_id = mark != std::string_view::npos;
+  if (has_id && !kernel.id.starts_with(pattern.substr(mark + 1)))
+    return false;
+  pattern = trim(pattern.substr(0, mark));
+  const std::string_view base = trim(pattern.substr(0, pattern.find('<')));
+  const bool is_alias = kernel.alias == base;
+  if (!is_alias && (!kernel.family.ends_with(base) || std::ranges::count(endingsOf(kernel.family), base) == 0))
+    return false;
+  if (base == pattern || has_id)
+    return true;
+  // `gemm<float, 128>` is a whole list of arguments, and has to match as one.
+  if (!pattern.ends_with('>') || !(contains(pattern, "=") || contains(pattern, more)))
+    return false;
+  const NameNode tree = nameTreeOf(kernel);
+  const std::string list = squeezed(pattern.substr(pattern.find('<') + 1));
+  return std::ranges::all_of(
+      splitArguments(std::string_view(list).substr(0, list.size() - 1)), [&](std::string_view item) {
+        const std::size_t equals = item.find('=');
+        return item == more ||
+               (equals == std::string_view::npos ? hasItem(tree, "", item)
+                                                 : hasItem(tree, item.substr(0, equals), item.substr(equals + 1)));
+      });
+}
+
+} // namespace culens

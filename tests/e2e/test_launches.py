@@ -1,0 +1,108 @@
+"""Reading launches from host code, and what is shown of them."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+from harness import kernel
+
+FORMS = Path(__file__).with_name("launch_forms.cu").read_text()
+
+LIBRARY = """namespace lib {
+template <int N> struct Int {};
+template <class Op> __global__ void __launch_bounds__(Op::threads, 1) entry(typename Op::Params params) {
+  extern __shared__ char memory[];
+  Op()(params, memory);
+}
+template <class Element, class Rows, class Stages, bool Transposed> struct SomeLongWindedMultiplication;
+template <class Element, int R, int S, bool T> struct SomeLongWindedMultiplication<Element, Int<R>, Int<S>, T> {
+  static constexpr int threads = 384;
+  struct Params { Element* data; int size; };
+  struct Storage { Element tiles[S][R][64]; };
+  __device__ void operator()(Params params, char* memory) {
+    if (threadIdx.x < 128) asm volatile("setmaxnreg.dec.sync.aligned.u32 24;");
+    else asm volatile("setmaxnreg.inc.sync.aligned.u32 240;");
+    params.data[threadIdx.x] *= 0.1 * memory[threadIdx.x];
+  }
+};
+template <class Op> struct Adapter {
+  void run(typename Op::Params params) {
+    cudaFuncSetAttribute(entry<Op>, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(typename Op::Storage));
+    entry<Op><<<1, Op::threads, sizeof(typename Op::Storage)>>>(params);
+  }
+};
+}
+"""
+
+USER = """#include <lib/entry.h>
+template <int Stages> using Op = lib::SomeLongWindedMultiplication<float, lib::Int<128>, lib::Int<Stages>, false>;
+using Gemm = lib::Adapter<Op<4>>;
+void host(float* p) {
+  Gemm().run({p, 1});
+  lib::Adapter<Op<2>>().run({p, 1});
+  lib::Adapter<Op<3>>().run({p, 1});
+}
+__global__ void open_ended(float* p) { extern __shared__ float s[]; p[threadIdx.x] = s[threadIdx.x]; }
+void other(float* p, int width, int rows) { open_ended<<<1, width, rows * 4>>>(p); }
+"""
+
+
+def extent(launch, name):
+    return "x".join(str(launch[f"{name}_{axis}"]) for axis in "xyz")
+
+
+def test_each_way_to_write_a_launch(project):
+    report = project.json("analyze", project.write("a.cu", FORMS), "--arch", "90", "--device-only")
+    launches = defaultdict(list)
+    for compiled in report["kernels"]:
+        launches[compiled["family"]] = compiled["launches"]
+    expected = re.findall(r"^(?:KERNEL\(|__global__ void )(\w+).*// (.*)$", FORMS, re.MULTILINE)
+    assert len(expected) == len(launches)
+    for name, comment in expected:
+        blocks = {str(launch["block_x"] or "?") for launch in launches[name]}
+        assert blocks == {word for word in comment.split() if "=" not in word}, name
+        for key, value in re.findall(r"(\w+)=(\S+)", comment):
+            (launch,) = launches[name]
+            launch["shared"] = launch["dynamic_shared"]
+            found = extent(launch, key) if key in ("grid", "cluster") else str(launch[key]).replace(" ", ",")
+            assert found == value, (name, key)
+    assert report["units"][0]["source_note"] is None
+    failures = [(f["severity"], f["message"]) for f in report["findings"] if f["rule"] == "launch-will-fail"]
+    assert [(severity, "vetted fails if it is reached" in message) for severity, message in failures] == [
+        ("warning", True)
+    ]
+
+
+@pytest.fixture(scope="module")
+def with_library(shared_project):
+    shared_project.write("third_party/lib/entry.h", LIBRARY)
+    source = shared_project.write("a.cu", USER)
+    return shared_project, shared_project.json(
+        "analyze", source, "--arch", "90a", "--device-only", "--", "-Ithird_party"
+    )
+
+
+def test_a_generic_kernel_has_the_users_name_and_line(with_library):
+    project, report = with_library
+    table = project.culens("report", "--expand").stdout
+    for name in ("Gemm", "SomeLongWindedMultiplication<Stages=2>", "SomeLongWindedMultiplication<Stages=3>"):
+        assert re.search(f"^{name} ", table, re.MULTILINE)
+    shown = project.culens("show", "Gemm").stdout
+    assert re.search(r"Used at +a.cu:5\n", shown) and re.search(r"a.cu:5 +384×1×1 +131072", shown)
+    assert "setmaxnreg asks for 24 and 240 registers a thread, which fit" in shown
+    assert "low-occupancy" not in {finding["rule"] for finding in report["findings"]}
+    widened = [f for f in report["findings"] if f["rule"] == "double-precision"]
+    assert {(f["file"], f["line"]) for f in widened} == {("a.cu", 5), ("a.cu", 6), ("a.cu", 7)}
+
+
+def test_what_is_not_known_is_named_and_the_offered_table_gives_it(with_library):
+    project, report = with_library
+    assert kernel(report, "open_ended")["occupancy"]["upper_bound"]
+    shown = project.culens("show", "open_ended").stdout
+    assert "depends on `width`" in shown and "depends on `rows`" in shown and "at most 100% occupancy" in shown
+    settings = project.write("culens.toml", re.search(r"\[\[launch\]\]\n(?:  .*\n)+", shown)[0])
+    occupancy = kernel(project.json("report"), "open_ended")["occupancy"]
+    settings.unlink()
+    assert (occupancy["block_source"], occupancy["dynamic_shared_source"]) == ("config", "config")
+    assert not occupancy["upper_bound"]
