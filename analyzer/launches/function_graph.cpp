@@ -224,8 +224,11 @@ std::vector<const clang::Decl*> FunctionGraph::entryPoints() const {
       return false;
     // A header's helper that nothing calls never runs, and to follow it would only add launches of no kernel.
     if (referencesTo(*code).empty())
-      return code->getAsFunction()->isInlined() && (places_.isLibrarys(code->getLocation()) || !with_kernels_.contains(code));
-    return llvm::any_of(referencesTo(*code), [&](const Reference& reference) { return !places_.isToolkits(reference.from->getLocation()); });
+      return code->getAsFunction()->isInlined() &&
+             (places_.isLibrarys(code->getLocation()) || !with_kernels_.contains(code));
+    return llvm::any_of(referencesTo(*code), [&](const Reference& reference) {
+      return !places_.isToolkits(reference.from->getLocation());
+    });
   });
   return entries;
 }

@@ -96,8 +96,8 @@ private:
   Memory& memory_;
 };
 
-/// cudaOccupancyMaxPotentialBlockSize gives the largest of the best sizes. Registers go to four warps at a time, so
-/// unless something caps the block, no size below 128 does better than 128.
+/// cudaOccupancyMaxPotentialBlockSize gives the largest of the best sizes. Registers go to four warps at a time,
+/// so unless something caps the block, no size below 128 does better than 128.
 bool storeBestBlock(Interpreter& interpreter, const clang::CallExpr& call, llvm::ArrayRef<Value> arguments) {
   constexpr Wide least = 128;
   constexpr Wide most = 1024;
@@ -107,9 +107,11 @@ bool storeBestBlock(Interpreter& interpreter, const clang::CallExpr& call, llvm:
   if (named == nullptr || named->function->getMostRecentDecl()->hasAttr<clang::CUDALaunchBoundsAttr>() ||
       arguments[4].number != terms.constant(0) || arguments[1].address == nullptr)
     return false;
-  const Term* above = terms.apply(Operation::remainder, dimension_type, terms.unknown(dimension_type, &call), terms.constant(most - least + 1));
+  const Term* above = terms.apply(Operation::remainder, dimension_type, terms.unknown(dimension_type, &call),
+                                  terms.constant(most - least + 1));
   interpreter.memory().store(interpreter.state().contents, *arguments[0].address, {});
-  interpreter.memory().store(interpreter.state().contents, *arguments[1].address, {.number = terms.apply(Operation::add, {32, true}, above, terms.constant(least))});
+  interpreter.memory().store(interpreter.state().contents, *arguments[1].address,
+                             {.number = terms.apply(Operation::add, {32, true}, above, terms.constant(least))});
   return true;
 }
 
