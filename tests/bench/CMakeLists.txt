@@ -3,3 +3,6 @@ target_link_libraries(predict_launches PRIVATE culens_predict nlohmann_json::nlo
 
 add_executable(json_readers json_readers.cpp)
 target_link_libraries(json_readers PRIVATE culens_report nlohmann_json::nlohmann_json)
+
+add_executable(read_launches EXCLUDE_FROM_ALL read_launches.cpp)
+target_link_libraries(read_launches PRIVATE culens_extract culens_report)
