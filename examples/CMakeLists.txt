@@ -6,5 +6,5 @@ project(culens_examples LANGUAGES CXX CUDA)
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_library(kernels STATIC src/attention.cu src/gemm.cu src/reduce.cu src/scan.cu src/stencil.cu)
+add_library(kernels STATIC src/attention.cu src/gemm.cu src/reduce.cu src/scan.cu src/stencil.cu src/transpose.cu)
 target_include_directories(kernels PUBLIC include)

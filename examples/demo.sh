@@ -30,10 +30,11 @@ cmake -S . -B build -G Ninja --log-level=WARNING >/dev/null
 sed -i 's/launch_gemm<float, 8, 4>/launch_gemm<float, 8, 2>/' src/gemm.cu
 sed -i 's/keys_per_block = 128/keys_per_block = 64/' src/attention.cu
 sed -i 's/max_window = 49/max_window = 25/' src/stencil.cu
+sed -i 's/tile\[side\]\[side\]/tile[side][side + 1]/' src/transpose.cu
 record "Add the kernels"
 
-restore src/stencil.cu
-record "Allow median windows of up to 7 by 7"
+restore src/stencil.cu src/transpose.cu
+record "Allow 7 by 7 medians, and drop the padding of the transpose"
 
 restore src/gemm.cu
 record "Ask for four blocks per SM for the large tile"

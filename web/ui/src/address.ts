@@ -50,8 +50,8 @@ export const lineParameters = (file: string | null, line: number | null) => ({
   access: null,
 });
 /** To a line of the kernel whose page is shown. */
-export const lineLink = (file: string | null, line: number | null) =>
-  `${changedLink(lineParameters(file, line))}#code`;
+export const lineLink = (file: string | null, line: number | null, parameters: Parameters = {}) =>
+  `${changedLink({ ...lineParameters(file, line), ...parameters })}#code`;
 export const unitLink = (unit: string, parameters: Parameters = {}) =>
   `${pageLink("/build", { unit, ...parameters })}#unit`;
 

@@ -34,15 +34,17 @@ export function durationText(value: Figure): string {
 }
 
 export const unitText: Record<Unit, (value: Figure) => string> = {
-  count: countText,
+  count: roundedText,
   bytes: bytesText,
   fraction: percentText,
   milliseconds: durationText,
 };
 
 /** Without rounding, for where a byte makes a difference. */
-export const exactText = (unit: Unit, value: Figure) =>
-  unit === "bytes" && value !== null ? `${countText(value)} B` : unitText[unit](value);
+export function exactText(unit: Unit, value: Figure): string {
+  if (unit === "bytes" && value !== null) return `${countText(value)} B`;
+  return unit === "count" ? countText(value) : unitText[unit](value);
+}
 
 /** A launch that fails has an occupancy of 0, which is no small one. */
 export const isFailure = ({ key }: Metric, value: Figure) =>

@@ -1,11 +1,11 @@
 // What the routes under `compare` answer.
 
-import type { Figure, Page, Severity } from "./types";
+import type { Assumption, Figure, Page, Severity } from "./types";
 
 export type ChangeClass = "worse" | "better" | "unmeasured" | "added" | "removed" | "resized" | "slight";
 export type CodeClass = "identical" | "renumbered" | "reordered" | "changed";
 export interface Side extends Record<
-  "registers" | "spills" | "stack_bytes" | "shared_bytes" | "code_bytes",
+  "registers" | "spills" | "stack_bytes" | "shared_bytes" | "code_bytes" | "bound_cycles",
   Figure
 > {
   id: string;
@@ -16,6 +16,7 @@ export interface Side extends Record<
   provisional: boolean;
   max_threads: Figure;
   min_blocks: Figure;
+  assumptions: Assumption[];
   occupancy: { fraction: number; block: number; dynamic_shared: number } | null;
 }
 export interface Change {

@@ -108,6 +108,12 @@ export interface Findings extends Page<Finding> {
   rules: { rule: string; severity: Severity; findings: number }[];
 }
 
+/** An input of a prediction that nothing gave, and the value that was taken for it. */
+export interface Assumption {
+  name: string;
+  value: string;
+}
+
 export interface Cliff {
   resource: string;
   change: number;
@@ -194,7 +200,7 @@ export interface Kernel {
 export interface KernelStep {
   run: Run;
   previous: number | null;
-  results: { arch: string; provisional: boolean; figures: Figures }[];
+  results: { arch: string; provisional: boolean; figures: Figures; assumptions: Assumption[] }[];
 }
 
 export interface SourceLine {
@@ -242,6 +248,7 @@ export interface TableRow {
   archs: string[];
   provisional: boolean;
   assumed_block: boolean;
+  assumptions: Assumption[];
   limiters: string[];
   figures: Record<string, Range | null>;
   failing: Range | null;

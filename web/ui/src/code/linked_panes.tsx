@@ -10,10 +10,13 @@ import {
   setParameters,
 } from "../address";
 import { runRoute, useApi } from "../api/client";
+import type { Prediction } from "../api/prediction";
 import type { Kernel, KernelResult, Listing, SourceLine } from "../api/types";
 import { baseName, counted } from "../format";
+import { accessesAt } from "../parts/accesses";
 import { Select } from "../parts/controls";
 import { Empty, Failure, Prose, Spinner } from "../parts/states";
+import { AccessPanel } from "./access_panel";
 import { assemblyContent, type Row, rowsOf, sourceContent } from "./margins";
 import { Pane, type Pointing } from "./pane";
 
@@ -38,7 +41,15 @@ function spillStops(rows: Row[]): { at: number; source?: SourceLine }[] {
 const choose = (parameters: Parameters, by?: Pointing) =>
   by === "keys" ? adjustParameters("cursor", parameters) : setParameters(parameters);
 
-export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: KernelResult }) {
+export function LinkedPanes({
+  kernel,
+  result,
+  prediction,
+}: {
+  kernel: Kernel;
+  result: KernelResult;
+  prediction?: Prediction;
+}) {
   const { files } = kernel;
   const route = `/kernels/${result.id}`;
   const code = useApi<Listing>(runRoute(`${route}/code`, { arch: result.arch }));
@@ -49,23 +60,27 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
   const source = useApi<{ file: string; text: string }>(file && runRoute(`${route}/source`, { file }));
 
   const rows = useMemo(
-    () => ({ ptx: rowsOf(listing?.ptx ?? [], files), sass: rowsOf(listing?.sass ?? [], files) }),
-    [listing],
+    () => ({
+      ptx: rowsOf(listing?.ptx ?? [], files),
+      sass: rowsOf(listing?.sass ?? [], files, prediction?.instructions),
+    }),
+    [listing, prediction],
   );
   const mostLive = listing?.sass.reduce((most, { live_registers }) => Math.max(most, live_registers ?? 0), 0) ?? 0;
   const contents = useMemo(
-    () => ({ ptx: assemblyContent(rows.ptx, mostLive), sass: assemblyContent(rows.sass, mostLive) }),
+    () => ({ ptx: assemblyContent(rows.ptx, mostLive), sass: assemblyContent(rows.sass, mostLive, prediction) }),
     [rows],
   );
   const text = useMemo(
     () =>
       source.data &&
       sourceContent(
-        source.data.text,
+        source.data,
         listing?.lines.filter((cost) => cost.file === source.data?.file) ?? [],
         mostLive,
+        prediction,
       ),
-    [source.data, listing],
+    [source.data, listing, prediction],
   );
 
   const chosen = file && line ? { file, line } : undefined;
@@ -73,9 +88,16 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
   const exact = forms
     .map((form) => ({ form, line: integerParameter(form) ?? 0 }))
     .find(({ form, line: at }) => rows[form][at - 1] && comparePlaces(rows[form][at - 1]?.source, chosen) === 0);
+  // A chosen line of the source shows its costliest access, unless the address names another or `none`.
+  const ofLine =
+    exact || parameter("access") ? undefined : accessesAt(prediction?.accesses ?? [], file, line)[0]?.[0];
+  const access = integerParameter("access") ?? ofLine;
   const pick = (form: Form, at: number, by?: Pointing) => {
-    const from = rows[form][at - 1]?.source;
-    choose({ ...lineParameters(from?.file ?? file, from?.line ?? null), [form]: at }, by);
+    const { source: from, cost } = rows[form][at - 1] ?? {};
+    // The picture neither opens nor closes under a moving cursor, since that changes the pane's height.
+    const shown =
+      by === "keys" && access === undefined ? undefined : (cost?.access ?? (by === "keys" ? access : undefined));
+    choose({ ...lineParameters(from?.file ?? file, from?.line ?? null), [form]: at, access: shown }, by);
   };
   const litIn = (form: Form): number[] => {
     if (exact?.form === form) return [exact.line];
@@ -131,7 +153,7 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
   ]);
 
   return (
-    <div class="panes">
+    <div class="panes linked">
       <section aria-label="Source pane">
         <header>
           {file ? (
@@ -196,6 +218,7 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
         </header>
         {assemblyPane("sass")}
       </section>
+      {prediction && access !== undefined && <AccessPanel prediction={prediction} index={access} />}
       {listing && listing.mix.length > 0 && (
         <ul class="legend mix" aria-label="Instruction mix">
           {listing.mix.map(({ category, instructions }) => (

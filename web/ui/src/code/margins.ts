@@ -1,7 +1,9 @@
 // What stands beside the lines of source, PTX and SASS.
 
+import type { Access, Cost, InstructionCost, Prediction } from "../api/prediction";
 import type { Instruction, LineCost, SourceLine } from "../api/types";
 import { counted, placeText } from "../format";
+import { accessesAt, accessText, costText, excessText, isCostly } from "../parts/accesses";
 import { assembly, cuda } from "./languages";
 import type { Margin, Note, PaneContent } from "./pane";
 
@@ -11,13 +13,18 @@ export interface Row {
   instruction?: Instruction;
   /** The innermost of the user's lines that it came from. */
   source?: SourceLine;
+  /** Of a memory access in the SASS. */
+  cost?: InstructionCost;
 }
 
-export function rowsOf(instructions: Instruction[], files: string[]): Row[] {
+export function rowsOf(instructions: Instruction[], files: string[], costs: InstructionCost[] = []): Row[] {
+  const keyOf = (of: Instruction | InstructionCost) => `${of.address ?? ""} ${of.function}`;
+  const costOf = new Map(costs.map((cost) => [keyOf(cost), cost]));
   return instructions.flatMap((instruction, index) => {
     const row = {
       text: instruction.text,
       instruction,
+      cost: costOf.get(keyOf(instruction)),
       source: instruction.origin.find(({ file }) => files.includes(file)),
     };
     const entersCallee = index > 0 && instruction.function !== instructions[index - 1]?.function;
@@ -33,7 +40,21 @@ function liveNote(live: number | null | undefined, most: number): Note | undefin
     : undefined;
 }
 
-export function sourceContent(text: string, costs: LineCost[], mostLive: number): PaneContent {
+function costNote(access: Access | undefined, cost: Cost | undefined = access): Note | undefined {
+  if (!access || !cost) return undefined;
+  return {
+    text: excessText(access, cost),
+    title: `${accessText(access)}: ${costText(access, cost)}`,
+    class: isCostly(cost) ? "cost costly" : "cost",
+  };
+}
+
+export function sourceContent(
+  { file, text }: { file: string; text: string },
+  costs: LineCost[],
+  mostLive: number,
+  prediction?: Prediction,
+): PaneContent {
   const byLine = new Map(costs.map((cost) => [cost.line, cost]));
   const margins: Margin[] = [{ heading: "Line", width: 4, at: (line) => ({ text: String(line) }) }];
   const hasSass = costs.some((cost) => cost.sass_instructions !== null);
@@ -63,10 +84,13 @@ export function sourceContent(text: string, costs: LineCost[], mostLive: number)
         return spillsOf(cost) ? { text: String(spillsOf(cost)), title, class: "spill" } : undefined;
       },
     });
+  const accesses = prediction?.accesses.filter((access) => access.file === file) ?? [];
+  if (accesses.length > 0)
+    margins.push({ heading: "Cost", width: 4, at: (line) => costNote(accessesAt(accesses, file, line)[0]?.[1]) });
   return { text, language: cuda, margins, classAt: (line) => (byLine.has(line) ? tint(line) : undefined) };
 }
 
-export function assemblyContent(rows: Row[], mostLive: number): PaneContent {
+export function assemblyContent(rows: Row[], mostLive: number, prediction?: Prediction): PaneContent {
   const at = (note: (instruction: Instruction, row: Row) => Note | undefined) => (line: number) => {
     const row = rows[line - 1];
     return row?.instruction && note(row.instruction, row);
@@ -107,6 +131,12 @@ export function assemblyContent(rows: Row[], mostLive: number): PaneContent {
           ? undefined
           : { text: spill === "store" ? "ST" : "LD", title: `Spill ${spill}`, class: "spill" },
       ),
+    });
+  if (rows.some((row) => row.cost))
+    margins.push({
+      heading: "Cost",
+      width: 4,
+      at: at((_, { cost }) => cost && costNote(prediction?.accesses[cost.access], cost)),
     });
   margins.push({
     heading: "",

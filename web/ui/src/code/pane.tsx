@@ -3,7 +3,7 @@
 import { standardKeymap } from "@codemirror/commands";
 import { syntaxHighlighting } from "@codemirror/language";
 import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, EditorState, type Extension } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import { Decoration, EditorView, gutter, GutterMarker, keymap } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useEffect, useRef, useState } from "preact/hooks";
@@ -101,6 +101,7 @@ const nonce = document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")?
 export function Pane({ label, content, lit = [], reveal, takesFocus, onLine, onScroller }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
+  const left = useRef<{ text: string; scroll: StateEffect<unknown> }>(null);
   const listener = useRef(onLine);
   listener.current = onLine;
 
@@ -144,10 +145,12 @@ export function Pane({ label, content, lit = [], reveal, takesFocus, onLine, onS
     editor.current = view;
     onScroller?.(view.scrollDOM);
     const box = element.current;
+    if (left.current?.text === content.text) view.dispatch({ effects: left.current.scroll });
     if (document.activeElement === box) view.focus();
     return () => {
-      // The box keeps the focus for the next editor, which is made when more figures come.
+      // A new editor is made when more figures come. It takes over the focus and the scroll position.
       editor.current = null;
+      left.current = { text: content.text, scroll: view.scrollSnapshot() };
       if (view.hasFocus) box.focus({ preventScroll: true });
       view.destroy();
     };

@@ -6,7 +6,7 @@ import type { Finding, Page, RunSummary } from "../api/types";
 import { baseName, bytesText, counted, durationText } from "../format";
 import { ChangeCounts, ChangeList } from "../parts/changes";
 import { Card, Pager, plainChoices, runChoices, Select, Some, useRuns, useTitle } from "../parts/controls";
-import { Delta, SeverityBadge } from "../parts/figures";
+import { Delta, Facts, SeverityBadge } from "../parts/figures";
 import { FindingList } from "../parts/findings";
 import { BaseReason, FailedUnits, RunNotice } from "../parts/runs";
 import { SearchBox } from "../parts/search";
@@ -69,19 +69,7 @@ function Summary({
       </span>
     ),
   };
-  return (
-    <dl class="facts">
-      {Object.entries(facts).map(
-        ([name, value]) =>
-          value && (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
+  return <Facts facts={facts} />;
 }
 
 /** One of a comparison's lists, with its offset in the parameter `LIST_offset`. */

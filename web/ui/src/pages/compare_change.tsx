@@ -4,6 +4,7 @@ import { choiceParameter, kernelLink, type Parameters, withQuery } from "../addr
 import { useApi, useStatus } from "../api/client";
 import type { Change, CodeDiff, Side } from "../api/comparison";
 import { metricText } from "../format";
+import { assumptionsText } from "../parts/accesses";
 import { codeClasses, figuresOf, launchChanges } from "../parts/changes";
 import { Tabs } from "../parts/controls";
 import { Delta, headlineKeys, KernelName } from "../parts/figures";
@@ -74,8 +75,13 @@ function CodeChange({ base, head, sides }: { base: Side; head: Side; sides: Side
 }
 
 export function ChangeDetail({ change: { name, base, head, kind }, sides }: { change: Change; sides: Sides }) {
-  const metrics = useStatus().metrics.filter(({ key }) => headlineKeys.includes(key));
+  const metrics = useStatus().metrics.filter(
+    ({ key }) => headlineKeys.includes(key) && [base, head].some((side) => side && figuresOf(side)[key] !== null),
+  );
   const causes = base && head ? launchChanges(base, head) : [];
+  const assumed = new Set(
+    [base, head].flatMap((side) => (side?.assumptions.length ? assumptionsText(side.assumptions) : [])),
+  );
   const row = (side: Side | null, run: number, before?: Side | null) =>
     side && (
       <tr>
@@ -123,6 +129,11 @@ export function ChangeDetail({ change: { name, base, head, kind }, sides }: { ch
         </table>
       </div>
       {causes.length > 0 && <p class="cause">Its launch changed: {causes.join("; ")}.</p>}
+      {[...assumed].map((text) => (
+        <p key={text} class="cause muted">
+          {assumed.size > 1 ? "One side's" : "The"} bound assumes {text}.
+        </p>
+      ))}
       {base && head ? (
         <CodeChange base={base} head={head} sides={sides} />
       ) : (

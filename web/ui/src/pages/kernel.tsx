@@ -1,5 +1,6 @@
 import { changedLink, kernelLink, lineLink, pageLink, parameter, unitLink } from "../address";
 import { runRoute, useApi, useStatus } from "../api/client";
+import type { PredictionAnswer } from "../api/prediction";
 import type { Kernel, KernelResult, LaunchSource, Metric } from "../api/types";
 import {
   absent,
@@ -17,6 +18,7 @@ import { FindingList } from "../parts/findings";
 import { Await, lazy } from "../parts/states";
 import { KernelHistory } from "./kernel_history";
 import { noWhatIf, OccupancyCard } from "./kernel_occupancy";
+import { PredictionCard } from "./kernel_prediction";
 
 const LinkedPanes = lazy(async () => (await import("../code/linked_panes")).LinkedPanes);
 
@@ -120,7 +122,16 @@ function FiguresTable({ results, current }: { results: KernelResult[]; current: 
           {results.map((result, index) => (
             <tr key={index} aria-current={result === current}>
               <th>
-                <a href={changedLink({ arch: result.arch, ...noWhatIf, ptx: null, sass: null, access: null })}>
+                <a
+                  href={changedLink({
+                    arch: result.arch,
+                    ...noWhatIf,
+                    ptx: null,
+                    sass: null,
+                    access: null,
+                    gpu: null,
+                  })}
+                >
                   {result.arch}
                 </a>
                 {result.provisional && (
@@ -157,6 +168,9 @@ function KernelView({ kernel }: { kernel: Kernel }) {
     results[0];
   useTitle(withoutParameters(result.name));
 
+  const prediction = useApi<PredictionAnswer>(
+    runRoute(`/kernels/${result.id}/prediction`, { arch: result.arch, gpu: parameter("gpu") }),
+  );
   const other = results.find(({ arch }) => arch !== result.arch);
   const run = parameter("run") ?? "latest";
   const across =
@@ -180,12 +194,17 @@ function KernelView({ kernel }: { kernel: Kernel }) {
         </Card>
       )}
       <OccupancyCard key={result.arch} result={result} />
+      <PredictionCard arch={result.arch} answer={prediction} />
       <section id="code" tabIndex={-1} class="card flush" aria-label="Code">
         <header>
           <h2>Code for {result.arch}</h2>
           {across && <a href={across}>Diff against {other.arch} →</a>}
         </header>
-        <LinkedPanes kernel={kernel} result={result} />
+        <LinkedPanes
+          kernel={kernel}
+          result={result}
+          prediction={(!prediction.stale && prediction.data?.prediction) || undefined}
+        />
       </section>
       <KernelHistory result={result} link={(id) => kernelLink(result.id, { run: id, arch: result.arch })} />
     </>

@@ -5,6 +5,7 @@ import { useApi, useStatus } from "../api/client";
 import type { KernelResult, KernelStep, Page } from "../api/types";
 import { Trend } from "../charts/trend";
 import { counted, runTime, timeText } from "../format";
+import { assumptionsText } from "../parts/accesses";
 import { Card, Filter, Select, useRuns } from "../parts/controls";
 import { changedMetrics, Commit, Transition } from "../parts/figures";
 import { Await, Empty } from "../parts/states";
@@ -67,6 +68,13 @@ export function KernelHistory({ result, link }: { result: KernelResult; link: (r
   );
   const runs = useRuns();
   const first = history.data?.items.at(-1)?.run;
+  const assumed = new Set(
+    history.data?.items.flatMap(({ results }) =>
+      results.flatMap(({ arch, assumptions }) =>
+        arch === result.arch && assumptions.length > 0 ? assumptionsText(assumptions) : [],
+      ),
+    ),
+  );
   const branches = [...new Set(runs.flatMap((run) => run.branch ?? []))];
   const tools = (
     <>
@@ -110,6 +118,9 @@ export function KernelHistory({ result, link }: { result: KernelResult; link: (r
           );
         }}
       </Await>
+      {assumed.size > 0 && (
+        <p class="muted footnote">The bound assumes {[...assumed].join("; in earlier runs, ")}.</p>
+      )}
       {first && runs.some((run) => runTime(run) < runTime(first)) && (
         <p class="muted footnote">
           This history starts at run #{first.id}.{" "}

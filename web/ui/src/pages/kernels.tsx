@@ -12,6 +12,7 @@ import {
   rangeText,
   unitText,
 } from "../format";
+import { assumptionsText } from "../parts/accesses";
 import { Checkbox, Filter, Select, Tabs, useTitle } from "../parts/controls";
 import { KernelName, Meter } from "../parts/figures";
 import { Grid, useRows } from "../parts/grid";
@@ -100,11 +101,20 @@ function FigureCell({ row, metric }: { row: TableRow; metric: Metric }) {
         {row.failing ? <Fails failing={row.failing} /> : text} <Meter share={range[0]} />
       </div>
     );
+  const assumed = metric.key === "bound_cycles" && row.assumptions.length > 0;
   const mark =
-    metric.key === "registers" && row.provisional ? "~" : metric.key === "block" && row.assumed_block ? "?" : "";
+    metric.key === "registers" && row.provisional
+      ? "~"
+      : assumed || (metric.key === "block" && row.assumed_block)
+        ? "?"
+        : "";
   const tone = !range?.[1] ? "faint" : metric.key === "spills" ? "warning strong" : "";
   return (
-    <div role="gridcell" class={`number ${tone}`} title={text}>
+    <div
+      role="gridcell"
+      class={`number ${tone}`}
+      title={assumed ? `${text} cycles, if ${assumptionsText(row.assumptions)}` : text}
+    >
       {range && mark}
       {row.failing && isFailure(metric, range?.[0] ?? null) ? <Fails failing={row.failing} /> : text}
     </div>
@@ -260,8 +270,10 @@ function TableView({ heat }: { heat?: Metric }) {
         </span>
         {heat && table.range && <HeatLegend range={table.range} metric={heat} />}
         <span>
-          {heat ? "A template shows its worst instantiation" : "A folded row shows its range · ? assumed block"} ·
-          ~ before the device link · {absent} not measured
+          {heat
+            ? "A template shows its worst instantiation"
+            : "A folded row shows its range · ? rests on an assumed launch"}{" "}
+          · ~ before the device link · {absent} not measured
         </span>
       </footer>
     </>

@@ -3,6 +3,7 @@ import { useStatus } from "../api/client";
 import type { Change, ChangeClass, CodeClass, Comparison, Side } from "../api/comparison";
 import type { Figures } from "../api/types";
 import { countText, launchBoundsText, metricText, placeText, withoutParameters } from "../format";
+import { assumptionsText } from "./accesses";
 import { changedMetrics, KernelName, Transition } from "./figures";
 
 const looks: Record<ChangeClass, [sign: string, tone: string]> = {
@@ -64,7 +65,7 @@ export const codeClasses: Record<CodeClass, string> = {
 
 /** As the table of kernels lists them. */
 export function figuresOf(side: Side): Figures {
-  const { registers, spills, stack_bytes, shared_bytes, code_bytes, occupancy } = side;
+  const { registers, spills, stack_bytes, shared_bytes, code_bytes, bound_cycles, occupancy } = side;
   const shared = shared_bytes === null ? null : shared_bytes + (occupancy?.dynamic_shared ?? 0);
   return {
     registers,
@@ -72,6 +73,7 @@ export function figuresOf(side: Side): Figures {
     stack_bytes,
     shared_bytes: shared,
     code_bytes,
+    bound_cycles,
     occupancy: occupancy?.fraction ?? null,
   };
 }
@@ -105,6 +107,9 @@ function Story({ change: { kind, base, head, gap, code, pairing, spill_lines } }
   const changed = before && after ? changedMetrics(metrics, before, after) : [];
   const notes = [
     ...(base && head ? launchChanges(base, head) : []),
+    changed.some(({ key }) => key === "bound_cycles") &&
+      head?.assumptions.length &&
+      `the bound assumes ${assumptionsText(head.assumptions)}`,
     changed.length === 0 && code && codeClasses[code],
     kind === "renamed" && base && head && `${pairing?.certain ? "" : "probably "}${formerIdentity(base, head)}`,
     gap && `${kind === "unmeasured" ? "now" : "before,"} ${gaps[gap] ?? gap}`,

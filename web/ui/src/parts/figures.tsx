@@ -74,10 +74,20 @@ export function Delta({
 }
 
 /** The metrics that tell a change's story. The others repeat them, or are noise. */
-export const headlineKeys = ["registers", "spills", "stack_bytes", "shared_bytes", "occupancy", "code_bytes"];
+export const headlineKeys = [
+  "registers",
+  "spills",
+  "stack_bytes",
+  "shared_bytes",
+  "occupancy",
+  "code_bytes",
+  "bound_cycles",
+];
 
 export function changedMetrics(metrics: Metric[], before: Figures, after: Figures): Metric[] {
-  return metrics.filter(({ key }) => headlineKeys.includes(key) && before[key] !== after[key]);
+  // A kernel that was not predicted on one side has not changed by that.
+  const isKnown = (key: string) => key !== "bound_cycles" || (before[key] && after[key]);
+  return metrics.filter(({ key }) => headlineKeys.includes(key) && before[key] !== after[key] && isKnown(key));
 }
 
 export function Transition({ metric, before, after }: { metric: Metric; before: Figures; after: Figures }) {
@@ -135,5 +145,22 @@ export function Commit({ run }: { run: Run }) {
       {run.label && <span class="badge">{run.label}</span>}
       {run.dirty ? <span class="muted">Uncommitted changes</span> : run.commit_subject}
     </span>
+  );
+}
+
+/** Names with their values, in a row. Those without a value are left out. */
+export function Facts({ facts }: { facts: Record<string, ComponentChildren> }) {
+  return (
+    <dl class="facts">
+      {Object.entries(facts).map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
   );
 }
