@@ -1,5 +1,7 @@
+#include "analyzer/findings/rules.h"
 #include "analyzer/model/arch.h"
 #include "analyzer/model/metrics.h"
+#include "analyzer/model/prediction_fields.h"
 #include "analyzer/query/kernel_pattern.h"
 #include "analyzer/support/text.h"
 #include "web/api_call.h"
@@ -31,6 +33,7 @@ constexpr auto all_routes = std::to_array<Route>({
     {"runs/{run}/kernels/{kernel}", "", routes::kernel},
     {"runs/{run}/kernels/{kernel}/source", "file", routes::source},
     {"runs/{run}/kernels/{kernel}/code", "arch", routes::code},
+    {"runs/{run}/kernels/{kernel}/prediction", "arch gpu", routes::prediction},
     {"runs/{run}/units", "failed offset limit", routes::units},
     {"runs/{run}/units/{unit}", "", routes::unit},
     {"runs/{run}/build", "limit", routes::build},
@@ -182,6 +185,12 @@ Json figuresJson(const KernelResult& result) {
   for (const Metric& metric : allMetrics())
     json[metric.key] = numberJson(metric.readAsListed(result));
   return json;
+}
+
+Json labelsJson(const KernelResult& result) {
+  return {{"short_name", shortNameOf(result)},
+          {"upper_bound", result.occupancy && result.occupancy->upper_bound},
+          {"assumptions", result.prediction != nullptr ? toJson(result.prediction->assumptions) : Json::array()}};
 }
 
 std::vector<std::string> archsOf(const Assessment& assessment) {

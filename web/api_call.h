@@ -74,6 +74,9 @@ auto fromRequest(const Read& read) {
 [[nodiscard]] Json previousJson(const RunCatalog& catalog, const CatalogEntry& run);
 /// Every metric by its key.
 [[nodiscard]] Json figuresJson(const KernelResult& result);
+/// What has to be shown beside a result's figures: its `short_name`, whether its occupancy is an `upper_bound`,
+/// and the `assumptions` that its bound rests on.
+[[nodiscard]] Json labelsJson(const KernelResult& result);
 /// A whole number without a fraction.
 [[nodiscard]] Json numberJson(std::optional<double> value);
 [[nodiscard]] std::vector<std::string> archsOf(const Assessment& assessment);
@@ -98,6 +101,7 @@ std::string gpus(const Call& call);
 std::string kernel(const Call& call);
 std::string source(const Call& call);
 std::string code(const Call& call);
+std::string prediction(const Call& call);
 std::string kernelHistory(const Call& call);
 std::string occupancy(const Call& call);
 

@@ -1,9 +1,12 @@
 // What compiling a run cost: its units, their steps, the timeline and the size of the code.
 
+#include "analyzer/findings/rules.h"
 #include "analyzer/query/build_cost.h"
 #include "analyzer/query/kernel_search.h"
 #include "analyzer/support/machine.h"
 #include "web/api_call.h"
+
+#include <unordered_map>
 
 namespace culens::web {
 namespace {
@@ -36,11 +39,12 @@ Json familySizesJson(const std::vector<KernelResult>& results) {
   }
   Json json = Json::array();
   for (const auto& [bytes, family] : by_size) {
-    const Kernel& largest = *std::ranges::max(family->results, {}, bytes_of)->kernel;
-    json.push_back({{"family", largest.family},
+    const KernelResult& largest = *std::ranges::max(family->results, {}, bytes_of);
+    json.push_back({{"family", largest.kernel->family},
+                    {"short_name", shortNameOf(largest)},
                     {"kernels", family->kernels},
                     {"code_bytes", bytes},
-                    {"largest", largest.id}});
+                    {"largest", largest.kernel->id}});
   }
   return json;
 }
@@ -86,12 +90,20 @@ std::string routes::build(const Call& call) {
   const CatalogEntry& entry = call.run();
   const auto limit = static_cast<std::size_t>(call.url.integer("limit", 0, 1000).value_or(100));
   return call.remembered(entry, [&] {
-    BuildCost cost = summarizeBuild(*call.store.assessmentWithEarlierCosts(entry), availableMemory());
+    const auto assessment = call.store.assessmentWithEarlierCosts(entry);
+    BuildCost cost = summarizeBuild(*assessment, availableMemory());
     const auto cut = [&](auto& list) { list.resize(std::min(list.size(), limit)); };
     cut(cost.by_kernel);
     cut(cost.repeated_kernels);
     cut(cost.front_end);
-    return dumpJson(toJson(cost));
+    std::unordered_map<std::string_view, const KernelResult*> by_name;
+    for (const KernelResult& result : assessment->kernels)
+      by_name.emplace(result.kernel->name, &result);
+    Json json = toJson(cost);
+    for (const char* list : {"by_kernel", "repeated_kernels"})
+      for (Json& kernel : json[list])
+        kernel["short_name"] = shortNameOf(*by_name.at(kernel["name"].get<std::string>()));
+    return dumpJson(json);
   });
 }
 
@@ -133,7 +145,7 @@ std::string routes::codeSize(const Call& call) {
         continue;
       if (by_unit.empty() || by_unit.back().back().unit != result.unit)
         by_unit.emplace_back();
-      by_unit.back().push_back({.unit = result.unit, .kernel = result.kernel});
+      by_unit.back().push_back({.unit = result.unit, .kernel = result.kernel, .short_name = result.short_name});
     }
     return call.paged({}, by_unit.size(), [&](std::size_t index) {
       return Json{{"unit", by_unit[index].front().unit->name.display()},

@@ -1,7 +1,6 @@
 // Two runs, or two architectures, down to the code.
 
 #include "analyzer/compare/change_class.h"
-#include "analyzer/findings/rules.h"
 #include "analyzer/report/json/comparison_json.h"
 #include "analyzer/stored/comparing.h"
 #include "analyzer/support/text.h"
@@ -133,10 +132,11 @@ bool hasEffect(const KernelChange& change, std::string_view effect) {
 Json itemJson(const KernelChange& change) {
   Json json = Json::parse(changeJson(change));
   for (const auto& [side, result] : {std::pair("base", change.base), std::pair("head", change.head)})
-    if (result != nullptr)
-      json[side].update({{"short_name", shortNameOf(*result)},
-                         {"max_threads", toJson(result->kernel->max_threads)},
-                         {"min_blocks", toJson(result->kernel->min_blocks)}});
+    if (result != nullptr) {
+      json[side].update(labelsJson(*result));
+      json[side]["max_threads"] = toJson(result->kernel->max_threads);
+      json[side]["min_blocks"] = toJson(result->kernel->min_blocks);
+    }
   return json;
 }
 
@@ -158,9 +158,9 @@ std::string routes::compare(const Call& call) {
 
 std::string routes::compareList(const Call& call) {
   const std::string& name = call.path.at("list");
-  if (name != "new_findings" && name != "resolved_findings" && name != "breaches")
-    throw HttpError(HttpStatus::not_found,
-                    "there is no such route; a comparison has code, new_findings, resolved_findings and breaches");
+  if (name != "new_findings" && name != "resolved_findings" && name != "breaches" && name != "not_run")
+    throw HttpError(HttpStatus::not_found, "there is no such route; a comparison has code, new_findings, "
+                                           "resolved_findings, breaches and not_run");
   const auto compared = comparedBy(call);
   const Json& list = compared->whole.at(name);
   return call.paged({}, list.size(), [&](std::size_t index) { return list[index]; });

@@ -1,11 +1,11 @@
 // The matrix of kernels by GPU.
 
 #include "analyzer/findings/compatibility.h"
+#include "analyzer/findings/rules.h"
 #include "analyzer/query/kernel_search.h"
 #include "web/api_call.h"
 
 #include <unordered_map>
-#include <unordered_set>
 
 namespace culens::web {
 
@@ -23,7 +23,9 @@ struct Row {
   std::size_t kernels = 0;
 };
 
-std::vector<Row> foldAlike(const Compatibility& matrix, const std::unordered_set<std::string_view>& wanted) {
+using KernelsById = std::unordered_map<std::string_view, const KernelResult*>;
+
+std::vector<Row> foldAlike(const Compatibility& matrix, const KernelsById& wanted) {
   std::vector<Row> rows;
   std::unordered_map<std::string, std::size_t> positions;
   for (const KernelSupport& kernel : matrix.kernels) {
@@ -49,13 +51,10 @@ std::vector<GpuSupport> gpusWithGapsOf(const std::vector<Row>& rows, std::vector
   return gpus;
 }
 
-Json rowJson(const Row& row) {
+Json rowJson(const Row& row, const KernelsById& results) {
   const KernelSupport& kernel = *row.first;
-  Json json{{"id", kernel.id},
-            {"name", kernel.name},
-            {"family", kernel.family},
-            {"unit", kernel.unit},
-            {"kernels", row.kernels}};
+  Json json{{"id", kernel.id},         {"name", kernel.name}, {"short_name", shortNameOf(*results.at(kernel.id))},
+            {"family", kernel.family}, {"unit", kernel.unit}, {"kernels", row.kernels}};
   json["cells"] = toJson(kernel.cells);
   return json;
 }
@@ -71,15 +70,15 @@ std::string routes::gpus(const Call& call) {
   });
   const Compatibility& matrix = known->matrix;
 
-  std::unordered_set<std::string_view> wanted;
+  KernelsById wanted;
   for (const KernelResult& result : assessment->kernels)
     if (search.matches(result))
-      wanted.insert(result.kernel->id);
+      wanted.emplace(result.kernel->id, &result);
   const std::vector<Row> rows = foldAlike(matrix, wanted);
   return call.paged({{"gpus", toJson(gpusWithGapsOf(rows, matrix.gpus))},
                      {"advice", toJson(matrix.advice)},
                      {"unmeasured", toJson(matrix.unmeasured)}},
-                    rows.size(), [&](std::size_t index) { return rowJson(rows[index]); });
+                    rows.size(), [&](std::size_t index) { return rowJson(rows[index], wanted); });
 }
 
 } // namespace culens::web

@@ -60,6 +60,7 @@ std::string routes::kernel(const Call& call) {
   Json listed = Json::array();
   for (const KernelResult* result : results) {
     Json& json = listed.emplace_back(kernelJson(*result));
+    json.update(labelsJson(*result));
     json["note"] = toJson(result->target().note);
     json["figures"] = figuresJson(*result);
     json["calculator"] = calculatorInputs(*result, opt_ins_of(*result));
@@ -127,10 +128,13 @@ std::string routes::kernelHistory(const Call& call) {
   });
   return call.paged({}, shown.size(), [&](std::size_t index) {
     Json results = Json::array();
-    for (const KernelResult& result : history.at(shown[index]->info().id).kernels)
+    for (const KernelResult& result : history.at(shown[index]->info().id).kernels) {
       results.push_back({{"arch", result.kernel->arch},
                          {"provisional", result.kernel->provisional},
                          {"figures", figuresJson(result)}});
+      results.back().update(labelsJson(result));
+      results.back().erase("short_name"); // It needs the run's other kernels.
+    }
     return Json{{"run", runJson(*shown[index])},
                 {"previous", previousJson(*call.catalog, *shown[index])},
                 {"results", std::move(results)}};

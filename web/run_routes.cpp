@@ -25,7 +25,8 @@ Json metricsJson() {
     metrics.push_back({{"key", metric.key},
                        {"heading", metric.heading},
                        {"unit", unit_names.at(static_cast<std::size_t>(metric.unit))},
-                       {"lower_is_worse", metric.lower_is_worse}});
+                       {"lower_is_worse", metric.lower_is_worse},
+{"predicted", metric.predicted}});
   return metrics;
 }
 

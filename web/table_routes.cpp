@@ -1,6 +1,5 @@
 // A run's kernels, searched and sorted: as plain results, and as the rows of a table that folds them.
 
-#include "analyzer/findings/rules.h"
 #include "analyzer/model/metrics.h"
 #include "analyzer/query/kernel_search.h"
 #include "analyzer/support/text.h"
@@ -157,6 +156,8 @@ Json cellsJson(const TableRow& row, const std::vector<std::string>& archs, const
                                                   {"value", numberJson(metric.readAsListed(**worst))},
                                                   {"provisional", (*worst)->kernel->provisional},
                                                   {"failing", failingJson(on_arch)}});
+    if (worst != on_arch.end())
+      cells.back().update(labelsJson(**worst));
   }
   return cells;
 }
@@ -175,11 +176,12 @@ Json rowJson(const TableRow& row, const Selection& selection, const Metric* heat
             {"kernels", row.kernels},
             {"id", kernel.id},
             {"name", kernel.name},
-            {"short_name", shortNameOf(first)},
             {"family", kernel.family},
             {"unit", first.unit->name.display()},
             {"file", toJson(kernel.file)},
             {"line", toJson(kernel.line)},
+            {"use_file", toJson(kernel.use_file)},
+            {"use_line", toJson(kernel.use_line)},
             {"arch", kernel.arch},
             {"archs", archs},
             {"provisional", any([](const KernelResult* result) { return result->kernel->provisional; })},
@@ -189,6 +191,14 @@ Json rowJson(const TableRow& row, const Selection& selection, const Metric* heat
             {"limiters", first.occupancy ? toJson(first.occupancy->limiters) : Json::array()},
             {"failing", failingJson(row.results)},
             {"cells", heat != nullptr ? cellsJson(row, selection.archs, *heat) : Json()}};
+  json.update(labelsJson(first));
+  // What holds for one of a row's results qualifies its range.
+  for (const KernelResult* result : row.results) {
+    if (result->occupancy && result->occupancy->upper_bound)
+      json["upper_bound"] = true;
+    if (result->prediction != nullptr && json["assumptions"].empty())
+      json["assumptions"] = labelsJson(*result)["assumptions"];
+  }
   Json& figures = json["figures"];
   for (const Metric& metric : allMetrics()) {
     Range range;

@@ -11,11 +11,10 @@ namespace {
 
 std::string_view firstWord(std::string_view text) { return text.substr(0, text.find(' ')); }
 
-bool hasTemplate(std::initializer_list<const Assessment*> searched, std::string_view name) {
-  const std::string opening = std::string(name) + '<';
+bool isInAName(std::initializer_list<const Assessment*> searched, std::string_view part) {
   return std::ranges::any_of(searched, [&](const Assessment* assessment) {
     return std::ranges::any_of(assessment->kernels, [&](const KernelResult& result) {
-      return contains(lowercase(result.kernel->name), opening);
+      return contains(lowercase(result.kernel->name), part) || contains(lowercase(result.short_name), part);
     });
   });
 }
@@ -36,9 +35,12 @@ std::string_view leadingCondition(std::string_view text, std::initializer_list<c
   const std::string_view amount = firstWord(text.substr(number));
   const bool is_number =
       amount.find_first_of("0123456789.") == 0 && !contains(amount, ">") && !amount.ends_with(',');
-  const bool may_be_template = sign == name.size() && text[sign] == '<' && !text.substr(sign).starts_with("<=");
-  if (metric == nullptr ? !is_number || (may_be_template && hasTemplate(searched, name))
-                        : !is_number && may_be_template && hasTemplate(searched, name))
+  // As in `tile<64` and `Rows=64`.
+  const auto is_name = [&] {
+    return sign == name.size() && (text[sign] == '<' || text[sign] == '=') &&
+           !text.substr(sign + 1).starts_with('=') && isInAName(searched, text.substr(0, sign + 1));
+  };
+  if (metric == nullptr ? !is_number || is_name() : !is_number && is_name())
     return {};
   const std::size_t end = number + amount.size();
   const std::string_view next = firstWord(trim(text.substr(end)));
@@ -67,7 +69,9 @@ bool KernelSearch::matches(const KernelResult& result) const {
   if (words_.empty())
     return true;
   const Kernel& kernel = *result.kernel;
-  std::string text = lowercase(kernel.name + '\n' + kernel.file.value_or("") + '\n' + result.unit->name.file);
+  std::string text = lowercase(join(std::vector{kernel.name, result.short_name, kernel.file.value_or(""),
+                                                kernel.use_file.value_or(""), result.unit->name.file},
+                                    "\n"));
   std::erase(text, ' ');
   return std::ranges::all_of(words_, [&](const std::string& word) {
     return matchesWildcard(word, text) || std::string_view(word).substr(1, word.size() - 2) == kernel.id;

@@ -7,11 +7,11 @@
 namespace culens {
 
 /// Words that all have to hold. A name, a sign and a number are a condition, such as `regs>64`. Any other word is
-/// part of the kernel's name, id, file or unit, in any letter case.
+/// part of the kernel's short or whole name, id, file or unit, in any letter case.
 class KernelSearch {
 public:
-  /// `tile<64` is a condition unless one of the `searched` runs has a template `tile`. Throws, with the remedy, at
-  /// a faulty condition.
+  /// `tile<64` and `Rows=64` are conditions, unless they begin a name or an argument in one of the `searched`
+  /// runs. Throws, with the remedy, at a faulty condition.
   KernelSearch(std::string_view text, std::initializer_list<const Assessment*> searched);
   [[nodiscard]] bool matches(const KernelResult& result) const;
 

@@ -13,7 +13,23 @@ namespace {
 bool matchesFile(const std::string& pattern, const KernelResult& result) {
   const std::string anywhere = "*" + pattern + "*";
   return matchesWildcard(anywhere, result.unit->name.file) ||
-         matchesWildcard(anywhere, result.kernel->file.value_or(""));
+         matchesWildcard(anywhere, result.kernel->file.value_or("")) ||
+         matchesWildcard(anywhere, result.kernel->use_file.value_or(""));
+}
+
+/// Numbers within a text go by their value: `tile<2>` comes before `tile<100>`.
+int compareNaturally(const std::string& left, const std::string& right) {
+  return strverscmp(left.c_str(), right.c_str());
+}
+
+const std::string& listedName(const KernelResult& result) {
+  return result.short_name.empty() ? result.kernel->name : result.short_name;
+}
+
+/// A library's kernel is listed at the user's line that instantiates it.
+std::pair<std::string, Figure> listedPlace(const Kernel& kernel) {
+  return kernel.use_file ? std::pair(*kernel.use_file, kernel.use_line)
+                         : std::pair(kernel.file.value_or(""), kernel.line);
 }
 
 auto badness(const KernelResult& result) {
@@ -68,14 +84,17 @@ void sortKernels(std::vector<KernelResult>& kernels, std::string_view order) {
   if (order == "worst") {
     sortDescending(kernels, badness);
   } else if (order == "name") {
-    // Numbers within names go by their value: `tile<2>` comes before `tile<100>`.
     std::ranges::stable_sort(kernels, [](const KernelResult& left, const KernelResult& right) {
-      return strverscmp(left.kernel->name.c_str(), right.kernel->name.c_str()) < 0;
+      return compareNaturally(listedName(left), listedName(right)) < 0;
     });
   } else if (order == "file") {
-    std::ranges::stable_sort(kernels, {}, [](const KernelResult& result) {
-      return std::tie(result.kernel->file, result.kernel->line);
-    });
+    std::ranges::stable_sort(
+        kernels,
+        [](const auto& left, const auto& right) {
+          const int by_file = compareNaturally(left.first, right.first);
+          return by_file != 0 ? by_file < 0 : left.second < right.second;
+        },
+        [](const KernelResult& result) { return listedPlace(*result.kernel); });
   } else {
     const Metric& metric = requireMetric(order, "worst, name, file, ");
     sortDescending(kernels, [&](const KernelResult& result) {

@@ -168,6 +168,22 @@ def test_code_is_what_show_lists(analyzed, server):
     assert any(each["spill"] == "store" and each["live_registers"] for each in code["sass"])
 
 
+@pytest.mark.parametrize("arch", ["sm_80", "sm_90"])
+def test_a_prediction_is_what_predict_prints(copy, arch):
+    """The run has predicted sm_90, and the server predicts sm_80 when it is asked."""
+    route = "runs/3/kernels/hungry/prediction"
+    with Server(copy) as server:
+        answer = server.get(route, arch=arch)
+        gpu = answer["gpus"][-1]
+        bound = server.get(route, arch=arch, gpu=gpu.lower())["prediction"]["bound"]
+        assert gpu in server.refusal(route, 400, arch=arch, gpu="T4")
+    (printed,) = copy.json("predict", "hungry", "--arch", arch, "--gpu", gpu)["kernels"]
+    assert bound.items() >= printed["bound"].items() and bound != answer["prediction"]["bound"]
+    assert answer["prediction"]["instructions"] == printed["instructions"] != []
+    for mine, theirs in zip(answer["prediction"]["accesses"], printed["accesses"], strict=True):
+        assert mine.items() >= theirs.items()
+
+
 def test_a_kernels_history_has_each_runs_figures(server, report):
     """`hungry` is launched from another unit, which its history has to find too."""
     for family in ("hungry", "staged"):
@@ -206,7 +222,7 @@ def test_compare_is_what_diff_prints(analyzed, server):
     printed = analyzed.json("diff", "1", "2")
     thorough = server.get("compare", base=1, head=2, thorough="true")
     for item in thorough["items"]:
-        for key in ("short_name", "max_threads", "min_blocks"):
+        for key in ("short_name", "upper_bound", "assumptions", "max_threads", "min_blocks"):
             del item["base"][key], item["head"][key]
     assert thorough["items"] == printed["changes"] and thorough["verdict"] == "fail"
     assert thorough["counts"].items() >= printed["counts"].items()
@@ -277,7 +293,7 @@ def test_clients_get_no_error_while_an_analysis_writes(copy):
 def test_reading_changes_nothing(analyzed, server):
     with closing(sqlite3.connect(analyzed.root / ".culens/culens.db")) as database:
         before = list(database.iterdump())
-        for route in ("runs/1/build", "runs/1/kernels/staged/code", "compare", "history"):
+        for route in ("runs/1/build", "runs/1/kernels/staged/code", "runs/1/kernels/staged/prediction", "compare", "history"):
             server.get(route)
         assert list(database.iterdump()) == before
 

@@ -59,7 +59,7 @@ test("the heat map and the GPU matrix say in text what they say in colour", asyn
 
 test("the sliders show the server's occupancy", async () => {
   await page.goto(`/kernels/${hungry.id}?arch=sm_90`);
-  const verdict = page.locator(".verdict");
+  const verdict = page.getByRole("region", { name: /^Occupancy on/ }).locator(".verdict");
   await see(verdict, `${hungry.occupancy.blocks_per_sm} blocks`);
   await countIs(region("Occupancy on sm_90").locator("canvas"), 3);
   await page.getByRole("slider", { name: "Registers per thread" }).fill("128");
@@ -180,6 +180,7 @@ test("a binary's run says what it lacks", async () => {
   await page.goto("/kernels/hungry");
   await see(region("Source pane"), "No source is stored");
   await see(region("SASS pane"), "--keep-code");
+  await see(region("Prediction for sm_90"), /Assumed:.*grid/);
   await page.goto("/build");
   await see(region("Timeline"), "No compiler ran");
 });

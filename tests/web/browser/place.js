@@ -67,6 +67,16 @@ test("a drag of a slider is one step back, and hardly rewrites the address", asy
   assert.equal(await slider.inputValue(), "64");
 });
 
+test("zooming the timeline by many steps is one step back", async () => {
+  await page.goto("/build?run=1");
+  await region("Timeline").locator("canvas").click({ position: { x: 5, y: 5 } });
+  for (const key of "wwwdd") await page.keyboard.press(key);
+  await page.waitForURL(/zoom=/);
+  await page.goBack();
+  await region("Timeline").waitFor();
+  assert.ok(page.url().endsWith("/build?run=1"));
+});
+
 test("Back and a reload return to the same row of a long list", async () => {
   await page.goto("/kernels?run=2&fold=false&sort=name&arch=sm_90");
   await rows().first().hover();

@@ -77,10 +77,16 @@ test("a run of one file or one target is no improvement, and no spike in the tre
     region("Runs")
       .getByRole("row")
       .filter({ has: page.getByRole("link", { name: `#${run}`, exact: true }) });
-  await page.getByRole("img", { name: /^Kernels over 8 runs, from 126 to 150$/ }).waitFor();
+  await page.getByRole("img", { name: /^Kernels over 8 runs, from 127 to 151$/ }).waitFor();
   await reads(row(9), /part of the project/);
   assert.equal(await row(9).or(row(10)).locator(".delta").count(), 0);
   await reads(row(5), /▲/);
+});
+
+test("Compare names the checks that could not run", async () => {
+  await page.goto("/compare?head=9");
+  await link(/checks? not run/).click();
+  await onScreen(region("What culens check reports").getByText("not run"));
 });
 
 test("Compare names the cause of each regression", async () => {

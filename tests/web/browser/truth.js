@@ -16,7 +16,7 @@ import {
   see,
 } from "./session.js";
 
-const verdict = () => page.locator(".verdict");
+const verdict = () => page.getByRole("region", { name: /^Occupancy on/ }).locator(".verdict");
 const row = (text) => rows().filter({ hasText: text });
 
 test("conditions take the columns' headings and units, as on the command line", async () => {
@@ -116,6 +116,8 @@ test("a launch that fails is never 0%, and a folded row says how much of it fail
   await page.goto("/compare?head=2&search=scores<128");
   await reads(region("Kernels").getByRole("listitem"), /Occupancy [\d.]+% → ✕ fails/);
   await reads(region("Change").locator("tbody tr").last(), /✕ fails/);
+  await page.goto("/kernels/scores<128>?run=2&metric=occupancy");
+  await region("History").getByRole("img", { name: /^Occupancy over .* to ✕ fails$/ }).waitFor();
 });
 
 test("the GPUs' gaps are those of the kernels that are listed", async () => {

@@ -3,5 +3,7 @@
 import "./truth.js";
 import "./place.js";
 import "./keyboard.js";
+import "./library.js";
+import "./predictions.js";
 import "./runs.js";
 import "./live.js";

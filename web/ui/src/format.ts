@@ -1,6 +1,6 @@
 // How figures read.
 
-import type { Figure, Metric, Range, Run, Unit } from "./api/types";
+import type { Assumption, Caveats, Figure, Measured, Metric, Places, Range, Run, Unit } from "./api/types";
 
 export const absent = "–";
 
@@ -55,6 +55,24 @@ export function metricText(metric: Metric, value: Figure, exact = false): string
   return exact ? exactText(metric.unit, value) : unitText[metric.unit](value);
 }
 
+const signsOfAnUpperBound: Record<string, string> = { occupancy: "≤ ", blocks_per_sm: "≤ ", shared_bytes: "≥ " };
+export const assumptionsText = (assumptions: Assumption[]) =>
+  assumptions.map(({ name, value }) => `${name} = ${value}`).join(", ");
+
+/** If the figure rests on something unknown: the sign that stands before it, and a sentence that explains it. */
+export function caveatOf({ key, predicted }: Metric, { upper_bound, assumptions }: Caveats) {
+  const sign = signsOfAnUpperBound[key];
+  if (upper_bound && sign) return { sign, text: "The size of the dynamic shared memory is not known, so this is only a limit." };
+  if (predicted && assumptions.length > 0) return { sign: "?", text: `This assumes ${assumptionsText(assumptions)}.` };
+  return { sign: "", text: "" };
+}
+
+export function measuredText(metric: Metric, measured: Measured, exact = false): string {
+  const value = measured.figures[metric.key] ?? null;
+  const sign = value === null || isFailure(metric, value) ? "" : caveatOf(metric, measured).sign;
+  return sign + metricText(metric, value, exact);
+}
+
 export function rangeText(unit: Unit, range: Range | null | undefined): string {
   if (!range) return absent;
   const [least = "", most = ""] = range.map(unitText[unit]);
@@ -65,6 +83,9 @@ export function rangeText(unit: Unit, range: Range | null | undefined): string {
 
 export const counted = (count: number, noun: string) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const placeText = (file: string | null, line: Figure) => (file && line ? `${file}:${line}` : (file ?? ""));
+/** The user's own line. */
+export const siteOf = ({ file, line, use_file, use_line }: Places) =>
+  use_file ? { file: use_file, line: use_line } : { file, line };
 export const launchBoundsText = ({ max_threads, min_blocks }: { max_threads: Figure; min_blocks: Figure }) =>
   max_threads === null ? null : `(${[max_threads, min_blocks].filter(Boolean).join(", ")})`;
 export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);

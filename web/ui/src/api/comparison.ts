@@ -1,13 +1,13 @@
 // What the routes under `compare` answer.
 
-import type { Assumption, Figure, Page, Severity } from "./types";
+import type { Caveats, Figure, Page, Severity } from "./types";
 
 export type ChangeClass = "worse" | "better" | "unmeasured" | "added" | "removed" | "resized" | "slight";
 export type CodeClass = "identical" | "renumbered" | "reordered" | "changed";
-export interface Side extends Record<
-  "registers" | "spills" | "stack_bytes" | "shared_bytes" | "code_bytes" | "bound_cycles",
-  Figure
-> {
+export interface Side
+  extends
+    Caveats,
+    Record<"registers" | "spills" | "stack_bytes" | "shared_bytes" | "code_bytes" | "bound_cycles", Figure> {
   id: string;
   name: string;
   short_name: string;
@@ -16,7 +16,6 @@ export interface Side extends Record<
   provisional: boolean;
   max_threads: Figure;
   min_blocks: Figure;
-  assumptions: Assumption[];
   occupancy: { fraction: number; block: number; dynamic_shared: number } | null;
 }
 export interface Change {
@@ -46,6 +45,11 @@ export interface Breach {
   archs: string[];
   kernels: string[];
 }
+export interface Omission {
+  checks: string[];
+  reason: string;
+  remedy: string;
+}
 export interface Comparison extends Page<Change> {
   base: { id: number; complete: boolean; arch: string | null };
   head: Comparison["base"];
@@ -62,7 +66,7 @@ export interface Comparison extends Page<Change> {
   verdict: "pass" | "fail" | null;
   breaches: Breach[] | null;
   checks: { check: string; result: "passed" | "failed" | "not-run" }[] | null;
-  not_run: { checks: string[]; reason: string; remedy: string }[] | null;
+  not_run: Omission[] | null;
   costs: { unit: string; base_ms: Figure; head_ms: number; time_stands_out: boolean }[] | null;
 }
 export interface DiffLine {

@@ -16,13 +16,14 @@ export interface Access extends Cost {
   basis: "launch" | "assumed" | "data" | "hardware";
   share: number;
   depends_on: string[];
+  wasteful: boolean;
+  remedy: string | null;
   /** Each lane's byte offset in a typical request, or null where it takes no part. */
   lanes: Figure[];
   /** So many neighbouring lanes are served together from shared memory. */
   group_lanes: number;
   misaligned_at: Figure;
   out_of_bounds_at: Figure;
-  swizzle: { element_bytes: number; shift: number; mask: number; cost: number } | null;
 }
 export interface InstructionCost extends Cost {
   function: string;
@@ -51,7 +52,8 @@ export interface Prediction {
   accesses: Access[];
   instructions: InstructionCost[];
   work: { unit: string; unit_text: string; cycles: number }[];
-  bound: Bound | null;
+  hot_loop: { file: string | null; line: Figure; instructions: number; text: string } | null;
+  bound: Bound;
 }
 export interface PredictionAnswer {
   prediction: Prediction | null;

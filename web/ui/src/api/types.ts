@@ -17,6 +17,7 @@ export interface Metric {
   heading: string;
   unit: Unit;
   lower_is_worse: boolean;
+  predicted: boolean;
 }
 
 export interface Run {
@@ -114,6 +115,24 @@ export interface Assumption {
   value: string;
 }
 
+/** What has to be shown beside a result's figures. */
+export interface Caveats {
+  /** Its dynamic shared memory has an unknown size, so the occupancy may be lower. */
+  upper_bound: boolean;
+  /** Of its predicted figures. */
+  assumptions: Assumption[];
+}
+export interface Measured extends Caveats {
+  figures: Figures;
+}
+/** Where a kernel is defined, and for one of a library, the user's line that instantiates it. */
+export interface Places {
+  file: string | null;
+  line: Figure;
+  use_file: string | null;
+  use_line: Figure;
+}
+
 export interface Cliff {
   resource: string;
   change: number;
@@ -156,25 +175,20 @@ export interface CalculatorInputs {
   opted_in: boolean;
 }
 
-export interface KernelResult {
+export interface KernelResult extends Measured, Places {
   id: string;
   name: string;
+  short_name: string;
   mangled: string;
   family: string;
   unit: string;
   variant: string | null;
-  file: string | null;
-  line: Figure;
-  library: boolean;
-  use_file: string | null;
-  use_line: Figure;
   arch: string;
   provisional: boolean;
   max_threads: Figure;
   min_blocks: Figure;
   note: string | null;
   occupancy: Occupancy | null;
-  figures: Figures;
   calculator: CalculatorInputs | null;
   launches: {
     file: string;
@@ -183,6 +197,8 @@ export interface KernelResult {
     block_y: Figure;
     block_z: Figure;
     dynamic_shared: Figure;
+    block_text: string | null;
+    shared_text: string | null;
   }[];
   functions: {
     name: string;
@@ -200,7 +216,7 @@ export interface Kernel {
 export interface KernelStep {
   run: Run;
   previous: number | null;
-  results: { arch: string; provisional: boolean; figures: Figures; assumptions: Assumption[] }[];
+  results: (Measured & { arch: string; provisional: boolean })[];
 }
 
 export interface SourceLine {
@@ -232,7 +248,13 @@ export interface Listing {
   mix: { category: string; instructions: number }[];
 }
 
-export interface TableRow {
+export interface HeatCell extends Caveats {
+  id: string;
+  value: Figure;
+  provisional: boolean;
+  failing: Range | null;
+}
+export interface TableRow extends Caveats, Places {
   key: string | null;
   open: boolean;
   nested: boolean;
@@ -242,17 +264,14 @@ export interface TableRow {
   short_name: string;
   family: string;
   unit: string;
-  file: string | null;
-  line: Figure;
   arch: string;
   archs: string[];
   provisional: boolean;
   assumed_block: boolean;
-  assumptions: Assumption[];
   limiters: string[];
   figures: Record<string, Range | null>;
   failing: Range | null;
-  cells: ({ id: string; value: Figure; provisional: boolean; failing: Range | null } | null)[] | null;
+  cells: (HeatCell | null)[] | null;
 }
 export interface Table extends Page<TableRow> {
   archs: string[];
@@ -265,6 +284,7 @@ export type Support = "native" | "jit" | "stub" | "cannot-launch" | "no-image" |
 export interface GpuRow {
   id: string;
   name: string;
+  short_name: string;
   family: string;
   kernels: number;
   unit: string;
@@ -330,9 +350,17 @@ export interface BuildCost {
   by_file: CostRow[];
   by_arch: CostRow[];
   by_phase: CostRow[];
-  by_kernel: { kernel: string; name: string; unit: string; arch: string; ptxas_ms: Figure; code_bytes: Figure }[];
+  by_kernel: {
+    kernel: string;
+    name: string;
+    short_name: string;
+    unit: string;
+    arch: string;
+    ptxas_ms: Figure;
+    code_bytes: Figure;
+  }[];
   critical_path: { unit: string; phase: string; arch: string | null; wall_ms: number }[];
-  repeated_kernels: { name: string; units: string[]; extra_code_bytes: number }[];
+  repeated_kernels: { name: string; short_name: string; units: string[]; extra_code_bytes: number }[];
   front_end: { kind: string; name: string; times: number; wall_ms: number }[];
   memory_bytes: number;
   safe_jobs: Figure;
@@ -348,5 +376,5 @@ export interface TimedUnit {
 }
 export interface UnitSize {
   unit: string;
-  families: { family: string; kernels: number; code_bytes: number; largest: string }[];
+  families: { family: string; short_name: string; kernels: number; code_bytes: number; largest: string }[];
 }

@@ -22,8 +22,8 @@ export function Treemap({ units, arch }: { units: UnitSize[]; arch: string | nul
       unit,
       value: sum(families.map((family) => family.code_bytes)),
       kernels: sum(families.map((family) => family.kernels)),
-      children: families.map(({ family, code_bytes, kernels, largest }): Box => ({
-        name: family,
+      children: families.map(({ family, short_name, code_bytes, kernels, largest }): Box => ({
+        name: kernels > 1 ? family : short_name,
         value: code_bytes,
         unit,
         kernels,

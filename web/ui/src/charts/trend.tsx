@@ -13,6 +13,8 @@ export interface Line {
 interface Props {
   title: string;
   unit: Unit;
+  /** If a value does not read as its unit has it. */
+  text?: (value: Figure) => string;
   /** Oldest first. */
   runs: Run[];
   lines: Line[];
@@ -30,8 +32,7 @@ function byteInterval(values: number[]): number | undefined {
   return spread > 0 ? 2 ** Math.ceil(Math.log2(spread / 3)) : undefined;
 }
 
-export function Trend({ title, unit, runs, lines, height, onPick }: Props) {
-  const text = unitText[unit];
+export function Trend({ title, unit, text = unitText[unit], runs, lines, height, onPick }: Props) {
   const measured = lines.flatMap((line) => line.values).filter((value) => typeof value === "number");
   const series = (line: Line, index: number): LineSeriesOption => ({
     type: "line",
@@ -59,7 +60,7 @@ export function Trend({ title, unit, runs, lines, height, onPick }: Props) {
     <Chart
       label={`${title} over ${runs.length} runs, from ${text(measured[0] ?? null)} to ${text(measured.at(-1) ?? null)}`}
       height={height}
-      inputs={[JSON.stringify([lines, runs.map((run) => run.id), unit])]}
+      inputs={[JSON.stringify([lines, runs.map((run) => run.id), title, unit])]}
       onPick={(_, point) => {
         const run = runs[positionOf(point)];
         if (run) onPick(run);

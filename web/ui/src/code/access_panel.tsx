@@ -3,16 +3,14 @@
 import { changedLink, setParameters } from "../address";
 import type { Prediction } from "../api/prediction";
 import { LanePicture } from "../charts/lanes";
-import { baseName, countText, placeText, roundedText } from "../format";
+import { assumptionsText, baseName, countText, placeText } from "../format";
 import {
   accessesAt,
   accessText,
-  assumptionsText,
-  costNoun,
   costText,
   excessText,
-  isCostly,
 } from "../parts/accesses";
+import { Prose } from "../parts/states";
 
 export function AccessPanel({
   prediction: { accesses, assumptions },
@@ -23,7 +21,7 @@ export function AccessPanel({
 }) {
   const access = accesses[index];
   if (!access) return null;
-  const { file, line, swizzle, misaligned_at, out_of_bounds_at, basis, depends_on } = access;
+  const { file, line, remedy, misaligned_at, out_of_bounds_at, basis, depends_on } = access;
   const onItsLine = accessesAt(accesses, file, line);
   return (
     <section class="access" aria-label="Memory access">
@@ -32,7 +30,7 @@ export function AccessPanel({
         <nav class="tabs" aria-label="Accesses of the line">
           {(onItsLine.length > 0 ? onItsLine : [[index, access] as const]).map(([at, each]) => (
             <a key={at} href={changedLink({ access: at })} aria-current={at === index}>
-              {accessText(each)} <b class={isCostly(each) ? "warning" : ""}>{excessText(each)}</b>
+              {accessText(each)} <b class={each.wasteful ? "warning" : ""}>{excessText(each)}</b>
             </a>
           ))}
         </nav>
@@ -51,12 +49,7 @@ export function AccessPanel({
           {out_of_bounds_at !== null && (
             <b class="error">Byte {countText(out_of_bounds_at)} is past the block&rsquo;s shared memory. </b>
           )}
-          {swizzle && (
-            <>
-              The index <code>{`i ^ ((i >> ${swizzle.shift}) & ${swizzle.mask})`}</code> would make it{" "}
-              {roundedText(swizzle.cost)} {costNoun(access)}s.{" "}
-            </>
-          )}
+          {remedy && <Prose text={`${remedy} `} />}
           {basis === "assumed" && <span class="muted">This assumes {assumptionsText(assumptions)}. </span>}
           {depends_on.length > 0 && <b>Another {depends_on.join(" or ")} gives another verdict.</b>}
         </p>

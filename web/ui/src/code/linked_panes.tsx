@@ -12,7 +12,7 @@ import {
 import { runRoute, useApi } from "../api/client";
 import type { Prediction } from "../api/prediction";
 import type { Kernel, KernelResult, Listing, SourceLine } from "../api/types";
-import { baseName, counted } from "../format";
+import { baseName, counted, siteOf } from "../format";
 import { accessesAt } from "../parts/accesses";
 import { Select } from "../parts/controls";
 import { Empty, Failure, Prose, Spinner } from "../parts/states";
@@ -54,15 +54,16 @@ export function LinkedPanes({
   const route = `/kernels/${result.id}`;
   const code = useApi<Listing>(runRoute(`${route}/code`, { arch: result.arch }));
   const listing = code.stale ? undefined : code.data;
-  const home = result.use_file ? { file: result.use_file, line: result.use_line } : result;
+  const home = siteOf(result);
   const file = [parameter("file"), home.file, ...files].find((name) => name && files.includes(name)) ?? null;
   const line = (parameter("file") ?? file) === file ? integerParameter("line") : null;
   const source = useApi<{ file: string; text: string }>(file && runRoute(`${route}/source`, { file }));
 
+  const use = result.use_file && result.use_line ? { file: result.use_file, line: result.use_line } : undefined;
   const rows = useMemo(
     () => ({
-      ptx: rowsOf(listing?.ptx ?? [], files),
-      sass: rowsOf(listing?.sass ?? [], files, prediction?.instructions),
+      ptx: rowsOf(listing?.ptx ?? [], files, use),
+      sass: rowsOf(listing?.sass ?? [], files, use, prediction?.instructions),
     }),
     [listing, prediction],
   );
@@ -106,7 +107,7 @@ export function LinkedPanes({
     if (same.length > 0) return same;
     return linesWhere(
       rows[form],
-      (row) => row.instruction?.origin.some((from) => from.file === file && from.line === line) ?? false,
+      (row) => [row.source, ...(row.instruction?.origin ?? [])].some((from) => from?.file === file && from.line === line),
     );
   };
   const [peak] = linesWhere(rows.sass, (row) => row.instruction?.live_registers === mostLive);
@@ -148,6 +149,7 @@ export function LinkedPanes({
   const used = new Set([
     file,
     home.file,
+    result.file,
     ...result.launches.map((launch) => launch.file),
     ...(listing?.lines.map((cost) => cost.file) ?? []),
   ]);

@@ -3,7 +3,7 @@
 import type { Access, Cost, InstructionCost, Prediction } from "../api/prediction";
 import type { Instruction, LineCost, SourceLine } from "../api/types";
 import { counted, placeText } from "../format";
-import { accessesAt, accessText, costText, excessText, isCostly } from "../parts/accesses";
+import { accessesAt, accessText, costText, excessText, isWasteful } from "../parts/accesses";
 import { assembly, cuda } from "./languages";
 import type { Margin, Note, PaneContent } from "./pane";
 
@@ -17,7 +17,8 @@ export interface Row {
   cost?: InstructionCost;
 }
 
-export function rowsOf(instructions: Instruction[], files: string[], costs: InstructionCost[] = []): Row[] {
+/** Code that is all a library's belongs to the line that instantiates the kernel, its `use`. */
+export function rowsOf(instructions: Instruction[], files: string[], use?: SourceLine, costs: InstructionCost[] = []): Row[] {
   const keyOf = (of: Instruction | InstructionCost) => `${of.address ?? ""} ${of.function}`;
   const costOf = new Map(costs.map((cost) => [keyOf(cost), cost]));
   return instructions.flatMap((instruction, index) => {
@@ -25,7 +26,7 @@ export function rowsOf(instructions: Instruction[], files: string[], costs: Inst
       text: instruction.text,
       instruction,
       cost: costOf.get(keyOf(instruction)),
-      source: instruction.origin.find(({ file }) => files.includes(file)),
+      source: instruction.origin.find(({ file }) => files.includes(file)) ?? use,
     };
     const entersCallee = index > 0 && instruction.function !== instructions[index - 1]?.function;
     return entersCallee ? [{ text: `// ${instruction.function}` }, row] : [row];
@@ -45,7 +46,7 @@ function costNote(access: Access | undefined, cost: Cost | undefined = access): 
   return {
     text: excessText(access, cost),
     title: `${accessText(access)}: ${costText(access, cost)}`,
-    class: isCostly(cost) ? "cost costly" : "cost",
+    class: isWasteful(access, cost) ? "cost costly" : "cost",
   };
 }
 

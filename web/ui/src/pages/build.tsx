@@ -229,8 +229,8 @@ function SizeCard({ cost, summary }: Props) {
       </Await>
       {repeated && (
         <p class="muted footnote">
-          Most repeated: <KernelName name={repeated.name} /> is in {counted(repeated.units.length, "unit")}, which
-          adds {bytesText(repeated.extra_code_bytes)}.
+          Most repeated: <KernelName {...repeated} /> is in {counted(repeated.units.length, "unit")}, which adds{" "}
+          {bytesText(repeated.extra_code_bytes)}.
         </p>
       )}
     </Card>

@@ -69,7 +69,7 @@ function KernelCosts({ rows }: { rows: BuildCost["by_kernel"] }) {
           <tr key={index}>
             <th>
               <a href={kernelLink(row.kernel, { arch: row.arch })}>
-                <KernelName name={row.name} />
+                <KernelName {...row} />
               </a>
             </th>
             <td>{row.arch}</td>

@@ -1,7 +1,7 @@
 import { useRef } from "preact/hooks";
 import { changedLink, integerParameter, navigate, type Parameters, parameter, withQuery } from "../address";
 import { useApi } from "../api/client";
-import type { Breach, Change, Comparison } from "../api/comparison";
+import type { Breach, Change, Comparison, Omission } from "../api/comparison";
 import type { Finding, Page, RunSummary } from "../api/types";
 import { baseName, bytesText, counted, durationText } from "../format";
 import { ChangeCounts, ChangeList } from "../parts/changes";
@@ -93,7 +93,8 @@ function FindingsCard({ kind, count, query, run }: { kind: string; count: number
   );
 }
 
-function ChecksCard({ query, run, omissions }: { query: Query; run: number; omissions: Comparison["not_run"] }) {
+function ChecksCard({ query, run }: { query: Query; run: number }) {
+  const omissions = useList<Omission>("not_run", query).data;
   const asFinding = ({ check, file, waiver, message, severity, ...breach }: Breach): Finding => ({
     ...breach,
     rule: check,
@@ -112,7 +113,7 @@ function ChecksCard({ query, run, omissions }: { query: Query; run: number; omis
           </>
         )}
       </Await>
-      {omissions?.map(({ checks, reason, remedy }, index) => (
+      {omissions?.items.map(({ checks, reason, remedy }, index) => (
         <p key={index} class="footnote">
           <SeverityBadge severity="warning">not run</SeverityBadge> <Some items={checks} shown={3} />:{" "}
           <Prose text={reason} />.{" "}
@@ -121,6 +122,7 @@ function ChecksCard({ query, run, omissions }: { query: Query; run: number; omis
           </span>
         </p>
       ))}
+      {omissions && <Pager page={omissions} name="not_run_offset" />}
     </Card>
   );
 }
@@ -186,7 +188,7 @@ function Result({ sides, query }: { sides: Sides; query: Query }) {
             <Changes comparison={comparison} query={known} sides={sides} />
             <div class="columns two">
               {(comparison.breaches?.length ?? 0) + (comparison.not_run?.length ?? 0) > 0 && (
-                <ChecksCard query={known} run={sides.head} omissions={comparison.not_run} />
+                <ChecksCard query={known} run={sides.head} />
               )}
               {new_findings > 0 && <FindingsCard kind="new" count={new_findings} query={query} run={sides.head} />}
               {resolved_findings > 0 && (

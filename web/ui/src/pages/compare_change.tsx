@@ -3,9 +3,8 @@
 import { choiceParameter, kernelLink, type Parameters, withQuery } from "../address";
 import { useApi, useStatus } from "../api/client";
 import type { Change, CodeDiff, Side } from "../api/comparison";
-import { metricText } from "../format";
-import { assumptionsText } from "../parts/accesses";
-import { codeClasses, figuresOf, launchChanges } from "../parts/changes";
+import { assumptionsText, measuredText } from "../format";
+import { codeClasses, measuredOf, launchChanges } from "../parts/changes";
 import { Tabs } from "../parts/controls";
 import { Delta, headlineKeys, KernelName } from "../parts/figures";
 import { Await, Empty, lazy, Prose } from "../parts/states";
@@ -76,7 +75,8 @@ function CodeChange({ base, head, sides }: { base: Side; head: Side; sides: Side
 
 export function ChangeDetail({ change: { name, base, head, kind }, sides }: { change: Change; sides: Sides }) {
   const metrics = useStatus().metrics.filter(
-    ({ key }) => headlineKeys.includes(key) && [base, head].some((side) => side && figuresOf(side)[key] !== null),
+    ({ key }) =>
+      headlineKeys.includes(key) && [base, head].some((side) => side && measuredOf(side).figures[key] !== null),
   );
   const causes = base && head ? launchChanges(base, head) : [];
   const assumed = new Set(
@@ -93,12 +93,12 @@ export function ChangeDetail({ change: { name, base, head, kind }, sides }: { ch
         {metrics.map((metric) => (
           <td key={metric.key} class="number">
             <Delta
-              before={before ? figuresOf(before)[metric.key] : null}
-              after={figuresOf(side)[metric.key]}
+              before={before ? measuredOf(before).figures[metric.key] : null}
+              after={measuredOf(side).figures[metric.key]}
               unit={metric.unit}
               lowerIsWorse={metric.lower_is_worse}
             />{" "}
-            {metricText(metric, figuresOf(side)[metric.key] ?? null, true)}
+            {measuredText(metric, measuredOf(side), true)}
           </td>
         ))}
       </tr>
@@ -107,7 +107,7 @@ export function ChangeDetail({ change: { name, base, head, kind }, sides }: { ch
     <section id="change" tabIndex={-1} class="card flush" aria-label="Change">
       <header>
         <h2>
-          <KernelName name={name} />
+          <KernelName name={name} short_name={(head ?? base)?.short_name} />
         </h2>
       </header>
       <div class="scrolls">

@@ -1,14 +1,15 @@
-import { changedLink, kernelLink, lineLink, pageLink, parameter, unitLink } from "../address";
+import { changedLink, kernelLink, lineLink, pageLink, parameter, setParameters, unitLink } from "../address";
 import { runRoute, useApi, useStatus } from "../api/client";
 import type { PredictionAnswer } from "../api/prediction";
 import type { Kernel, KernelResult, LaunchSource, Metric } from "../api/types";
 import {
   absent,
+  caveatOf,
   countText,
   isFailure,
   launchBoundsText,
   limitersText,
-  metricText,
+  measuredText,
   placeText,
   withoutParameters,
 } from "../format";
@@ -29,24 +30,38 @@ const blockSources: Record<LaunchSource, string> = {
   assumed: "assumed",
 };
 
-function Heading({ result, hasSource }: { result: KernelResult; hasSource: boolean }) {
-  const { name, family, file, line, unit, variant, launches } = result;
-  const place = (at: { file: string | null; line: number | null }) => (
-    <a href={lineLink(at.file, at.line)}>{placeText(at.file, at.line)}</a>
-  );
+function Heading({ result, files }: { result: KernelResult; files: string[] }) {
+  const { name, family, file, line, use_file, use_line, unit, variant, launches } = result;
+  const place = (at: { file: string | null; line: number | null }) =>
+    files.includes(at.file ?? "") ? (
+      <a href={lineLink(at.file, at.line)}>{placeText(at.file, at.line)}</a>
+    ) : (
+      <span class="place">{placeText(at.file, at.line)}</span>
+    );
+  const whole = parameter("name") === "whole";
   const sites = [...new Map(launches.map((launch) => [placeText(launch.file, launch.line), launch])).values()];
   return (
     <header class="heading">
       <h1>
-        <KernelName name={name} />
+        <KernelName {...result} />
       </h1>
-      <p class="signature" title={result.mangled}>
-        {name.slice(withoutParameters(name).length)}
+      <p class="signature">
+        <span>{name.slice(withoutParameters(name).length)}</span>
+        <button class="link" aria-expanded={whole} onClick={() => setParameters({ name: whole ? null : "whole" })}>
+          Whole name
+        </button>
       </p>
+      {whole && (
+        <pre class="wraps" aria-label="Whole name and symbol">
+          {`${name}\n\n${result.mangled}`}
+        </pre>
+      )}
       <p class="row muted">
-        {file && <span>Defined at {hasSource ? place({ file, line }) : placeText(file, line)}</span>}
+        {use_file && <span>Instantiated at {place({ file: use_file, line: use_line })}</span>}
+        {file && <span>Defined at {place({ file, line })}</span>}
         <span>
-          {hasSource ? "Compiled in" : "In"} <a href={unitLink(variant ? `${unit} [${variant}]` : unit)}>{unit}</a>
+          {files.length > 0 ? "Compiled in" : "In"}{" "}
+          <a href={unitLink(variant ? `${unit} [${variant}]` : unit)}>{unit}</a>
         </span>
         {sites[0] && (
           <span>
@@ -65,7 +80,8 @@ function Heading({ result, hasSource }: { result: KernelResult; hasSource: boole
 
 function FigureCell({ result, metric }: { result: KernelResult; metric: Metric }) {
   const value = result.figures[metric.key] ?? null;
-  const text = metricText(metric, value, true);
+  const text = measuredText(metric, result, true);
+  const title = caveatOf(metric, result).text;
   if (value === null) return <td class="number faint">{absent}</td>;
   if (isFailure(metric, value)) return <td class="number error strong">{text}</td>;
   if (metric.key === "shared_bytes" && result.occupancy?.dynamic_shared)
@@ -76,7 +92,7 @@ function FigureCell({ result, metric }: { result: KernelResult; metric: Metric }
     );
   if (metric.key === "occupancy")
     return (
-      <td class="number">
+      <td class="number" title={title}>
         {text} <Meter share={value} />
       </td>
     );
@@ -87,7 +103,7 @@ function FigureCell({ result, metric }: { result: KernelResult; metric: Metric }
       </td>
     );
   return (
-    <td class={`number ${value === 0 ? "faint" : metric.key.startsWith("spill") ? "warning strong" : ""}`}>
+    <td class={`number ${value === 0 ? "faint" : metric.key.startsWith("spill") ? "warning strong" : ""}`} title={title}>
       {text}
     </td>
   );
@@ -166,7 +182,7 @@ function KernelView({ kernel }: { kernel: Kernel }) {
     results.find(({ arch }) => arch === parameter("arch")) ??
     results.findLast(({ occupancy }) => occupancy) ??
     results[0];
-  useTitle(withoutParameters(result.name));
+  useTitle(result.short_name);
 
   const prediction = useApi<PredictionAnswer>(
     runRoute(`/kernels/${result.id}/prediction`, { arch: result.arch, gpu: parameter("gpu") }),
@@ -186,11 +202,11 @@ function KernelView({ kernel }: { kernel: Kernel }) {
     });
   return (
     <>
-      <Heading result={result} hasSource={files.includes(result.file ?? "")} />
+      <Heading result={result} files={files} />
       <FiguresTable results={results} current={result} />
       {findings.length > 0 && (
         <Card title="Findings">
-          <FindingList findings={findings} own />
+          <FindingList findings={findings} own={files} />
         </Card>
       )}
       <OccupancyCard key={result.arch} result={result} />

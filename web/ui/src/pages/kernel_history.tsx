@@ -4,22 +4,21 @@ import { navigate, parameter, setParameters, withQuery } from "../address";
 import { useApi, useStatus } from "../api/client";
 import type { KernelResult, KernelStep, Page } from "../api/types";
 import { Trend } from "../charts/trend";
-import { counted, runTime, timeText } from "../format";
-import { assumptionsText } from "../parts/accesses";
+import { caveatOf, counted, metricText, runTime, timeText } from "../format";
 import { Card, Filter, Select, useRuns } from "../parts/controls";
 import { changedMetrics, Commit, Transition } from "../parts/figures";
 import { Await, Empty } from "../parts/states";
 
-const figuresOn = (step: KernelStep | undefined, arch: string) =>
-  step?.results.find((result) => result.arch === arch)?.figures;
+const resultOn = (step: KernelStep | undefined, arch: string) =>
+  step?.results.find((result) => result.arch === arch);
 
 function Steps({ items, result: { id, arch } }: { items: KernelStep[]; result: KernelResult }) {
   const { metrics } = useStatus();
-  const measured = items.filter((item) => figuresOn(item, arch));
+  const measured = items.filter((item) => resultOn(item, arch));
   const all = measured.flatMap((item, index) => {
     const earlier = measured.slice(index + 1);
     const base = measured.find(({ run }) => run.id === item.previous) ?? earlier[0];
-    const [before, after] = [figuresOn(base, arch), figuresOn(item, arch)];
+    const [before, after] = [resultOn(base, arch), resultOn(item, arch)];
     const changed = before && after ? changedMetrics(metrics, before, after) : [];
     return base && before && after && changed.length > 0
       ? [{ run: item.run, base: base.run, before, after, changed }]
@@ -27,7 +26,7 @@ function Steps({ items, result: { id, arch } }: { items: KernelStep[]; result: K
   });
   // A commit that was analyzed twice, or before it was committed, is one step: that of its first clean run.
   const story = ({ base, after, changed }: (typeof all)[number]) =>
-    JSON.stringify([base.id, changed.map(({ key }) => after[key])]);
+    JSON.stringify([base.id, changed.map(({ key }) => after.figures[key])]);
   const told = new Map(
     all
       .toSorted((left, right) => Number(right.run.dirty) - Number(left.run.dirty))
@@ -68,12 +67,11 @@ export function KernelHistory({ result, link }: { result: KernelResult; link: (r
   );
   const runs = useRuns();
   const first = history.data?.items.at(-1)?.run;
-  const assumed = new Set(
-    history.data?.items.flatMap(({ results }) =>
-      results.flatMap(({ arch, assumptions }) =>
-        arch === result.arch && assumptions.length > 0 ? assumptionsText(assumptions) : [],
-      ),
-    ),
+  const caveats = new Set(
+    history.data?.items.flatMap((item) => {
+      const own = resultOn(item, result.arch);
+      return (own && metric && caveatOf(metric, own).text) || [];
+    }),
   );
   const branches = [...new Set(runs.flatMap((run) => run.branch ?? []))];
   const tools = (
@@ -101,13 +99,14 @@ export function KernelHistory({ result, link }: { result: KernelResult; link: (r
           const archs = [...new Set(items.flatMap((item) => item.results.map(({ arch }) => arch)))];
           const lines = archs.map((name) => ({
             name,
-            values: ordered.map((item) => figuresOn(item, name)?.[metric.key] ?? null),
+            values: ordered.map((item) => resultOn(item, name)?.figures[metric.key] ?? null),
           }));
           return (
             <div class="columns two">
               <Trend
                 title={metric.heading}
                 unit={metric.unit}
+                text={(value) => metricText(metric, value)}
                 runs={ordered.map((item) => item.run)}
                 lines={lines}
                 height={230}
@@ -118,9 +117,7 @@ export function KernelHistory({ result, link }: { result: KernelResult; link: (r
           );
         }}
       </Await>
-      {assumed.size > 0 && (
-        <p class="muted footnote">The bound assumes {[...assumed].join("; in earlier runs, ")}.</p>
-      )}
+      {caveats.size > 0 && <p class="muted footnote">{[...caveats].join(" In earlier runs: ")}</p>}
       {first && runs.some((run) => runTime(run) < runTime(first)) && (
         <p class="muted footnote">
           This history starts at run #{first.id}.{" "}

@@ -7,7 +7,7 @@ import { OccupancyCurve } from "../charts/occupancy_curve";
 import { bytesText, counted, countText, limitersText, percentText } from "../format";
 import { Card, Checkbox } from "../parts/controls";
 import { Delta } from "../parts/figures";
-import { Await, Empty } from "../parts/states";
+import { Await, Empty, Prose } from "../parts/states";
 
 export const noWhatIf = { block: null, registers: null, shared: null, opted_in: null };
 
@@ -63,11 +63,13 @@ function Verdict({
   calculation: { occupancy, max_warps_per_sm },
   compiled,
   optedIn,
+  atMost,
   stale,
 }: {
   calculation: Calculation;
   compiled: Occupancy;
   optedIn: boolean;
+  atMost: boolean;
   stale?: boolean;
 }) {
   const { fraction, blocks_per_sm, warps_per_sm, limiters, needs_opt_in } = occupancy;
@@ -75,7 +77,10 @@ function Verdict({
     <p class="verdict" role="status" aria-busy={stale}>
       {blocks_per_sm > 0 ? (
         <>
-          <strong>{percentText(fraction)}</strong>
+          <strong>
+            {atMost && "At most "}
+            {percentText(fraction)}
+          </strong>
           <Delta before={compiled.fraction} after={fraction} unit="fraction" lowerIsWorse />
         </>
       ) : (
@@ -92,15 +97,38 @@ function Verdict({
   );
 }
 
+/** What the source does not tell about the launch, with the expressions that could not be evaluated. */
+function unknownsText({ upper_bound, launches }: KernelResult, { block_source }: Occupancy): string {
+  const quoted = (key: "block_text" | "shared_text") => {
+    const text = launches.find((launch) => launch[key])?.[key];
+    return text ? `, \`${text}\`,` : "";
+  };
+  const taken = block_source === "assumed" ? "one is assumed" : "that of the launch bounds is taken";
+  const unknowns = [
+    ["assumed", "launch_bounds"].includes(block_source) && {
+      key: "`block`",
+      text: `The block size${quoted("block_text")} is not known, so ${taken}.`,
+    },
+    upper_bound && {
+      key: "`dynamic_shared`",
+      text: `The size of its dynamic shared memory${quoted("shared_text")} is not known, so the occupancy is an upper bound.`,
+    },
+  ].filter((unknown) => unknown !== false);
+  if (unknowns.length === 0) return "";
+  const keys = unknowns.map(({ key }) => key).join(" and ");
+  return `${unknowns.map(({ text }) => text).join(" ")} Give ${keys} in a \`[[launch]]\` entry of culens.toml.`;
+}
+
 function Calculator({
-  arch,
+  result,
   inputs,
   occupancy,
 }: {
-  arch: string;
+  result: KernelResult;
   inputs: CalculatorInputs;
   occupancy: Occupancy;
 }) {
+  const { arch } = result;
   const compiled: Amounts = {
     block: inputs.block,
     registers: inputs.registers,
@@ -124,13 +152,9 @@ function Calculator({
   const choice = (key: keyof Amounts, amount: number) => ({ [key]: amount === compiled[key] ? null : amount });
   const set = (key: keyof Amounts, amount: number) => setParameters(choice(key, amount));
 
-  const assumptions = [
-    occupancy.block_source === "assumed" && "The block size is assumed",
-    occupancy.block_source === "launch_bounds" && "The block size is that of the launch bounds",
-    occupancy.dynamic_shared_source === "assumed" && "dynamic shared memory is not known and taken as 0",
-  ]
-    .filter(Boolean)
-    .join("; ");
+  // Until the user says how much shared memory there is, no gain can be promised.
+  const atMost = result.upper_bound && parameter("shared") === null;
+  const unknowns = unknownsText(result, occupancy);
   const tools = (
     <>
       {moved && <button onClick={() => setParameters(noWhatIf)}>Back to as compiled</button>}
@@ -146,11 +170,19 @@ function Calculator({
       <Await answer={{ ...answer, stale: false }}>
         {(calculation) => (
           <>
-            <Verdict calculation={calculation} compiled={occupancy} optedIn={optedIn} stale={answer.stale} />
+            <Verdict
+              calculation={calculation}
+              compiled={occupancy}
+              optedIn={optedIn}
+              atMost={atMost}
+              stale={answer.stale}
+            />
             <div class="columns three">
               {resources.map(({ key, title, least, limit, step, ...axis }) => {
                 const { fraction, cliffs, best_block, best_fraction } = calculation.occupancy;
-                const own = answer.stale ? [] : cliffs.filter(({ resource }) => resource === key);
+                const own = answer.stale
+                  ? []
+                  : cliffs.filter(({ resource }) => resource === key && (!atMost || key === "shared"));
                 const plateaus = calculation.curves[key];
                 const most = plateaus.at(-1)?.to ?? least;
                 const onInput = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
@@ -209,7 +241,7 @@ function Calculator({
                       {key === "block" && inputs.max_threads !== null && inputs.max_threads < most && (
                         <span class="muted">Its launch bounds allow {inputs.max_threads}.</span>
                       )}
-                      {key === "block" && best_block !== null && (best_fraction ?? 0) > fraction && (
+                      {key === "block" && !atMost && best_block !== null && (best_fraction ?? 0) > fraction && (
                         <button onClick={() => set(key, best_block)}>
                           ↗ {counted(best_block, "thread")}: {percentText(best_fraction)}
                         </button>
@@ -219,10 +251,9 @@ function Calculator({
                 );
               })}
             </div>
-            {assumptions && (
+            {unknowns && (
               <p class="muted footnote">
-                {assumptions.replace(/^d/, "D")}. A <code>[[launch]]</code> entry in culens.toml states the real
-                launch.
+                <Prose text={unknowns} />
               </p>
             )}
           </>
@@ -232,8 +263,9 @@ function Calculator({
   );
 }
 
-export function OccupancyCard({ result: { arch, calculator, occupancy, note } }: { result: KernelResult }) {
-  if (calculator && occupancy) return <Calculator arch={arch} inputs={calculator} occupancy={occupancy} />;
+export function OccupancyCard({ result }: { result: KernelResult }) {
+  const { arch, calculator, occupancy, note } = result;
+  if (calculator && occupancy) return <Calculator result={result} inputs={calculator} occupancy={occupancy} />;
   return (
     <Card title={`Occupancy on ${arch}`}>
       <Empty>

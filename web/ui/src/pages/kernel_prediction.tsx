@@ -3,8 +3,8 @@
 import { lineLink, parameter, setParameters } from "../address";
 import type { Loaded } from "../api/client";
 import type { Access, Bound, Prediction, PredictionAnswer } from "../api/prediction";
-import { absent, baseName, countText, durationText, percentText, placeText, roundedText } from "../format";
-import { accessText, assumptionsText, basisText, costNoun, excessText, isCostly } from "../parts/accesses";
+import { absent, assumptionsText, baseName, counted, countText, durationText, percentText, placeText, roundedText } from "../format";
+import { accessText, basisText, costNoun, excessText } from "../parts/accesses";
 import { Card, plainChoices, Select } from "../parts/controls";
 import { Facts, Meter } from "../parts/figures";
 import { Await, Empty, Prose } from "../parts/states";
@@ -24,7 +24,7 @@ const extentText = (extent: number[]) =>
 function Verdict({ bound }: { bound: Bound }) {
   return (
     <p class="verdict" role="status">
-      <strong>At least {roundedText(bound.cycles)} cycles</strong>
+      <strong>At least {countText(bound.cycles)} cycles</strong>
       <span>
         or {durationText(bound.microseconds / 1000)} on {bound.gpu}, limited by {bound.unit_text}
       </span>
@@ -33,7 +33,7 @@ function Verdict({ bound }: { bound: Bound }) {
 }
 
 function Launch({
-  prediction: { block, grid, warp_instructions, estimated, active_lanes, bound },
+  prediction: { block, grid, warp_instructions, estimated, active_lanes, hot_loop, bound },
 }: {
   prediction: Prediction;
 }) {
@@ -42,7 +42,17 @@ function Launch({
     Grid: extentText(grid),
     "Warp instructions": `${estimated ? "about " : ""}${roundedText(warp_instructions)}`,
     "Active lanes": percentText(active_lanes),
-    Waves: bound?.waves && `${countText(bound.waves)}, with ${percentText(bound.tail_loss)} lost to the last`,
+    Waves: bound.waves && `${countText(bound.waves)}, with ${percentText(bound.tail_loss)} lost to the last`,
+    "Hot loop": hot_loop && (
+      <>
+        {hot_loop.line && (
+          <a class="place" href={lineLink(hot_loop.file, hot_loop.line)}>
+            {baseName(placeText(hot_loop.file, hot_loop.line))}
+          </a>
+        )}{" "}
+        {counted(hot_loop.instructions, "instruction")}: {hot_loop.text}
+      </>
+    ),
   };
   return <Facts facts={facts} />;
 }
@@ -80,7 +90,7 @@ function Accesses({ accesses }: { accesses: Access[] }) {
                 <td class="number">
                   {access.cost === null ? absent : `${roundedText(access.cost)} ${costNoun(access)}s`}
                 </td>
-                <td class={`number ${isCostly(access) ? "warning strong" : ""}`}>{excessText(access)}</td>
+                <td class={`number ${access.wasteful ? "warning strong" : ""}`}>{excessText(access)}</td>
                 <td class="number">
                   {access.share >= 0.005 && percentText(Math.round(access.share * 100) / 100)}
                 </td>
@@ -120,7 +130,7 @@ function Work({ work }: { work: Prediction["work"] }) {
 
 export function PredictionCard({ arch, answer }: { arch: string; answer: Loaded<PredictionAnswer> }) {
   const gpus = answer.data?.gpus ?? [];
-  const gpu = parameter("gpu") ?? answer.data?.prediction?.bound?.gpu;
+  const gpu = parameter("gpu") ?? answer.data?.prediction?.bound.gpu;
   const tools = gpu && gpus.length > 1 && (
     <Select
       label="GPU"
@@ -135,7 +145,7 @@ export function PredictionCard({ arch, answer }: { arch: string; answer: Loaded<
         {({ prediction, note }) =>
           prediction ? (
             <>
-              {prediction.bound && <Verdict bound={prediction.bound} />}
+              <Verdict bound={prediction.bound} />
               <Launch prediction={prediction} />
               {prediction.assumptions.length > 0 && (
                 <p class="notice assumptions">

@@ -4,15 +4,16 @@ import type { Metric, Range, RunSummary, Table, TableRow } from "../api/types";
 import {
   absent,
   baseName,
+  caveatOf,
   counted,
   isFailure,
   limitersText,
   metricText,
   placeText,
   rangeText,
+  siteOf,
   unitText,
 } from "../format";
-import { assumptionsText } from "../parts/accesses";
 import { Checkbox, Filter, Select, Tabs, useTitle } from "../parts/controls";
 import { KernelName, Meter } from "../parts/figures";
 import { Grid, useRows } from "../parts/grid";
@@ -75,9 +76,14 @@ function SortHeader({
   );
 }
 
+function siteText(row: TableRow): string {
+  const { file, line } = siteOf(row);
+  return placeText(file, line);
+}
+
 function NameCell({ row }: { row: TableRow }) {
   return (
-    <div role="rowheader" class={row.nested ? "name nested" : "name"} title={placeText(row.file, row.line)}>
+    <div role="rowheader" class={row.nested ? "name nested" : "name"} title={siteText(row)}>
       {row.key ? (
         <button class="fold" tabIndex={-1} aria-label={row.open ? "Fold" : "Unfold"} onClick={() => toggle(row)}>
           {row.open ? "▾" : "▸"}
@@ -94,18 +100,18 @@ function NameCell({ row }: { row: TableRow }) {
 
 function FigureCell({ row, metric }: { row: TableRow; metric: Metric }) {
   const range = row.figures[metric.key];
-  const text = rangeText(metric.unit, range);
+  const caveat = range ? caveatOf(metric, row) : { sign: "", text: "" };
+  const text = caveat.sign + rangeText(metric.unit, range);
   if (metric.key === "occupancy" && range)
     return (
-      <div role="gridcell" class="number" title={`Limited by ${limitersText(row.limiters)}`}>
+      <div role="gridcell" class="number" title={`Limited by ${limitersText(row.limiters)}. ${caveat.text}`}>
         {row.failing ? <Fails failing={row.failing} /> : text} <Meter share={range[0]} />
       </div>
     );
-  const assumed = metric.key === "bound_cycles" && row.assumptions.length > 0;
   const mark =
     metric.key === "registers" && row.provisional
       ? "~"
-      : assumed || (metric.key === "block" && row.assumed_block)
+      : metric.key === "block" && row.assumed_block
         ? "?"
         : "";
   const tone = !range?.[1] ? "faint" : metric.key === "spills" ? "warning strong" : "";
@@ -113,7 +119,7 @@ function FigureCell({ row, metric }: { row: TableRow; metric: Metric }) {
     <div
       role="gridcell"
       class={`number ${tone}`}
-      title={assumed ? `${text} cycles, if ${assumptionsText(row.assumptions)}` : text}
+      title={caveat.text || text}
     >
       {range && mark}
       {row.failing && isFailure(metric, range?.[0] ?? null) ? <Fails failing={row.failing} /> : text}
@@ -122,8 +128,18 @@ function FigureCell({ row, metric }: { row: TableRow; metric: Metric }) {
 }
 
 const PlaceCell = ({ row }: { row: TableRow }) => (
-  <div role="gridcell" class="muted optional" title={`${placeText(row.file, row.line)}\nCompiled in ${row.unit}`}>
-    {baseName(placeText(row.file, row.line) || row.unit)}
+  <div
+    role="gridcell"
+    class="muted optional"
+    title={[
+      siteText(row),
+      row.use_file && row.file && `Defined at ${placeText(row.file, row.line)}`,
+      `Compiled in ${row.unit}`,
+    ]
+      .filter(Boolean)
+      .join("\n")}
+  >
+    {baseName(siteText(row) || row.unit)}
   </div>
 );
 
@@ -153,9 +169,9 @@ function HeatCells({ row, table, metric }: { row: TableRow; table: Table; metric
     const tone = failing ? "support-cannot-launch" : `heat-${heatOf(cell.value, table.range, metric)}`;
     return (
       <div key={arch} role="gridcell" class={`heat ${tone}`}>
-        <a href={kernelLink(cell.id, { arch })} tabIndex={-1}>
+        <a href={kernelLink(cell.id, { arch })} tabIndex={-1} title={caveatOf(metric, cell).text}>
           {cell.provisional && "~"}
-          {failing ? <Fails failing={failing} /> : unitText[metric.unit](cell.value)}
+          {failing ? <Fails failing={failing} /> : caveatOf(metric, cell).sign + unitText[metric.unit](cell.value)}
         </a>
       </div>
     );
@@ -242,7 +258,7 @@ function TableView({ heat }: { heat?: Metric }) {
                 ))}
               </>
             )}
-            <SortHeader order="file" current={sort} label="Defined at" />
+            <SortHeader order="file" current={sort} label="Source" />
           </>
         }
         cells={(row) => (
@@ -270,10 +286,8 @@ function TableView({ heat }: { heat?: Metric }) {
         </span>
         {heat && table.range && <HeatLegend range={table.range} metric={heat} />}
         <span>
-          {heat
-            ? "A template shows its worst instantiation"
-            : "A folded row shows its range · ? rests on an assumed launch"}{" "}
-          · ~ before the device link · {absent} not measured
+          {heat ? "A template shows its worst instantiation" : "A folded row shows its range · ? assumed launch"} ·
+          ≤ ≥ unknown shared memory · ~ before the device link · {absent} not measured
         </span>
       </footer>
     </>

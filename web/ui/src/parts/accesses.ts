@@ -1,19 +1,15 @@
 // How a predicted memory access reads, in the table, the margins and the lane picture alike.
 
 import type { Access, Cost } from "../api/prediction";
-import type { Assumption } from "../api/types";
 import { absent, countText, roundedText } from "../format";
 
 /** How many times the ideal it costs. Null if that depends on data. */
 export const excessOf = ({ cost, ideal }: Cost) => (cost !== null && ideal ? cost / ideal : null);
-/** A warp that straddles one more sector than it has to is not worth a mark. */
-const tolerated = 1.25;
-export const isCostly = (cost: Cost) => (excessOf(cost) ?? 1) > tolerated;
+/** The server judges an access. Of its instructions, those count that cost more than they have to. */
+export const isWasteful = (access: Access, cost: Cost = access) => access.wasteful && (excessOf(cost) ?? 1) > 1;
 
 export const costNoun = ({ space }: Access) => (space === "shared" ? "wavefront" : "sector");
 export const accessText = ({ space, kind, width }: Access) => `${space} ${kind} of ${width} B`;
-export const assumptionsText = (assumptions: Assumption[]) =>
-  assumptions.map(({ name, value }) => `${name} = ${value}`).join(", ");
 
 /** `32×`, or what stands in place of a number. A question mark says that an input was assumed. */
 export function excessText(access: Access, cost: Cost = access): string {
@@ -41,7 +37,7 @@ export function costText(access: Access, cost: Cost = access): string {
 }
 
 /** An unknown cost ranks below a high one, and above one that is fine. */
-const concernOf = (access: Access) => excessOf(access) ?? tolerated;
+const concernOf = (access: Access) => (access.wasteful ? (excessOf(access) ?? 0) : Number(access.basis === "data"));
 
 /** The accesses of one line with their indexes, the costliest first. */
 export const accessesAt = (accesses: Access[], file: string | null, line: number | null) =>

@@ -1,9 +1,8 @@
 import type { Parameters } from "../address";
 import { useStatus } from "../api/client";
 import type { Change, ChangeClass, CodeClass, Comparison, Side } from "../api/comparison";
-import type { Figures } from "../api/types";
-import { countText, launchBoundsText, metricText, placeText, withoutParameters } from "../format";
-import { assumptionsText } from "./accesses";
+import type { Measured } from "../api/types";
+import { assumptionsText, countText, launchBoundsText, measuredText, placeText, withoutParameters } from "../format";
 import { changedMetrics, KernelName, Transition } from "./figures";
 
 const looks: Record<ChangeClass, [sign: string, tone: string]> = {
@@ -64,10 +63,10 @@ export const codeClasses: Record<CodeClass, string> = {
 };
 
 /** As the table of kernels lists them. */
-export function figuresOf(side: Side): Figures {
+export function measuredOf(side: Side): Measured {
   const { registers, spills, stack_bytes, shared_bytes, code_bytes, bound_cycles, occupancy } = side;
   const shared = shared_bytes === null ? null : shared_bytes + (occupancy?.dynamic_shared ?? 0);
-  return {
+  const figures = {
     registers,
     spills,
     stack_bytes,
@@ -76,6 +75,7 @@ export function figuresOf(side: Side): Figures {
     bound_cycles,
     occupancy: occupancy?.fraction ?? null,
   };
+  return { figures, upper_bound: side.upper_bound, assumptions: side.assumptions };
 }
 
 /** What the source changed about the kernel's launch, which often explains the rest. */
@@ -85,7 +85,8 @@ export function launchChanges(base: Side, head: Side): string[] {
     ["block", ({ occupancy }) => occupancy?.block.toString()],
     [
       "dynamic shared memory",
-      ({ occupancy }) => (occupancy ? `${countText(occupancy.dynamic_shared)} B` : undefined),
+      ({ occupancy, upper_bound }) =>
+        upper_bound ? "unknown" : occupancy ? `${countText(occupancy.dynamic_shared)} B` : undefined,
     ],
   ];
   return parts.flatMap(([name, read]) => {
@@ -96,18 +97,19 @@ export function launchChanges(base: Side, head: Side): string[] {
 
 function formerIdentity(base: Side, head: Side): string {
   if (base.name === head.name) return `was in ${base.unit}`;
-  const name = withoutParameters(base.name);
-  return name === withoutParameters(head.name) ? "had other parameters" : `was ${name}`;
+  return withoutParameters(base.name) === withoutParameters(head.name)
+    ? "had other parameters"
+    : `was ${base.short_name}`;
 }
 
 function Story({ change: { kind, base, head, gap, code, pairing, spill_lines } }: { change: Change }) {
   const { metrics } = useStatus();
-  const [before, after] = [base, head].map((side) => side && figuresOf(side));
-  const only = before && after ? {} : (after ?? before ?? {});
+  const [before, after] = [base, head].map((side) => side && measuredOf(side));
+  const only = before && after ? null : (after ?? before);
   const changed = before && after ? changedMetrics(metrics, before, after) : [];
   const notes = [
     ...(base && head ? launchChanges(base, head) : []),
-    changed.some(({ key }) => key === "bound_cycles") &&
+    changed.some(({ predicted }) => predicted) &&
       head?.assumptions.length &&
       `the bound assumes ${assumptionsText(head.assumptions)}`,
     changed.length === 0 && code && codeClasses[code],
@@ -121,15 +123,18 @@ function Story({ change: { kind, base, head, gap, code, pairing, spill_lines } }
       {before &&
         after &&
         changed.map((metric) => <Transition key={metric.key} metric={metric} before={before} after={after} />)}
-      {metrics
-        .filter(({ key }) =>
-          key === "occupancy" ? typeof only[key] === "number" : ["registers", "spills"].includes(key) && only[key],
-        )
-        .map((metric) => (
-          <span key={metric.key}>
-            <span class="muted">{metric.heading}</span> {metricText(metric, only[metric.key] ?? null)}
-          </span>
-        ))}
+      {only &&
+        metrics
+          .filter(({ key }) =>
+            key === "occupancy"
+              ? only.figures[key] !== null
+              : ["registers", "spills"].includes(key) && only.figures[key],
+          )
+          .map((metric) => (
+            <span key={metric.key}>
+              <span class="muted">{metric.heading}</span> {measuredText(metric, only)}
+            </span>
+          ))}
       <span class="muted">{notes.filter(Boolean).join("; ")}</span>
     </p>
   );

@@ -1,8 +1,8 @@
 // Small pieces that show a figure, a change, a kernel or a run. None relies on colour alone.
 
 import type { ComponentChildren } from "preact";
-import type { Figure, Figures, Metric, Run, Severity, Unit } from "../api/types";
-import { commitText, metricText, unitText, withoutParameters } from "../format";
+import type { Figure, Measured, Metric, Run, Severity, Unit } from "../api/types";
+import { commitText, measuredText, metricText, unitText, withoutParameters } from "../format";
 
 const severitySigns: Record<Severity, string> = { error: "✕", warning: "▲", info: "●" };
 
@@ -84,21 +84,24 @@ export const headlineKeys = [
   "bound_cycles",
 ];
 
-export function changedMetrics(metrics: Metric[], before: Figures, after: Figures): Metric[] {
+export function changedMetrics(
+  metrics: Metric[],
+  { figures: before }: Measured,
+  { figures: after }: Measured,
+): Metric[] {
   // A kernel that was not predicted on one side has not changed by that.
-  const isKnown = (key: string) => key !== "bound_cycles" || (before[key] && after[key]);
-  return metrics.filter(({ key }) => headlineKeys.includes(key) && before[key] !== after[key] && isKnown(key));
+  return metrics.filter(({ key, predicted }) => headlineKeys.includes(key) && before[key] !== after[key] && (!predicted || (before[key] && after[key])));
 }
 
-export function Transition({ metric, before, after }: { metric: Metric; before: Figures; after: Figures }) {
-  const [old, now] = [before[metric.key] ?? null, after[metric.key] ?? null];
-  const text = (value: Figure) => metricText(metric, value, metricText(metric, old) === metricText(metric, now));
+export function Transition({ metric, before, after }: { metric: Metric; before: Measured; after: Measured }) {
+  const [old, now] = [before.figures[metric.key] ?? null, after.figures[metric.key] ?? null];
+  const text = (side: Measured) => measuredText(metric, side, metricText(metric, old) === metricText(metric, now));
   const effect = effectOf(old, now, metric.lower_is_worse);
   return (
     <span class="transition">
-      <span class="muted">{metric.heading}</span> {text(old)} →{" "}
+      <span class="muted">{metric.heading}</span> {text(before)} →{" "}
       <b class={effect} title={effect}>
-        {text(now)}
+        {text(after)}
       </b>
     </span>
   );

@@ -6,8 +6,8 @@ import { Prose } from "./states";
 
 interface Props {
   findings: Finding[];
-  /** On a kernel's own page, links change nothing but the line. */
-  own?: boolean;
+  /** On a kernel's own page, the files that it can show. Links there change nothing but the line. */
+  own?: string[];
   link?: Parameters;
   brief?: boolean;
 }
@@ -18,7 +18,7 @@ export function FindingList({ findings, own, link, brief }: Props) {
       {findings.map((finding, index) => {
         const id = finding.kernel ?? finding.kernels[0];
         const place = (file: string, line: number | null) =>
-          id && file ? (
+          id && file && (own?.includes(file) ?? true) ? (
             <a
               class="place"
               href={

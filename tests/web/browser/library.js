@@ -1,0 +1,54 @@
+// A library's kernel with a long name, whose dynamic shared memory is not known: workshop/functors.cu.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { api, link, lit, narrow, onScreen, page, reads, region, rows, see, tabTo } from "./session.js";
+
+const [{ id, name, short_name }] = (await api("runs/2/kernels/entry_point")).results;
+
+test("a kernel has its short name on every page, and its whole name one key away", async () => {
+  await narrow();
+  assert.match(short_name, /Reverse/);
+  for (const view of ["table", "heat", "gpus"]) {
+    await page.goto(`/kernels?run=2&view=${view}&search=reverse`);
+    await onScreen(rows().getByRole("link", { name: short_name, exact: true }));
+  }
+  await page.goto("/build?run=1&by=kernel");
+  await page.getByRole("link", { name: short_name, exact: true }).first().click();
+  await see(page.locator("h1"), short_name);
+  const whole = page.getByLabel("Whole name and symbol");
+  await tabTo(page.getByRole("button", { name: "Whole name" }));
+  await page.keyboard.press("Enter");
+  await see(whole, name);
+  await page.reload();
+  await onScreen(whole);
+  await page.goBack();
+  await whole.waitFor({ state: "detached" });
+});
+
+test("a library's kernel stands at the user's line", async () => {
+  await page.goto("/kernels?run=2&search=functors.cu");
+  await reads(rows(), /functors\.cu:15$/);
+  await link(short_name).click();
+  await reads(page.locator(".heading"), /Instantiated at src\/functors\.cu:15 Defined at src\/generic\.cuh:6/);
+  assert.equal(await page.getByRole("link", { name: "generic.cuh" }).count(), 0);
+  await link("src/functors.cu:15").click();
+  await reads(lit("Source"), /entry_point</);
+  await onScreen(lit("Source"));
+});
+
+test("with unknown shared memory the occupancy is an upper bound, until the user gives the size", async () => {
+  await page.goto("/kernels?run=2&search=reverse");
+  await reads(rows(), /≥ 0 B 256 ≤ 100%/);
+  await page.goto("/kernels?run=2&search=reverse&view=heat&metric=occupancy");
+  await reads(rows(), /≤ 100% ≤ 100%/);
+  await page.goto("/compare?base=2&head=2&search=reverse");
+  await reads(region("Change").locator("tbody tr"), /≥ 0 B .*≤ 100%/);
+
+  await page.goto(`/kernels/${id}?run=2&metric=occupancy`);
+  await reads(region("Figures").locator("tbody tr"), /≤ 100%/);
+  await see(region("History"), "only a limit");
+  await reads(region("Occupancy on sm_90"), /At most 100%.*room \* 4 ?, is not known.*dynamic_shared.*\[\[launch/);
+  await page.getByLabel("Shared bytes per block, exactly").fill("40000");
+  await reads(region("Occupancy on sm_90: what if").getByRole("status"), /^62\.5%/);
+});
