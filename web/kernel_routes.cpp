@@ -1,6 +1,7 @@
 // One kernel: its figures, source, code and history; and the occupancy calculator.
 
 #include "analyzer/findings/launch_choice.h"
+#include "analyzer/findings/occupancy_advice.h"
 #include "analyzer/occupancy/curves.h"
 #include "analyzer/stored/code_view.h"
 #include "analyzer/support/text.h"
@@ -10,6 +11,7 @@ namespace culens {
 
 BOOST_DESCRIBE_STRUCT(Plateau, (), (from, to, blocks_per_sm, warps_per_sm, fraction))
 BOOST_DESCRIBE_STRUCT(OccupancyCurves, (), (block, registers, shared))
+BOOST_DESCRIBE_STRUCT(RoleBudget, (), (warpgroups, least, with_most))
 
 } // namespace culens
 
@@ -42,6 +44,21 @@ Json calculatorInputs(const KernelResult& result, const OptIns& opt_ins) {
           {"opted_in", isOptedIn(*arch, result, demand, opt_ins)}};
 }
 
+/// What `culens show` says about the launch beside the occupancy.
+Json launchJson(const KernelResult& result) {
+  Json usual = Json::array();
+  for (const auto& [block, fraction] : occupancyAtUsualBlocks(result))
+    usual.push_back({{"block", block}, {"fraction", fraction}});
+  std::vector<Launch> launches;
+  for (const Launch* written : result.launches)
+    launches.push_back(asExecuted(*result.kernel, *written));
+  return {{"launches", toJson(launches)},
+          {"usual_blocks", usual},
+          {"built_for_one_block", isBuiltForOneBlock(result)},
+          {"role_registers", result.kernel->role_registers},
+          {"role_budget", toJson(roleBudgetOf(result))}};
+}
+
 std::string instructionsText(const std::vector<Instruction>& instructions) {
   std::string text = "[";
   for (const Instruction& instruction : instructions)
@@ -64,7 +81,7 @@ std::string routes::kernel(const Call& call) {
     json["note"] = toJson(result->target().note);
     json["figures"] = figuresJson(*result);
     json["calculator"] = calculatorInputs(*result, opt_ins_of(*result));
-    json["launches"] = toJson(result->launches);
+    json.update(launchJson(*result));
     json["functions"] = toJson(result->callees);
   }
   std::vector<const Finding*> about;

@@ -21,7 +21,8 @@ std::string chosenGpu(const Url& url, const std::vector<std::string>& gpus, cons
   const OptionalText wanted = url.text("gpu");
   if (!wanted)
     return "";
-  const auto found = std::ranges::find(gpus, lowercase(*wanted), [](const std::string& gpu) { return lowercase(gpu); });
+  const auto found =
+      std::ranges::find(gpus, lowercase(*wanted), [](const std::string& gpu) { return lowercase(gpu); });
   if (found == gpus.end())
     throw HttpError(HttpStatus::bad_request, "for {}, gpu has to be one of {}, not '{}'", arch, join(gpus, ", "),
                     *wanted);

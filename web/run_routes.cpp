@@ -26,7 +26,7 @@ Json metricsJson() {
                        {"heading", metric.heading},
                        {"unit", unit_names.at(static_cast<std::size_t>(metric.unit))},
                        {"lower_is_worse", metric.lower_is_worse},
-{"predicted", metric.predicted}});
+                       {"predicted", metric.predicted}});
   return metrics;
 }
 

@@ -293,7 +293,13 @@ def test_clients_get_no_error_while_an_analysis_writes(copy):
 def test_reading_changes_nothing(analyzed, server):
     with closing(sqlite3.connect(analyzed.root / ".culens/culens.db")) as database:
         before = list(database.iterdump())
-        for route in ("runs/1/build", "runs/1/kernels/staged/code", "runs/1/kernels/staged/prediction", "compare", "history"):
+        for route in (
+            "runs/1/build",
+            "runs/1/kernels/staged/code",
+            "runs/1/kernels/staged/prediction",
+            "compare",
+            "history",
+        ):
             server.get(route)
         assert list(database.iterdump()) == before
 

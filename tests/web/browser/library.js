@@ -48,7 +48,17 @@ test("with unknown shared memory the occupancy is an upper bound, until the user
   await page.goto(`/kernels/${id}?run=2&metric=occupancy`);
   await reads(region("Figures").locator("tbody tr"), /≤ 100%/);
   await see(region("History"), "only a limit");
-  await reads(region("Occupancy on sm_90"), /At most 100%.*room \* 4 ?, is not known.*dynamic_shared.*\[\[launch/);
+  await reads(
+    region("Occupancy on sm_90"),
+    /At most 100%.*depends on room.*is not known.*dynamic_shared.*\[\[launch/,
+  );
   await page.getByLabel("Shared bytes per block, exactly").fill("40000");
   await reads(region("Occupancy on sm_90: what if").getByRole("status"), /^62\.5%/);
+});
+
+test("a kernel's page lists its launches, or else the occupancy at each usual block", async () => {
+  await page.goto("/kernels/transpose?run=2");
+  await reads(region("Launches").locator("tbody tr"), /^src\/memory\.cu:16 32 × 32 128 × 128 0 B/);
+  await page.goto("/kernels/halve_0?run=2");
+  await reads(region("Occupancy on sm_90"), /block size is not known.*100% at 64, .*100% at 1024/);
 });

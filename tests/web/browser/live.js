@@ -1,10 +1,11 @@
-// An open page follows analyses that are stopped, and settings that break.
+// An open page follows new analyses, those that are stopped, and settings that break.
 
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { expectRefusals, page, reads, region, see } from "./session.js";
+import { culens, expectRefusals, page, reads, region, see } from "./session.js";
 
 const header = () => page.getByRole("banner").getByRole("status");
 
@@ -32,6 +33,22 @@ for (const [signal, run] of [
     await reads(page.locator(".tile", { hasText: "Critical path" }), /– the run is incomplete/);
     if (signal === "SIGINT") await see(region("Timeline"), "No compile finished before the run was stopped");
   });
+
+test("a kernel that shares out its registers shows its roles, and gets no advice on occupancy", async () => {
+  writeFileSync(
+    "roles.cu",
+    `__global__ void __launch_bounds__(384, 1) roles(int* data) {
+       if (threadIdx.x < 128) asm volatile("setmaxnreg.dec.sync.aligned.u32 24;");
+       else asm volatile("setmaxnreg.inc.sync.aligned.u32 240;");
+       *data = 1;
+     }`,
+  );
+  await culens("analyze", "roles.cu", "--arch", "sm_90a", "--device-only", "--figures-only");
+  await page.goto("/kernels/roles");
+  const card = region("Occupancy on sm_90a");
+  await reads(card, /SM to itself.*24 and 240 registers a thread, which fit: of 3 warpgroups, 2 can have 240/);
+  assert.equal(await card.getByRole("button").count(), 0);
+});
 
 test("an error in culens.toml is not shown as being offline", async () => {
   expectRefusals(500);

@@ -69,7 +69,9 @@ test("a drag of a slider is one step back, and hardly rewrites the address", asy
 
 test("zooming the timeline by many steps is one step back", async () => {
   await page.goto("/build?run=1");
-  await region("Timeline").locator("canvas").click({ position: { x: 5, y: 5 } });
+  await region("Timeline")
+    .locator("canvas")
+    .click({ position: { x: 5, y: 5 } });
   for (const key of "wwwdd") await page.keyboard.press(key);
   await page.waitForURL(/zoom=/);
   await page.goBack();

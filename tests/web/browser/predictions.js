@@ -22,14 +22,16 @@ import {
 const transpose = "/kernels/transpose?run=2&arch=sm_90";
 const card = () => region("Prediction for sm_90");
 const picture = () => region("Memory access").getByRole("img");
-const draws = (pattern) => eventually(async () => assert.match(await picture().getAttribute("aria-label"), pattern));
+const draws = (pattern) =>
+  eventually(async () => assert.match(await picture().getAttribute("aria-label"), pattern));
 
 async function printedBound(...words) {
   const { stdout } = await culens("predict", "transpose", "--arch", "sm_90", "--format", "json", ...words);
   return JSON.parse(stdout).kernels[0].bound.cycles;
 }
 /** As the pages round it. */
-const rounded = (cycles) => (cycles < 10_000 ? cycles.toLocaleString("en-US") : `${Number((cycles / 1000).toPrecision(3))} k`);
+const rounded = (cycles) =>
+  cycles < 10_000 ? cycles.toLocaleString("en-US") : `${Number((cycles / 1000).toPrecision(3))} k`;
 
 test("a cost in either margin opens the lane picture, which survives Back, Forward, a reload and a link", async () => {
   await page.goto(`${transpose}#code`);
@@ -112,7 +114,8 @@ test("the bound is restated for another GPU", async () => {
   await reads(card().getByRole("status"), /on H100/);
   await card().getByLabel("GPU").selectOption("H200");
   const cycles = await printedBound("--run", "2", "--gpu", "H200");
-  const check = () => reads(card().getByRole("status"), new RegExp(`${cycles.toLocaleString("en-US")} cycles.*on H200`));
+  const check = () =>
+    reads(card().getByRole("status"), new RegExp(`${cycles.toLocaleString("en-US")} cycles.*on H200`));
   await check();
   await page.reload();
   await check();

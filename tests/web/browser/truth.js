@@ -117,7 +117,9 @@ test("a launch that fails is never 0%, and a folded row says how much of it fail
   await reads(region("Kernels").getByRole("listitem"), /Occupancy [\d.]+% → ✕ fails/);
   await reads(region("Change").locator("tbody tr").last(), /✕ fails/);
   await page.goto("/kernels/scores<128>?run=2&metric=occupancy");
-  await region("History").getByRole("img", { name: /^Occupancy over .* to ✕ fails$/ }).waitFor();
+  await region("History")
+    .getByRole("img", { name: /^Occupancy over .* to ✕ fails$/ })
+    .waitFor();
 });
 
 test("the GPUs' gaps are those of the kernels that are listed", async () => {

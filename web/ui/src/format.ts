@@ -62,8 +62,10 @@ export const assumptionsText = (assumptions: Assumption[]) =>
 /** If the figure rests on something unknown: the sign that stands before it, and a sentence that explains it. */
 export function caveatOf({ key, predicted }: Metric, { upper_bound, assumptions }: Caveats) {
   const sign = signsOfAnUpperBound[key];
-  if (upper_bound && sign) return { sign, text: "The size of the dynamic shared memory is not known, so this is only a limit." };
-  if (predicted && assumptions.length > 0) return { sign: "?", text: `This assumes ${assumptionsText(assumptions)}.` };
+  if (upper_bound && sign)
+    return { sign, text: "The size of the dynamic shared memory is not known, so this is only a limit." };
+  if (predicted && assumptions.length > 0)
+    return { sign: "?", text: `This assumes ${assumptionsText(assumptions)}.` };
   return { sign: "", text: "" };
 }
 
@@ -88,6 +90,19 @@ export const siteOf = ({ file, line, use_file, use_line }: Places) =>
   use_file ? { file: use_file, line: use_line } : { file, line };
 export const launchBoundsText = ({ max_threads, min_blocks }: { max_threads: Figure; min_blocks: Figure }) =>
   max_threads === null ? null : `(${[max_threads, min_blocks].filter(Boolean).join(", ")})`;
+/** `32 × 8`, without the dimensions at the end that are 1. */
+export function extentText(extent: Figure[]): string {
+  const used =
+    Math.max(
+      extent.findLastIndex((size) => size !== 1),
+      0,
+    ) + 1;
+  if (extent.every((size) => size === null)) return "?";
+  return extent
+    .slice(0, used)
+    .map((size) => (size === null ? "?" : countText(size)))
+    .join(" × ");
+}
 export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 export const limitersText = (limiters: string[]) =>
   limiters.join(", ").replace("_", " ").replace("shared", "shared memory");

@@ -175,6 +175,15 @@ export interface CalculatorInputs {
   opted_in: boolean;
 }
 
+export interface Launch extends Record<`${"block" | "grid" | "cluster"}_${"x" | "y" | "z"}`, Figure> {
+  file: string;
+  line: number;
+  dynamic_shared: Figure;
+  threads_at_most: Figure;
+  block_text: string | null;
+  shared_text: string | null;
+}
+
 export interface KernelResult extends Measured, Places {
   id: string;
   name: string;
@@ -190,16 +199,13 @@ export interface KernelResult extends Measured, Places {
   note: string | null;
   occupancy: Occupancy | null;
   calculator: CalculatorInputs | null;
-  launches: {
-    file: string;
-    line: number;
-    block_x: Figure;
-    block_y: Figure;
-    block_z: Figure;
-    dynamic_shared: Figure;
-    block_text: string | null;
-    shared_text: string | null;
-  }[];
+  launches: Launch[];
+  /** If the block is not known. */
+  usual_blocks: { block: number; fraction: number }[];
+  built_for_one_block: boolean;
+  /** The counts that `setmaxnreg` asks for, and how many warpgroups can have the largest. */
+  role_registers: number[];
+  role_budget: { warpgroups: number; least: number; with_most: number } | null;
   functions: {
     name: string;
     spill_stores: Figure;

@@ -4,12 +4,7 @@ import { changedLink, setParameters } from "../address";
 import type { Prediction } from "../api/prediction";
 import { LanePicture } from "../charts/lanes";
 import { assumptionsText, baseName, countText, placeText } from "../format";
-import {
-  accessesAt,
-  accessText,
-  costText,
-  excessText,
-} from "../parts/accesses";
+import { accessesAt, accessText, costText, excessText } from "../parts/accesses";
 import { Prose } from "../parts/states";
 
 export function AccessPanel({

@@ -105,9 +105,8 @@ export function LinkedPanes({
     const ptxLine = exact && rows[exact.form][exact.line - 1]?.instruction?.ptx_line;
     const same = ptxLine ? linesWhere(rows[form], (row) => row.instruction?.ptx_line === ptxLine) : [];
     if (same.length > 0) return same;
-    return linesWhere(
-      rows[form],
-      (row) => [row.source, ...(row.instruction?.origin ?? [])].some((from) => from?.file === file && from.line === line),
+    return linesWhere(rows[form], (row) =>
+      [row.source, ...(row.instruction?.origin ?? [])].some((from) => from?.file === file && from.line === line),
     );
   };
   const [peak] = linesWhere(rows.sass, (row) => row.instruction?.live_registers === mostLive);

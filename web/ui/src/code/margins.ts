@@ -18,7 +18,12 @@ export interface Row {
 }
 
 /** Code that is all a library's belongs to the line that instantiates the kernel, its `use`. */
-export function rowsOf(instructions: Instruction[], files: string[], use?: SourceLine, costs: InstructionCost[] = []): Row[] {
+export function rowsOf(
+  instructions: Instruction[],
+  files: string[],
+  use?: SourceLine,
+  costs: InstructionCost[] = [],
+): Row[] {
   const keyOf = (of: Instruction | InstructionCost) => `${of.address ?? ""} ${of.function}`;
   const costOf = new Map(costs.map((cost) => [keyOf(cost), cost]));
   return instructions.flatMap((instruction, index) => {

@@ -1,4 +1,4 @@
-import { changedLink, kernelLink, lineLink, pageLink, parameter, setParameters, unitLink } from "../address";
+import { changedLink, kernelLink, pageLink, parameter, setParameters, unitLink } from "../address";
 import { runRoute, useApi, useStatus } from "../api/client";
 import type { PredictionAnswer } from "../api/prediction";
 import type { Kernel, KernelResult, LaunchSource, Metric } from "../api/types";
@@ -14,10 +14,11 @@ import {
   withoutParameters,
 } from "../format";
 import { Card, Some, useTitle } from "../parts/controls";
-import { KernelName, Meter } from "../parts/figures";
+import { KernelName, Meter, Place } from "../parts/figures";
 import { FindingList } from "../parts/findings";
 import { Await, lazy } from "../parts/states";
 import { KernelHistory } from "./kernel_history";
+import { LaunchesCard } from "./kernel_launches";
 import { noWhatIf, OccupancyCard } from "./kernel_occupancy";
 import { PredictionCard } from "./kernel_prediction";
 
@@ -32,12 +33,7 @@ const blockSources: Record<LaunchSource, string> = {
 
 function Heading({ result, files }: { result: KernelResult; files: string[] }) {
   const { name, family, file, line, use_file, use_line, unit, variant, launches } = result;
-  const place = (at: { file: string | null; line: number | null }) =>
-    files.includes(at.file ?? "") ? (
-      <a href={lineLink(at.file, at.line)}>{placeText(at.file, at.line)}</a>
-    ) : (
-      <span class="place">{placeText(at.file, at.line)}</span>
-    );
+  const place = (at: { file: string | null; line: number | null }) => <Place {...at} files={files} />;
   const whole = parameter("name") === "whole";
   const sites = [...new Map(launches.map((launch) => [placeText(launch.file, launch.line), launch])).values()];
   return (
@@ -103,7 +99,10 @@ function FigureCell({ result, metric }: { result: KernelResult; metric: Metric }
       </td>
     );
   return (
-    <td class={`number ${value === 0 ? "faint" : metric.key.startsWith("spill") ? "warning strong" : ""}`} title={title}>
+    <td
+      class={`number ${value === 0 ? "faint" : metric.key.startsWith("spill") ? "warning strong" : ""}`}
+      title={title}
+    >
       {text}
     </td>
   );
@@ -222,6 +221,7 @@ function KernelView({ kernel }: { kernel: Kernel }) {
           prediction={(!prediction.stale && prediction.data?.prediction) || undefined}
         />
       </section>
+      <LaunchesCard launches={result.launches} files={files} />
       <KernelHistory result={result} link={(id) => kernelLink(result.id, { run: id, arch: result.arch })} />
     </>
   );

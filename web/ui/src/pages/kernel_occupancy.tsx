@@ -7,7 +7,8 @@ import { OccupancyCurve } from "../charts/occupancy_curve";
 import { bytesText, counted, countText, limitersText, percentText } from "../format";
 import { Card, Checkbox } from "../parts/controls";
 import { Delta } from "../parts/figures";
-import { Await, Empty, Prose } from "../parts/states";
+import { Await, Empty } from "../parts/states";
+import { LaunchNotes } from "./kernel_launches";
 
 export const noWhatIf = { block: null, registers: null, shared: null, opted_in: null };
 
@@ -97,28 +98,6 @@ function Verdict({
   );
 }
 
-/** What the source does not tell about the launch, with the expressions that could not be evaluated. */
-function unknownsText({ upper_bound, launches }: KernelResult, { block_source }: Occupancy): string {
-  const quoted = (key: "block_text" | "shared_text") => {
-    const text = launches.find((launch) => launch[key])?.[key];
-    return text ? `, \`${text}\`,` : "";
-  };
-  const taken = block_source === "assumed" ? "one is assumed" : "that of the launch bounds is taken";
-  const unknowns = [
-    ["assumed", "launch_bounds"].includes(block_source) && {
-      key: "`block`",
-      text: `The block size${quoted("block_text")} is not known, so ${taken}.`,
-    },
-    upper_bound && {
-      key: "`dynamic_shared`",
-      text: `The size of its dynamic shared memory${quoted("shared_text")} is not known, so the occupancy is an upper bound.`,
-    },
-  ].filter((unknown) => unknown !== false);
-  if (unknowns.length === 0) return "";
-  const keys = unknowns.map(({ key }) => key).join(" and ");
-  return `${unknowns.map(({ text }) => text).join(" ")} Give ${keys} in a \`[[launch]]\` entry of culens.toml.`;
-}
-
 function Calculator({
   result,
   inputs,
@@ -154,7 +133,8 @@ function Calculator({
 
   // Until the user says how much shared memory there is, no gain can be promised.
   const atMost = result.upper_bound && parameter("shared") === null;
-  const unknowns = unknownsText(result, occupancy);
+  // A kernel that is meant to fill an SM gets no advice either.
+  const advises = !atMost && !(result.built_for_one_block && !moved && occupancy.blocks_per_sm > 0);
   const tools = (
     <>
       {moved && <button onClick={() => setParameters(noWhatIf)}>Back to as compiled</button>}
@@ -182,7 +162,7 @@ function Calculator({
                 const { fraction, cliffs, best_block, best_fraction } = calculation.occupancy;
                 const own = answer.stale
                   ? []
-                  : cliffs.filter(({ resource }) => resource === key && (!atMost || key === "shared"));
+                  : cliffs.filter(({ resource }) => resource === key && (advises || (atMost && key === "shared")));
                 const plateaus = calculation.curves[key];
                 const most = plateaus.at(-1)?.to ?? least;
                 const onInput = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
@@ -241,7 +221,7 @@ function Calculator({
                       {key === "block" && inputs.max_threads !== null && inputs.max_threads < most && (
                         <span class="muted">Its launch bounds allow {inputs.max_threads}.</span>
                       )}
-                      {key === "block" && !atMost && best_block !== null && (best_fraction ?? 0) > fraction && (
+                      {key === "block" && advises && best_block !== null && (best_fraction ?? 0) > fraction && (
                         <button onClick={() => set(key, best_block)}>
                           ↗ {counted(best_block, "thread")}: {percentText(best_fraction)}
                         </button>
@@ -251,11 +231,7 @@ function Calculator({
                 );
               })}
             </div>
-            {unknowns && (
-              <p class="muted footnote">
-                <Prose text={unknowns} />
-              </p>
-            )}
+            <LaunchNotes result={result} occupancy={occupancy} />
           </>
         )}
       </Await>

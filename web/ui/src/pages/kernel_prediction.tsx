@@ -3,23 +3,22 @@
 import { lineLink, parameter, setParameters } from "../address";
 import type { Loaded } from "../api/client";
 import type { Access, Bound, Prediction, PredictionAnswer } from "../api/prediction";
-import { absent, assumptionsText, baseName, counted, countText, durationText, percentText, placeText, roundedText } from "../format";
+import {
+  absent,
+  assumptionsText,
+  baseName,
+  counted,
+  countText,
+  durationText,
+  extentText,
+  percentText,
+  placeText,
+  roundedText,
+} from "../format";
 import { accessText, basisText, costNoun, excessText } from "../parts/accesses";
 import { Card, plainChoices, Select } from "../parts/controls";
 import { Facts, Meter } from "../parts/figures";
 import { Await, Empty, Prose } from "../parts/states";
-
-const extentText = (extent: number[]) =>
-  extent
-    .slice(
-      0,
-      Math.max(
-        extent.findLastIndex((size) => size > 1),
-        0,
-      ) + 1,
-    )
-    .map(countText)
-    .join(" × ");
 
 function Verdict({ bound }: { bound: Bound }) {
   return (

@@ -109,18 +109,10 @@ function FigureCell({ row, metric }: { row: TableRow; metric: Metric }) {
       </div>
     );
   const mark =
-    metric.key === "registers" && row.provisional
-      ? "~"
-      : metric.key === "block" && row.assumed_block
-        ? "?"
-        : "";
+    metric.key === "registers" && row.provisional ? "~" : metric.key === "block" && row.assumed_block ? "?" : "";
   const tone = !range?.[1] ? "faint" : metric.key === "spills" ? "warning strong" : "";
   return (
-    <div
-      role="gridcell"
-      class={`number ${tone}`}
-      title={caveat.text || text}
-    >
+    <div role="gridcell" class={`number ${tone}`} title={caveat.text || text}>
       {range && mark}
       {row.failing && isFailure(metric, range?.[0] ?? null) ? <Fails failing={row.failing} /> : text}
     </div>

@@ -37,7 +37,8 @@ export function costText(access: Access, cost: Cost = access): string {
 }
 
 /** An unknown cost ranks below a high one, and above one that is fine. */
-const concernOf = (access: Access) => (access.wasteful ? (excessOf(access) ?? 0) : Number(access.basis === "data"));
+const concernOf = (access: Access) =>
+  access.wasteful ? (excessOf(access) ?? 0) : Number(access.basis === "data");
 
 /** The accesses of one line with their indexes, the costliest first. */
 export const accessesAt = (accesses: Access[], file: string | null, line: number | null) =>

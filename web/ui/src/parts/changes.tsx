@@ -2,7 +2,14 @@ import type { Parameters } from "../address";
 import { useStatus } from "../api/client";
 import type { Change, ChangeClass, CodeClass, Comparison, Side } from "../api/comparison";
 import type { Measured } from "../api/types";
-import { assumptionsText, countText, launchBoundsText, measuredText, placeText, withoutParameters } from "../format";
+import {
+  assumptionsText,
+  countText,
+  launchBoundsText,
+  measuredText,
+  placeText,
+  withoutParameters,
+} from "../format";
 import { changedMetrics, KernelName, Transition } from "./figures";
 
 const looks: Record<ChangeClass, [sign: string, tone: string]> = {

@@ -1,8 +1,9 @@
 // Small pieces that show a figure, a change, a kernel or a run. None relies on colour alone.
 
 import type { ComponentChildren } from "preact";
+import { lineLink } from "../address";
 import type { Figure, Measured, Metric, Run, Severity, Unit } from "../api/types";
-import { commitText, measuredText, metricText, unitText, withoutParameters } from "../format";
+import { commitText, measuredText, metricText, placeText, unitText, withoutParameters } from "../format";
 
 const severitySigns: Record<Severity, string> = { error: "✕", warning: "▲", info: "●" };
 
@@ -39,6 +40,17 @@ export function KernelName({
       {short.slice(start)}
       {kernels > 1 && <span class="times">×{kernels}</span>}
     </span>
+  );
+}
+
+/** On a kernel's page: a link to the line, if its file is one of the stored `files`. */
+export function Place({ file, line, files }: { file: string | null; line: Figure; files: string[] }) {
+  return files.includes(file ?? "") ? (
+    <a class="place" href={lineLink(file, line)}>
+      {placeText(file, line)}
+    </a>
+  ) : (
+    <span class="place">{placeText(file, line)}</span>
   );
 }
 
@@ -90,7 +102,10 @@ export function changedMetrics(
   { figures: after }: Measured,
 ): Metric[] {
   // A kernel that was not predicted on one side has not changed by that.
-  return metrics.filter(({ key, predicted }) => headlineKeys.includes(key) && before[key] !== after[key] && (!predicted || (before[key] && after[key])));
+  return metrics.filter(
+    ({ key, predicted }) =>
+      headlineKeys.includes(key) && before[key] !== after[key] && (!predicted || (before[key] && after[key])),
+  );
 }
 
 export function Transition({ metric, before, after }: { metric: Metric; before: Measured; after: Measured }) {
