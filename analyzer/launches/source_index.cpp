@@ -3,8 +3,8 @@
 #include "analyzer/launches/file_system.h"
 #include "analyzer/launches/kernel_description.h"
 #include "analyzer/launches/launch_tracer.h"
-#include "analyzer/support/machine.h"
 #include "analyzer/launches/nvcc_view.h"
+#include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
 
 #include <clang/AST/ASTConsumer.h>
