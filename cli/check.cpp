@@ -1,5 +1,5 @@
+#include "analyzer/stored/circumstances.h"
 #include "analyzer/stored/comparing.h"
-#include "analyzer/stored/surroundings.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "cli/comparison_view.h"
@@ -33,7 +33,7 @@ struct CheckCommand {
     Engine& engine = store.engine();
     catchInterrupts();
     Comparison comparison = runs.withChoices(compareRuns(engine, runs.base, runs.head));
-    comparison.surroundings = surroundingsOf(comparison, engine.project(), head == "latest");
+    comparison.circumstances = circumstancesOf(comparison, engine.project(), head == "latest");
     const Verdict verdict = judgeByPolicy(engine, comparison, !no_baseline);
     view.print(engine, comparison, verdict);
     return verdict.passes() ? ExitCode::done : ExitCode::users_fault;

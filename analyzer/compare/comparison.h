@@ -122,7 +122,7 @@ struct CostChange {
 };
 
 /// Where the head and the user's checkout part ways.
-struct Surroundings {
+struct Circumstances {
   std::vector<std::string> edited_since;       ///< Sources that were saved after the head compiled them.
   std::vector<std::string> differs_in;         ///< Other files that the checkout has otherwise than the head.
   std::vector<std::string> new_files_left_out; ///< CUDA files that are new since the base, and in no unit.
@@ -152,7 +152,7 @@ struct Comparison {
   std::vector<std::pair<const KernelResult*, std::string_view>> accesses_not_compared; ///< With the reason.
   RunChoice base_choice; ///< Filled in by whoever chose the runs.
   RunChoice head_choice;
-  Surroundings surroundings;
+  Circumstances circumstances;
   bool head_is_file = false; ///< Its findings are those that the file states, and not by today's settings.
 };
 

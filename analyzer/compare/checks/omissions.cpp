@@ -77,7 +77,7 @@ private:
   }
 
   void findInSurroundings() {
-    const Surroundings& around = comparison_.surroundings;
+    const Circumstances& around = comparison_.circumstances;
     if (!around.differs_in.empty())
       note(namesOfChecks({incomplete_run}), {},
            fmt::format("the latest run is not of the checkout, which has another {}", someOf(around.differs_in)),

@@ -166,7 +166,7 @@ private:
   /// An analysis that was forgotten, or that stopped before it began, leaves an older run as the latest.
   void checkCurrent() {
     const RunInfo& head = comparison_.head->run->info;
-    if (const std::vector<std::string>& edited = comparison_.surroundings.edited_since; !edited.empty())
+    if (const std::vector<std::string>& edited = comparison_.circumstances.edited_since; !edited.empty())
       log_.add(Check::incomplete_run, {}, "out of date",
                {.message = fmt::format("the latest run is out of date, since {} changed after it", someOf(edited)),
                 .remedy = currentRunRemedy(head),

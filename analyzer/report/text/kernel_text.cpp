@@ -19,12 +19,6 @@ namespace {
 
 using enum Column::Kind;
 
-std::string launchText(const Occupancy& occupancy) {
-  return fmt::format("{} a block ({}) and {} of dynamic shared memory ({})", counted(occupancy.block, "thread"),
-                     launchSourceText(occupancy.block_source), counted(occupancy.dynamic_shared, "byte"),
-                     launchSourceText(occupancy.dynamic_shared_source));
-}
-
 void writeFigures(Page& page, const std::vector<KernelResult>& results) {
   std::vector<Column> columns{{"Arch", word}};
   std::vector<Row> rows;

@@ -9,6 +9,6 @@ namespace culens {
 
 /// Holds the head against the checkout. `is_latest` says that the user did not name it, and so takes it for the
 /// project as it is now.
-[[nodiscard]] Surroundings surroundingsOf(const Comparison& comparison, const Project& project, bool is_latest);
+[[nodiscard]] Circumstances circumstancesOf(const Comparison& comparison, const Project& project, bool is_latest);
 
 } // namespace culens

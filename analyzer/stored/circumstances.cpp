@@ -1,4 +1,4 @@
-#include "analyzer/stored/surroundings.h"
+#include "analyzer/stored/circumstances.h"
 
 #include "analyzer/git/git.h"
 #include "analyzer/project/settings_file.h"
@@ -57,14 +57,14 @@ std::vector<std::string> newFilesLeftOut(const RunInfo& base, const Run& head, c
 
 } // namespace
 
-Surroundings surroundingsOf(const Comparison& comparison, const Project& project, bool is_latest) {
+Circumstances circumstancesOf(const Comparison& comparison, const Project& project, bool is_latest) {
   const Run& head = *comparison.head->run;
   if (head.info.kind == RunKind::inspection)
     return {};
   // A run of a past commit, or of another machine, was made in a copy of the project.
   const bool is_in_place = fs::path(head.info.root).is_absolute() && isFolder(head.info.root);
   const fs::path root = is_in_place ? fs::path(head.info.root) : project.root;
-  Surroundings found{.new_files_left_out = newFilesLeftOut(comparison.base->run->info, head, root)};
+  Circumstances found{.new_files_left_out = newFilesLeftOut(comparison.base->run->info, head, root)};
   if (is_latest) {
     (is_in_place ? found.edited_since : found.differs_in) = editedSources(head, root);
     std::ranges::move(editedBuildFiles(head.info, root), std::back_inserter(found.differs_in));
