@@ -1,8 +1,10 @@
 #include "analyzer/compare/compare.h"
 
+#include "analyzer/compare/access_changes.h"
 #include "analyzer/compare/causes.h"
 #include "analyzer/compare/pairing.h"
 #include "analyzer/compare/pairs.h"
+#include "analyzer/findings/launch_choice.h"
 #include "analyzer/model/arch.h"
 #include "analyzer/model/metrics.h"
 
@@ -30,9 +32,8 @@ const Target* targetFor(const Unit& unit, const std::string& arch) {
 std::int64_t growth(Figure base, Figure head) { return base && head ? *head - *base : 0; }
 
 std::int64_t occupancyLost(const KernelResult& base, const KernelResult& head) {
-  return base.occupancy && head.occupancy
-             ? std::lround((base.occupancy->fraction - head.occupancy->fraction) * 1e4)
-             : 0;
+  const std::optional<Occupancy> before = occupancyBefore(base, head);
+  return before ? std::lround((before->fraction - head.occupancy->fraction) * 1e4) : 0;
 }
 
 bool figuresDiffer(const KernelResult& base, const KernelResult& head) {
@@ -60,11 +61,13 @@ Effect effectOf(const KernelChange& change) {
   const auto harm = harmOf(change);
   if (change.kind == ChangeKind::unmeasured || harm[0] > 0 || harm[1] > 0)
     return Effect::worse;
+  if (const Effect by_accesses = effectOfAccesses(change); by_accesses != Effect::neutral)
+    return by_accesses;
   return harm > decltype(harm){} ? Effect::worse : harm < decltype(harm){} ? Effect::better : Effect::neutral;
 }
 
 void sortWorstFirst(std::vector<KernelChange>& changes) {
-  std::vector<std::pair<std::array<std::int64_t, 8>, std::size_t>> order;
+  std::vector<std::pair<std::array<std::int64_t, 9>, std::size_t>> order;
   for (const KernelChange& change : changes) {
     const auto harm = harmOf(change);
     // Among improvements the largest comes first too.
@@ -75,8 +78,10 @@ void sortWorstFirst(std::vector<KernelChange>& changes) {
     const std::int64_t grown = change.base != nullptr && change.head != nullptr
                                    ? growth(change.base->kernel->code_bytes, change.head->kernel->code_bytes)
                                    : 0;
+    const std::int64_t accesses =
+        effectOfAccesses(change) != Effect::neutral ? std::lround(change.accesses.front().share * 1e4) : 0;
     order.push_back({{rank, std::min<std::int64_t>(sign * harm[0], 0), std::min<std::int64_t>(sign * harm[1], 0),
-                      change.kind == ChangeKind::unmeasured ? 0 : 1, sign * harm[2], sign * harm[3],
+                      change.kind == ChangeKind::unmeasured ? 0 : 1, -accesses, sign * harm[2], sign * harm[3],
                       -std::abs(grown), static_cast<std::int64_t>(change.kind)},
                      order.size()});
   }
@@ -129,13 +134,16 @@ public:
     std::vector<KernelChange>& changes = comparison_.changes;
     classifyChanges(changes, base_code_, head_code_);
     std::vector<ResultPair> pairs;
-    for (const KernelChange& change : changes)
-      if (change.kind != ChangeKind::unmeasured)
+    for (KernelChange& change : changes)
+      if (change.kind != ChangeKind::unmeasured) {
         pairs.emplace_back(change.base, change.head);
+        noteAccesses(change);
+      }
     comparison_.unchanged = static_cast<std::int64_t>(std::erase_if(changes, [](const KernelChange& change) {
       return change.kind == ChangeKind::changed && !change.gap &&
              change.code.value_or(CodeClass::identical) == CodeClass::identical &&
-             !figuresDiffer(*change.base, *change.head);
+             !figuresDiffer(*change.base, *change.head) && change.accesses.empty() &&
+             (change.code || (!lostSightOfAccesses(change) && !hotLoopChanged(change)));
     }));
     for (KernelChange& change : changes)
       explain(change);
@@ -283,6 +291,15 @@ private:
     }
   }
 
+  void noteAccesses(KernelChange& change) {
+    if (change.base == nullptr || change.head == nullptr || !change.head->kernel->registers)
+      return;
+    if (const auto why = whyAccessesNotCompared(change))
+      comparison_.accesses_not_compared.emplace_back(change.head, *why);
+    else
+      change.accesses = compareAccesses(change);
+  }
+
   void explain(KernelChange& change) {
     change.effect = effectOf(change);
     if (harmOf(change)[0] > 0)
@@ -303,14 +320,17 @@ private:
         comparison_.units_without_costs.push_back(head);
     }
     const auto was_lost = [](LaunchSource before, LaunchSource after) {
-      return before == LaunchSource::launch && after != LaunchSource::launch && after != LaunchSource::config;
+      const auto is_stated = [](LaunchSource by) {
+        return by == LaunchSource::launch || by == LaunchSource::config;
+      };
+      return is_stated(before) && !is_stated(after);
     };
     for (const auto& [base, head] : pairs) {
       if (base == nullptr || head == nullptr)
         continue;
       if (totalSpills(*base) && !totalSpills(*head))
         comparison_.spills_no_longer_known.push_back(head);
-      if (base->occupancy && head->occupancy && !head->launches.empty() &&
+      if (base->occupancy && head->occupancy &&
           (was_lost(base->occupancy->block_source, head->occupancy->block_source) ||
            was_lost(base->occupancy->dynamic_shared_source, head->occupancy->dynamic_shared_source)))
         comparison_.launches_no_longer_known.push_back(head);
@@ -345,23 +365,24 @@ private:
 
 } // namespace
 
-bool lostBlocks(const KernelResult& base, const KernelResult& head) {
+std::optional<Occupancy> occupancyBefore(const KernelResult& base, const KernelResult& head) {
   if (!base.occupancy || !head.occupancy)
-    return false;
+    return std::nullopt;
   const Occupancy& before = *base.occupancy;
   const Occupancy& after = *head.occupancy;
-  if (after.blocks_per_sm >= before.blocks_per_sm || occupancyLost(base, head) <= 0)
-    return false;
-  const auto in_source = [](LaunchSource source) {
-    return source == LaunchSource::launch || source == LaunchSource::launch_bounds;
+  const auto known = [](LaunchSource one, LaunchSource other) {
+    return one != LaunchSource::assumed && other != LaunchSource::assumed;
   };
-  const bool same_launch = before.block == after.block && before.dynamic_shared == after.dynamic_shared;
-  const bool launch_changed =
-      (before.block != after.block && in_source(before.block_source) && in_source(after.block_source)) ||
-      (before.dynamic_shared < after.dynamic_shared && in_source(before.dynamic_shared_source) &&
-       in_source(after.dynamic_shared_source));
-  return same_launch || launch_changed || head.kernel->registers > base.kernel->registers ||
-         head.kernel->shared_bytes > base.kernel->shared_bytes || head.kernel->barriers > base.kernel->barriers;
+  BlockDemand demand = demandOf(*base.kernel);
+  demand.threads = (known(before.block_source, after.block_source) ? before : after).block;
+  demand.dynamic_shared =
+      (known(before.dynamic_shared_source, after.dynamic_shared_source) ? before : after).dynamic_shared;
+  const ArchLimits* limits = limitsOf(base.kernel->arch);
+  if (limits == nullptr || (demand.threads == before.block && demand.dynamic_shared == before.dynamic_shared))
+    return before;
+  // A block that the base could not have launched says nothing about it.
+  Occupancy alike = computeOccupancy(*limits, demand);
+  return alike.blocks_per_sm > 0 ? alike : before;
 }
 
 Comparison compare(std::shared_ptr<const Assessment> base, std::shared_ptr<const Assessment> head,

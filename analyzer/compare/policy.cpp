@@ -1,5 +1,6 @@
 #include "analyzer/compare/policy.h"
 
+#include "analyzer/findings/rule_table.h"
 #include "analyzer/query/kernel_pattern.h"
 #include "analyzer/support/text.h"
 
@@ -11,7 +12,7 @@ namespace {
 using enum Severity;
 
 constexpr std::array<CheckFacts, namesOf(Check{}).size()> check_facts{{
-    {error, "A run is empty, unfinished or narrowed.", "Analyze the whole project again.", false},
+    {error, "A run is empty, unfinished, narrowed or out of date.", "Analyze the whole project again.", false},
     {error, "A unit did not compile.", "`culens report` has the compiler's messages.", false},
     {error, "A kernel spills registers, or more than it did.",
      "Keep fewer values live at once, or allow more registers: `culens tune KERNEL` shows the trade."},
@@ -35,6 +36,7 @@ constexpr std::array<CheckFacts, namesOf(Check{}).size()> check_facts{{
     {error, "The run that stands for the baseline's commit was an experiment with other flags.",
      "Analyze that commit with `culens history`, with the options of the run that is checked."},
     {{}, "A check could not look at everything.", "", false},
+    {warning, "A memory access is predicted to cost more than it did.", "`culens predict KERNEL` shows why."},
 }};
 
 /// A folder stands for all that is in it.
@@ -47,6 +49,14 @@ bool matchesPath(std::string_view pattern, std::string_view path) {
 } // namespace
 
 const CheckFacts& factsOf(Check check) { return check_facts.at(static_cast<std::size_t>(check)); }
+
+std::vector<std::string> predictedRules() {
+  std::vector<std::string> names;
+  for (const Rule rule :
+       {Rule::misaligned_access, Rule::shared_out_of_bounds, Rule::bank_conflict, Rule::uncoalesced_access})
+    names.emplace_back(nameOf(rule));
+  return names;
+}
 
 bool Scope::covers(const Subject& subject) const {
   const KernelResult* result = subject.result;
@@ -71,8 +81,22 @@ std::string Scope::text() const {
   return parts.empty() ? "all kernels" : join(parts, ", ");
 }
 
+bool Policy::needsPredictions() const {
+  const auto fails = [&](std::string_view check) { return fail_on.contains(check); };
+  return fails(nameOf(Check::access_worse)) || std::ranges::any_of(predictedRules(), fails) ||
+         std::ranges::any_of(budgets, [](const Budget& budget) {
+           return !budget.accesses.empty() ||
+                  std::ranges::any_of(budget.limits, [](const Limit& limit) { return limit.metric->predicted; });
+         });
+}
+
 bool InstructionRule::matches(std::string_view opcode) const {
-  const std::string wanted = lowercase(pattern);
+  // `.f64` and `f64` name no instruction, and would forbid nothing.
+  const std::string own = lowercase(pattern);
+  const bool is_type =
+      own.starts_with("bf16") || own.starts_with("tf32") ||
+      (own.size() > 2 && contains("bfsu", own.substr(0, 1)) && parseInteger(own.substr(1, 2)).value_or(0) >= 16);
+  const std::string wanted = (own.starts_with('.') ? "*" : is_type ? "*." : "") + own;
   const std::string given = lowercase(opcode);
   const std::vector<std::string_view> needed = split(wanted, '.');
   const std::vector<std::string_view> parts = split(given, '.');

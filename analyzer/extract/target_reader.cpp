@@ -1,8 +1,10 @@
 #include "analyzer/extract/target_reader.h"
 
+#include "analyzer/extract/checked_figures.h"
 #include "analyzer/extract/kernel_code.h"
 #include "analyzer/extract/kernel_ids.h"
 #include "analyzer/formats/code_patterns.h"
+#include "analyzer/formats/kernel_directives.h"
 #include "analyzer/formats/link_symbols.h"
 #include "analyzer/formats/names.h"
 #include "analyzer/formats/ptxas_log.h"
@@ -35,6 +37,7 @@ public:
     if (succeeded(planned_.ptx_step) && planned_.makes_ptx) {
       ptx_ = readFile(ptxFile());
       module_ = parsePtxModule(ptx_);
+      dynamic_arrays_ = dynamicSharedArrays(ptx_);
       files_.name.rename(module_);
       target.ptx = compilation_.keep(ptx_);
       target.ptx_bytes = ptx_.size();
@@ -83,6 +86,9 @@ private:
     const std::string bytes = readFile(productOf(step));
     cubin_ = parseCubin(bytes);
     log_ = parsePtxasLog(compilation_.result(step).log);
+    if (const OptionalText warning = checkAgainstCubin(log_, cubin_))
+      unit_.facts.edit().diagnostics.push_back(
+          {.severity = Severity::warning, .phase = Phase::ptxas, .arch = planned_.arch, .message = *warning});
     timed_ = compilation_.result(step).sample.has_value();
     target.status = TargetStatus::measured;
     target.cubin = compilation_.keep(bytes);
@@ -121,6 +127,7 @@ private:
                   .max_threads = function.max_threads,
                   .min_blocks = function.min_blocks,
                   .required_threads = function.required_threads};
+    readLaunchDirectives(module_, function, dynamic_arrays_, kernel);
     if (const auto definition = definitionOf(&function)) {
       kernel.file = definition->file;
       kernel.line = definition->line;
@@ -341,6 +348,7 @@ private:
   int index_;
   std::string ptx_;
   PtxModule module_;
+  std::vector<std::string_view> dynamic_arrays_;
   Cubin cubin_;
   PtxasLog log_;
   std::map<std::string_view, std::vector<const PtxasFunction*>> own_callees_;      ///< By kernel.

@@ -2,6 +2,8 @@
 
 #include "analyzer/findings/grouping.h"
 #include "analyzer/findings/launch_choice.h"
+#include "analyzer/findings/prediction_choice.h"
+#include "analyzer/query/short_names.h"
 
 #include <map>
 #include <unordered_map>
@@ -79,6 +81,7 @@ Assessment collectKernels(std::shared_ptr<const Run> run) {
   assessment.kernels.reserve(count);
   for (const Unit& unit : assessment.run->units)
     collectUnit(unit, launches, assessment.kernels);
+  giveShortNames(assessment.kernels);
   return assessment;
 }
 
@@ -96,6 +99,7 @@ Assessment assess(std::shared_ptr<const Run> run, const Settings& settings) {
   const OptInLookup opt_ins_of = findOptIns(*assessment.run);
   for (KernelResult& result : assessment.kernels)
     result.occupancy = chooseOccupancy(result, opt_ins_of(result), settings);
+  attachPredictions(assessment.kernels, settings);
 
   std::vector<Observation> observations;
   for (std::size_t row = 0; row < namesOf(Rule{}).size(); ++row) {

@@ -33,6 +33,7 @@ public:
 
   void run() {
     findInRun();
+    findInSurroundings();
     for (const Unit& unit : comparison_.head->run->units)
       findInUnit(unit);
     findInKernels();
@@ -75,6 +76,21 @@ private:
         note({rule}, {}, "it is switched off under [rules] in culens.toml", "");
   }
 
+  void findInSurroundings() {
+    const Circumstances& around = comparison_.circumstances;
+    if (!around.differs_in.empty())
+      note(namesOfChecks({incomplete_run}), {},
+           fmt::format("the latest run is not of the checkout, which has another {}", someOf(around.differs_in)),
+           currentRunRemedy(comparison_.head->run->info));
+    if (!around.new_files_left_out.empty())
+      note(allAboutKernels(), {},
+           fmt::format("a new file was not analyzed ({})", someOf(around.new_files_left_out)),
+           "If it is part of the build, configure and analyze again.");
+    if (around.settings_not_applied)
+      note(namesOfChecks({over_budget}), {}, fmt::format("{} was not applied", *around.settings_not_applied),
+           "Run culens in the folder of that file.");
+  }
+
   void findInUnit(const Unit& unit) {
     const Subject subject{nullptr, &unit};
     if (unit.facts->outcome.status != Status::ok) {
@@ -111,7 +127,7 @@ private:
         for (const KernelResult& other : comparison_.head->kernels)
           measured.insert(other.kernel->registers ? std::string_view(other.kernel->id) : "");
       if (!measured.contains(kernel.id))
-        note(withLaunches({spills_grew, occupancy_dropped, registers_grew, stack_grew}), {&result},
+        note(withLaunches({spills_grew, occupancy_dropped, registers_grew, stack_grew, access_worse}), {&result},
              "a kernel has no machine code, and so no figures", "Compile it for a real architecture with --arch.");
     }
   }
@@ -131,8 +147,9 @@ private:
   }
 
   void findInBaseline() {
-    const std::vector<std::string> comparing = namesOfChecks(
-        {spills_grew, occupancy_dropped, architecture_lost, registers_grew, stack_grew, kernel_removed});
+    const std::vector<std::string> comparing =
+        namesOfChecks({spills_grew, occupancy_dropped, architecture_lost, registers_grew, stack_grew,
+                       kernel_removed, access_worse});
     for (const Unit& unit : comparison_.base->run->units)
       if (unit.facts->outcome.status != Status::ok)
         note(comparing, {nullptr, &unit}, "a unit did not compile in the baseline", "");
@@ -140,7 +157,7 @@ private:
         note(namesOfChecks({occupancy_dropped}), {nullptr, &unit}, "the baseline does not know the launches",
              unit.facts->outcome.source_note == source_not_read ? baselineRemedy(comparison_) : "");
     if (comparison_.base->run->info.borrowed_commands)
-      note(namesOfChecks({spills_grew, occupancy_dropped, architecture_lost, kernel_unmeasured}), {},
+      note(namesOfChecks({spills_grew, occupancy_dropped, architecture_lost, kernel_unmeasured, access_worse}), {},
            "the baseline was compiled with a later commit's commands, so a change of flags, targets or files does "
            "not show",
            baselineRemedy(comparison_, "--configure 'COMMAND THAT CONFIGURES THE BUILD'"));
@@ -150,7 +167,8 @@ private:
     for (const KernelResult* result : comparison_.launches_no_longer_known)
       if (!result->unit->facts->outcome.source_note)
         note(withLaunches({occupancy_dropped}), {result},
-             "the size of a launch is no longer a constant in the source",
+             result->launches.empty() ? "the launch of a kernel is no longer known"
+                                      : "the size of a launch is no longer a constant in the source",
              "State it in a [[launch]] of culens.toml.");
     if (comparison_.size.base_bytes == 0)
       note(namesOfChecks({code_grew}), {}, "the baseline does not state the size of its code", "");
@@ -159,7 +177,18 @@ private:
   void findInChanges() {
     const std::vector<std::string> comparing =
         namesOfChecks({spills_grew, occupancy_dropped, registers_grew, stack_grew});
+    const auto is_paired = [](const KernelChange& change) { return change.pairing || change.gap; };
+    if (comparison_.unchanged == 0 && !comparison_.base->kernels.empty() &&
+        std::ranges::none_of(comparison_.changes, is_paired))
+      note(comparing, {}, "no kernel of the run is in the baseline",
+           "Make sure that it is this project's baseline.");
+    const bool targets_chosen =
+        comparison_.base->run->info.chosen_archs != comparison_.head->run->info.chosen_archs;
     for (const KernelChange& change : comparison_.changes) {
+      if (change.base == nullptr && change.gap == Gap::not_targeted && targets_chosen &&
+          change.head->kernel->registers)
+        note(comparing, {change.head}, "the baseline was not made for " + change.head->kernel->arch,
+             baselineRemedy(comparison_));
       if (change.base == nullptr || (change.head == nullptr && change.gap != Gap::not_analyzed))
         continue;
       if (change.head == nullptr)
@@ -193,7 +222,8 @@ private:
   }
 
   [[nodiscard]] std::vector<std::string> allAboutKernels() const {
-    std::vector<std::string> names = namesOfChecks({spills_grew, occupancy_dropped, registers_grew, stack_grew});
+    std::vector<std::string> names =
+        namesOfChecks({spills_grew, occupancy_dropped, registers_grew, stack_grew, access_worse});
     if (!policy_.budgets.empty())
       names.emplace_back(nameOf(over_budget));
     for (const char* rule : namesOf(Rule{}))
@@ -230,6 +260,13 @@ std::string baselineRemedy(const Comparison& comparison, const std::string& opti
   constexpr std::size_t digits = 12;
   const std::string commit = base.commit->substr(0, digits);
   return fmt::format("Run `{}`, and check with `--baseline {}`.", historyCommand(commit, head, options), commit);
+}
+
+std::string currentRunRemedy(const RunInfo& head) {
+  return fmt::format("To check this very run, name it by its id, {}. Otherwise {}.", head.id,
+                     head.kind == RunKind::analysis
+                         ? fmt::format("run `culens analyze{}`", head.arguments ? " " + *head.arguments : "")
+                         : "make a new one");
 }
 
 void findOmissions(const Comparison& comparison, const Policy& policy, bool has_baseline, BreachLog& log) {

@@ -4,6 +4,7 @@
 #include "analyzer/compare/compare.h"
 #include "analyzer/compare/finding_index.h"
 #include "analyzer/findings/rules.h"
+#include "analyzer/query/run_choice.h"
 #include "analyzer/support/text.h"
 
 #include <fmt/format.h>
@@ -21,14 +22,15 @@ constexpr std::size_t spill_lines_named = 3;
 constexpr std::string_view gpu_gap_rule = "unsupported-gpu";
 
 std::string nameIn(const KernelChange& change) {
-  std::string name = shortNameOf(*change.latest().kernel);
-  if (change.base == nullptr || change.head == nullptr || shortNameOf(*change.base->kernel) == name)
+  std::string name = shortNameOf(change.latest());
+  if (change.base == nullptr || change.head == nullptr || shortNameOf(*change.base) == name ||
+      change.base->kernel->name == change.head->kernel->name)
     return name;
   return fmt::format("{} ({} {})", name, change.pairing->certain ? "formerly" : "probably the former",
-                     shortNameOf(*change.base->kernel));
+                     shortNameOf(*change.base));
 }
 
-std::string reasonForFewerBlocks(const KernelResult& base, const KernelResult& head) {
+std::string reasonForFewerBlocks(const KernelResult& base, const Occupancy& old, const KernelResult& head) {
   std::vector<std::string> reasons;
   const auto note = [&](std::string_view what, Figure before, Figure after, bool any_change = false) {
     if (before && after && (after > before || (any_change && after != before)))
@@ -36,9 +38,9 @@ std::string reasonForFewerBlocks(const KernelResult& base, const KernelResult& h
   };
   note("registers", base.kernel->registers, head.kernel->registers);
   note("shared memory", base.kernel->shared_bytes, head.kernel->shared_bytes);
-  note("dynamic shared memory", base.occupancy->dynamic_shared, head.occupancy->dynamic_shared);
+  note("dynamic shared memory", old.dynamic_shared, head.occupancy->dynamic_shared);
   note("barriers", base.kernel->barriers, head.kernel->barriers);
-  note("block size", base.occupancy->block, head.occupancy->block, true);
+  note("block size", old.block, head.occupancy->block, true);
   if (head.occupancy->block_source == LaunchSource::assumed)
     reasons.push_back(fmt::format("at an assumed block of {}", head.occupancy->block));
   return reasons.empty() ? "" : ": " + join(reasons, ", ");
@@ -51,6 +53,7 @@ public:
 
   Verdict run(CodeSource& head_code) {
     checkWhole(*comparison_.head, "the run");
+    checkCurrent();
     if (has_baseline_) {
       checkWhole(*comparison_.base, "the baseline");
       checkBaselineUnits();
@@ -63,10 +66,13 @@ public:
     for (const KernelResult* result : comparison_.spills_no_longer_known)
       checkSpillsRead(*result);
     checkTargets();
+    if (comparison_.base != comparison_.head || comparison_.base_arch)
+      checkAccesses(comparison_, policy_, log_);
     checkBudgets(*comparison_.head, policy_, head_code, log_);
     checkSize();
     checkCosts();
     findOmissions(comparison_, policy_, has_baseline_, log_);
+    findUnpredicted(*comparison_.head, policy_, log_);
     checkOmissions();
     checkWaivers();
 
@@ -114,8 +120,18 @@ private:
     const RunInfo& base = comparison_.base->run->info;
     const RunInfo& head = comparison_.head->run->info;
     // Within one clean commit, the flags are all that is compared.
-    if (!comparison_.base_choice.made_otherwise || only_there.empty() ||
-        (base.commit == head.commit && head.dirty != true))
+    if (base.commit && base.commit == head.commit && head.dirty != true)
+      return;
+    const std::vector<std::string> hidden =
+        namesOfChecks({Check::spills_grew, Check::occupancy_dropped, Check::registers_grew, Check::stack_grew});
+    if (!comparison_.base_choice.made_otherwise) {
+      // A file, a label or an id was the user's own choice.
+      if (!hasFlagsOf(head, base) && (!only_there.empty() || !comparison_.cause.flags))
+        log_.omit({hidden, fmt::format("the baseline was made with {}, and this run was not", *base.added_flags),
+                   baselineRemedy(comparison_)});
+      return;
+    }
+    if (only_there.empty())
       return;
     const std::string difference = fmt::format("the baseline, run {}, was compiled with {}, and this run was not",
                                                base.id, join(only_there, " "));
@@ -126,9 +142,7 @@ private:
     if (base.added_flags && base.added_flags != head.added_flags)
       log_.add(Check::baseline_mismatch, {}, "", {.message = difference, .remedy = remedy});
     else
-      log_.omit(
-          {namesOfChecks({Check::spills_grew, Check::occupancy_dropped, Check::registers_grew, Check::stack_grew}),
-           difference, remedy});
+      log_.omit({hidden, difference, remedy});
   }
 
   void checkWhole(const Assessment& assessment, const std::string& which) {
@@ -147,6 +161,16 @@ private:
       fault = assessment.kernels.empty() ? "has no kernel" : "has figures for no kernel";
     if (!fault.empty())
       log_.add(Check::incomplete_run, {}, which, {.message = which + " " + fault});
+  }
+
+  /// An analysis that was forgotten, or that stopped before it began, leaves an older run as the latest.
+  void checkCurrent() {
+    const RunInfo& head = comparison_.head->run->info;
+    if (const std::vector<std::string>& edited = comparison_.circumstances.edited_since; !edited.empty())
+      log_.add(Check::incomplete_run, {}, "out of date",
+               {.message = fmt::format("the latest run is out of date, since {} changed after it", someOf(edited)),
+                .remedy = currentRunRemedy(head),
+                .file = edited.front()});
   }
 
   /// What cannot be compared. These only warn, since the change that mends a broken build has to pass.
@@ -195,12 +219,22 @@ private:
     }
   }
 
-  /// Whether the finding may be new only to a baseline that could not have had it.
-  [[nodiscard]] bool mayBeOld(const Finding& finding) const {
+  /// Why the baseline could not have had the finding, if nothing else says that it is new.
+  [[nodiscard]] OptionalText whyMaybeOld(const Finding& finding) const {
     const auto rule = enumNamed<Rule>(finding.rule);
-    return rule && has_baseline_ && !comparison_.cause.any() &&
-           std::ranges::any_of(comparison_.base->run->units,
-                               [&](const Unit& unit) { return whyNotRun(*rule, unit).has_value(); });
+    if (!rule || !has_baseline_ || comparison_.cause.any())
+      return std::nullopt;
+    const Assessment& base = *comparison_.base;
+    if (std::ranges::any_of(base.run->units, [&](const Unit& unit) { return whyNotRun(*rule, unit).has_value(); }))
+      return "the baseline's source was not read";
+    const auto is_it = [&](const KernelResult& result) { return result.kernel->id == finding.kernel; };
+    const auto is_predicted = [&](const KernelResult& result) {
+      return result.prediction != nullptr && is_it(result);
+    };
+    if (std::ranges::count(predictedRules(), finding.rule) > 0 && std::ranges::any_of(base.kernels, is_it) &&
+        std::ranges::none_of(base.kernels, is_predicted))
+      return "the baseline has no prediction for a kernel";
+    return std::nullopt;
   }
 
   void addFinding(const Finding& finding, const std::vector<const KernelResult*>& kernels) {
@@ -210,11 +244,10 @@ private:
       return;
     Breach breach = breachOf({&finding});
     breach.severity = *severity;
-    if (mayBeOld(finding)) {
+    if (const OptionalText why = whyMaybeOld(finding)) {
       breach.severity = Severity::warning;
-      log_.omit({{finding.rule},
-                 "the baseline's source was not read, so it is not known whether a finding is new",
-                 baselineRemedy(comparison_)});
+      log_.omit(
+          {{finding.rule}, *why + ", so it is not known whether a finding is new", baselineRemedy(comparison_)});
     }
     const std::string group = fmt::format("{}", fmt::ptr(&finding));
     for (const KernelResult* result : kernels)
@@ -334,12 +367,13 @@ private:
       return;
     const KernelResult& base = *change.base;
     const KernelResult& head = *change.head;
-    if (lostBlocks(base, head))
+    if (const std::optional<Occupancy> old = occupancyBefore(base, head);
+        old && head.occupancy->blocks_per_sm < old->blocks_per_sm && head.occupancy->fraction < old->fraction)
       add(Check::occupancy_dropped, change,
           {.message = fmt::format("{} fits {} per SM, down from {} (occupancy {:.0f}% → {:.0f}%){}",
                                   nameIn(change), counted(head.occupancy->blocks_per_sm, "block"),
-                                  base.occupancy->blocks_per_sm, base.occupancy->fraction * 100,
-                                  head.occupancy->fraction * 100, reasonForFewerBlocks(base, head))});
+                                  old->blocks_per_sm, old->fraction * 100, head.occupancy->fraction * 100,
+                                  reasonForFewerBlocks(base, *old, head))});
     for (const auto& [check, noun, before, after] :
          {std::tuple(Check::registers_grew, "registers", base.kernel->registers, head.kernel->registers),
           std::tuple(Check::stack_grew, "bytes of stack", totalStack(base), totalStack(head))})
@@ -376,14 +410,13 @@ private:
       const std::string name = cost.unit->name.display();
       if (cost.time_stands_out &&
           cost.head_ms > cost.base_ms.value_or(0) * (1 + policy_.max_time_growth.value_or(0)))
-        log_.add(
-            Check::time_grew, subject, name,
-            {.message = fmt::format("{} takes {} to compile, {}{}", name, formatDuration(cost.head_ms),
-                                    cost.base_ms ? "up from " + formatDuration(*cost.base_ms) : "and is new",
-                                    cost.slowest != nullptr
-                                        ? fmt::format("; {} takes {} in ptxas", shortNameOf(*cost.slowest->kernel),
-                                                      formatDuration(*cost.slowest->ptxas_ms))
-                                        : "")});
+        log_.add(Check::time_grew, subject, name,
+                 {.message = fmt::format("{} takes {} to compile, {}{}", name, formatDuration(cost.head_ms),
+                                         cost.base_ms ? "up from " + formatDuration(*cost.base_ms) : "and is new",
+                                         cost.slowest != nullptr
+                                             ? fmt::format("; {} takes {} in ptxas", shortNameOf(*cost.slowest),
+                                                           formatDuration(*cost.slowest->ptxas_ms))
+                                             : "")});
       if (cost.memory_stands_out &&
           static_cast<double>(*cost.head_peak_bytes) >
               static_cast<double>(*cost.base_peak_bytes) * (1 + policy_.max_memory_growth.value_or(0)))

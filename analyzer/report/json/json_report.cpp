@@ -1,7 +1,10 @@
 #include "analyzer/report/json/json_report.h"
 
+#include "analyzer/findings/rules.h"
 #include "analyzer/model/metrics.h"
+#include "analyzer/model/tuning_fields.h"
 #include "analyzer/report/json/json_values.h"
+#include "analyzer/report/json/stated_prediction.h"
 
 #include <algorithm>
 
@@ -38,6 +41,12 @@ Json phaseJson(const Unit& unit, const Sample& sample) {
   return json;
 }
 
+Json predictedKernelJson(const KernelResult& result) {
+  Json json = kernelJson(result);
+  json["prediction"] = predictionForReport(result);
+  return json;
+}
+
 std::string document(const Json& members) {
   Json json{{"format_version", report_format_version}};
   json.update(members);
@@ -54,6 +63,7 @@ Json kernelJson(const KernelResult& result) {
   Json json = toJson(*result.kernel);
   json.erase("figures");
   forEachKeyedFigure(result, [&](std::string_view key, Figure figure) { json[key] = toJson(figure); });
+  json["short_name"] = shortNameOf(result);
   json["unit"] = result.unit->name.file;
   json["variant"] = toJson(result.unit->name.variant);
   json["ptxas_ms"] = toJson(result.ptxas_ms);
@@ -76,7 +86,7 @@ std::string reportJson(const Assessment& assessment) {
       .add("format_version", report_format_version)
       .add("run", header)
       .addLines("units", run.units, unitJson)
-      .addLines("kernels", assessment.kernels, kernelJson)
+      .addLines("kernels", assessment.kernels, predictedKernelJson)
       .addLines("phases", samples, [](const auto& entry) { return phaseJson(*entry.first, *entry.second); })
       .addLines("findings", assessment.findings, toJson<Finding>)
       .take();

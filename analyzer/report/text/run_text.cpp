@@ -1,7 +1,9 @@
 #include "analyzer/report/text/run_text.h"
 
+#include "analyzer/model/slice_note.h"
 #include "analyzer/query/run_choice.h"
 #include "analyzer/report/text/phrases.h"
+#include "analyzer/report/text/prediction_text.h"
 #include "analyzer/support/text.h"
 
 #include <fmt/core.h>
@@ -81,6 +83,8 @@ void writeGaps(Page& page, const Run& run) {
     if (outcome.status != Status::ok)
       add(Tone::error, (outcome.status == Status::timeout ? "Timed out" : "Failed") +
                            (failed.empty() ? "" : " on " + archsText(failed)));
+    if (std::ranges::count(unit.facts->targets, slice_not_checked, &Target::note) > 0)
+      add(Tone::notice, "Compiled from a slice, and not checked against the whole unit");
     std::set<std::string> unlinked;
     for (const Target& target : unit.facts->targets)
       if (target.note.value_or("").starts_with("not linked") && unlinked.insert(target.note.value_or("")).second)
@@ -89,7 +93,8 @@ void writeGaps(Page& page, const Run& run) {
       add(Tone::warning,
           "nvcc ran whole and uncached, as its plan was not understood (" + *outcome.fallback + ")");
     else if (outcome.source_note && outcome.status == Status::ok)
-      add(Tone::faint, "Launches may be missing, as the source was not read in full");
+      add(Tone::faint, "Launches may be missing, as the source was not read in full" +
+                           (outcome.source_note == source_not_read ? "" : " (" + *outcome.source_note + ")"));
   }
   const auto unfinished = run.info.shard
                               ? std::pair(Tone::notice, "This is shard " + *run.info.shard +
@@ -137,7 +142,7 @@ std::string summaryOf(const Assessment& assessment) {
     text += fmt::format(". The driver's JIT would take about as long as ptxas: up to {} for a PTX file",
                         formatDuration(assembling_ms));
   return text + fmt::format(". Findings: {}. This is {}{}.", counts.empty() ? "none" : join(counts, ", "),
-                            assessment.preview ? "a preview from slices, and is not recorded" : runText(run.info),
+                            assessment.preview ? "a preview, and is not recorded" : runText(run.info),
                             run.info.wall_ms ? "; it took " + durationText(run.info.wall_ms) : "");
 }
 
@@ -157,6 +162,7 @@ std::string reportText(const Assessment& assessment, const RunTextOptions& optio
   writeMessages(page, *assessment.run, options.message_limit);
   page.gap();
   writeGaps(page, *assessment.run);
+  writePredictionGaps(page, assessment);
   page.paragraph(summaryOf(assessment));
   return page.text();
 }

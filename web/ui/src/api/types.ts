@@ -17,6 +17,7 @@ export interface Metric {
   heading: string;
   unit: Unit;
   lower_is_worse: boolean;
+  predicted: boolean;
 }
 
 export interface Run {
@@ -108,6 +109,30 @@ export interface Findings extends Page<Finding> {
   rules: { rule: string; severity: Severity; findings: number }[];
 }
 
+/** An input of a prediction that nothing gave, and the value that was taken for it. */
+export interface Assumption {
+  name: string;
+  value: string;
+}
+
+/** What has to be shown beside a result's figures. */
+export interface Caveats {
+  /** Its dynamic shared memory has an unknown size, so the occupancy may be lower. */
+  upper_bound: boolean;
+  /** Of its predicted figures. */
+  assumptions: Assumption[];
+}
+export interface Measured extends Caveats {
+  figures: Figures;
+}
+/** Where a kernel is defined, and for one of a library, the user's line that instantiates it. */
+export interface Places {
+  file: string | null;
+  line: Figure;
+  use_file: string | null;
+  use_line: Figure;
+}
+
 export interface Cliff {
   resource: string;
   change: number;
@@ -150,34 +175,37 @@ export interface CalculatorInputs {
   opted_in: boolean;
 }
 
-export interface KernelResult {
+export interface Launch extends Record<`${"block" | "grid" | "cluster"}_${"x" | "y" | "z"}`, Figure> {
+  file: string;
+  line: number;
+  dynamic_shared: Figure;
+  threads_at_most: Figure;
+  block_text: string | null;
+  shared_text: string | null;
+}
+
+export interface KernelResult extends Measured, Places {
   id: string;
   name: string;
+  short_name: string;
   mangled: string;
   family: string;
   unit: string;
   variant: string | null;
-  file: string | null;
-  line: Figure;
-  library: boolean;
-  use_file: string | null;
-  use_line: Figure;
   arch: string;
   provisional: boolean;
   max_threads: Figure;
   min_blocks: Figure;
   note: string | null;
   occupancy: Occupancy | null;
-  figures: Figures;
   calculator: CalculatorInputs | null;
-  launches: {
-    file: string;
-    line: number;
-    block_x: Figure;
-    block_y: Figure;
-    block_z: Figure;
-    dynamic_shared: Figure;
-  }[];
+  launches: Launch[];
+  /** If the block is not known. */
+  usual_blocks: { block: number; fraction: number }[];
+  built_for_one_block: boolean;
+  /** The counts that `setmaxnreg` asks for, and how many warpgroups can have the largest. */
+  role_registers: number[];
+  role_budget: { warpgroups: number; least: number; with_most: number } | null;
   functions: {
     name: string;
     spill_stores: Figure;
@@ -194,7 +222,7 @@ export interface Kernel {
 export interface KernelStep {
   run: Run;
   previous: number | null;
-  results: { arch: string; provisional: boolean; figures: Figures }[];
+  results: (Measured & { arch: string; provisional: boolean })[];
 }
 
 export interface SourceLine {
@@ -226,7 +254,13 @@ export interface Listing {
   mix: { category: string; instructions: number }[];
 }
 
-export interface TableRow {
+export interface HeatCell extends Caveats {
+  id: string;
+  value: Figure;
+  provisional: boolean;
+  failing: Range | null;
+}
+export interface TableRow extends Caveats, Places {
   key: string | null;
   open: boolean;
   nested: boolean;
@@ -236,8 +270,6 @@ export interface TableRow {
   short_name: string;
   family: string;
   unit: string;
-  file: string | null;
-  line: Figure;
   arch: string;
   archs: string[];
   provisional: boolean;
@@ -245,7 +277,7 @@ export interface TableRow {
   limiters: string[];
   figures: Record<string, Range | null>;
   failing: Range | null;
-  cells: ({ id: string; value: Figure; provisional: boolean; failing: Range | null } | null)[] | null;
+  cells: (HeatCell | null)[] | null;
 }
 export interface Table extends Page<TableRow> {
   archs: string[];
@@ -258,6 +290,7 @@ export type Support = "native" | "jit" | "stub" | "cannot-launch" | "no-image" |
 export interface GpuRow {
   id: string;
   name: string;
+  short_name: string;
   family: string;
   kernels: number;
   unit: string;
@@ -323,9 +356,17 @@ export interface BuildCost {
   by_file: CostRow[];
   by_arch: CostRow[];
   by_phase: CostRow[];
-  by_kernel: { kernel: string; name: string; unit: string; arch: string; ptxas_ms: Figure; code_bytes: Figure }[];
+  by_kernel: {
+    kernel: string;
+    name: string;
+    short_name: string;
+    unit: string;
+    arch: string;
+    ptxas_ms: Figure;
+    code_bytes: Figure;
+  }[];
   critical_path: { unit: string; phase: string; arch: string | null; wall_ms: number }[];
-  repeated_kernels: { name: string; units: string[]; extra_code_bytes: number }[];
+  repeated_kernels: { name: string; short_name: string; units: string[]; extra_code_bytes: number }[];
   front_end: { kind: string; name: string; times: number; wall_ms: number }[];
   memory_bytes: number;
   safe_jobs: Figure;
@@ -341,5 +382,5 @@ export interface TimedUnit {
 }
 export interface UnitSize {
   unit: string;
-  families: { family: string; kernels: number; code_bytes: number; largest: string }[];
+  families: { family: string; short_name: string; kernels: number; code_bytes: number; largest: string }[];
 }

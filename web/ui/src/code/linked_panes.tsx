@@ -10,10 +10,13 @@ import {
   setParameters,
 } from "../address";
 import { runRoute, useApi } from "../api/client";
+import type { Prediction } from "../api/prediction";
 import type { Kernel, KernelResult, Listing, SourceLine } from "../api/types";
-import { baseName, counted } from "../format";
+import { baseName, counted, siteOf } from "../format";
+import { accessesAt } from "../parts/accesses";
 import { Select } from "../parts/controls";
 import { Empty, Failure, Prose, Spinner } from "../parts/states";
+import { AccessPanel } from "./access_panel";
 import { assemblyContent, type Row, rowsOf, sourceContent } from "./margins";
 import { Pane, type Pointing } from "./pane";
 
@@ -38,34 +41,47 @@ function spillStops(rows: Row[]): { at: number; source?: SourceLine }[] {
 const choose = (parameters: Parameters, by?: Pointing) =>
   by === "keys" ? adjustParameters("cursor", parameters) : setParameters(parameters);
 
-export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: KernelResult }) {
+export function LinkedPanes({
+  kernel,
+  result,
+  prediction,
+}: {
+  kernel: Kernel;
+  result: KernelResult;
+  prediction?: Prediction;
+}) {
   const { files } = kernel;
   const route = `/kernels/${result.id}`;
   const code = useApi<Listing>(runRoute(`${route}/code`, { arch: result.arch }));
   const listing = code.stale ? undefined : code.data;
-  const home = result.use_file ? { file: result.use_file, line: result.use_line } : result;
+  const home = siteOf(result);
   const file = [parameter("file"), home.file, ...files].find((name) => name && files.includes(name)) ?? null;
   const line = (parameter("file") ?? file) === file ? integerParameter("line") : null;
   const source = useApi<{ file: string; text: string }>(file && runRoute(`${route}/source`, { file }));
 
+  const use = result.use_file && result.use_line ? { file: result.use_file, line: result.use_line } : undefined;
   const rows = useMemo(
-    () => ({ ptx: rowsOf(listing?.ptx ?? [], files), sass: rowsOf(listing?.sass ?? [], files) }),
-    [listing],
+    () => ({
+      ptx: rowsOf(listing?.ptx ?? [], files, use),
+      sass: rowsOf(listing?.sass ?? [], files, use, prediction?.instructions),
+    }),
+    [listing, prediction],
   );
   const mostLive = listing?.sass.reduce((most, { live_registers }) => Math.max(most, live_registers ?? 0), 0) ?? 0;
   const contents = useMemo(
-    () => ({ ptx: assemblyContent(rows.ptx, mostLive), sass: assemblyContent(rows.sass, mostLive) }),
+    () => ({ ptx: assemblyContent(rows.ptx, mostLive), sass: assemblyContent(rows.sass, mostLive, prediction) }),
     [rows],
   );
   const text = useMemo(
     () =>
       source.data &&
       sourceContent(
-        source.data.text,
+        source.data,
         listing?.lines.filter((cost) => cost.file === source.data?.file) ?? [],
         mostLive,
+        prediction,
       ),
-    [source.data, listing],
+    [source.data, listing, prediction],
   );
 
   const chosen = file && line ? { file, line } : undefined;
@@ -73,18 +89,24 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
   const exact = forms
     .map((form) => ({ form, line: integerParameter(form) ?? 0 }))
     .find(({ form, line: at }) => rows[form][at - 1] && comparePlaces(rows[form][at - 1]?.source, chosen) === 0);
+  // A chosen line of the source shows its costliest access, unless the address names another or `none`.
+  const ofLine =
+    exact || parameter("access") ? undefined : accessesAt(prediction?.accesses ?? [], file, line)[0]?.[0];
+  const access = integerParameter("access") ?? ofLine;
   const pick = (form: Form, at: number, by?: Pointing) => {
-    const from = rows[form][at - 1]?.source;
-    choose({ ...lineParameters(from?.file ?? file, from?.line ?? null), [form]: at }, by);
+    const { source: from, cost } = rows[form][at - 1] ?? {};
+    // The picture neither opens nor closes under a moving cursor, since that changes the pane's height.
+    const shown =
+      by === "keys" && access === undefined ? undefined : (cost?.access ?? (by === "keys" ? access : undefined));
+    choose({ ...lineParameters(from?.file ?? file, from?.line ?? null), [form]: at, access: shown }, by);
   };
   const litIn = (form: Form): number[] => {
     if (exact?.form === form) return [exact.line];
     const ptxLine = exact && rows[exact.form][exact.line - 1]?.instruction?.ptx_line;
     const same = ptxLine ? linesWhere(rows[form], (row) => row.instruction?.ptx_line === ptxLine) : [];
     if (same.length > 0) return same;
-    return linesWhere(
-      rows[form],
-      (row) => row.instruction?.origin.some((from) => from.file === file && from.line === line) ?? false,
+    return linesWhere(rows[form], (row) =>
+      [row.source, ...(row.instruction?.origin ?? [])].some((from) => from?.file === file && from.line === line),
     );
   };
   const [peak] = linesWhere(rows.sass, (row) => row.instruction?.live_registers === mostLive);
@@ -126,12 +148,13 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
   const used = new Set([
     file,
     home.file,
+    result.file,
     ...result.launches.map((launch) => launch.file),
     ...(listing?.lines.map((cost) => cost.file) ?? []),
   ]);
 
   return (
-    <div class="panes">
+    <div class="panes linked">
       <section aria-label="Source pane">
         <header>
           {file ? (
@@ -196,6 +219,7 @@ export function LinkedPanes({ kernel, result }: { kernel: Kernel; result: Kernel
         </header>
         {assemblyPane("sass")}
       </section>
+      {prediction && access !== undefined && <AccessPanel prediction={prediction} index={access} />}
       {listing && listing.mix.length > 0 && (
         <ul class="legend mix" aria-label="Instruction mix">
           {listing.mix.map(({ category, instructions }) => (

@@ -1,12 +1,12 @@
 import { useRef } from "preact/hooks";
 import { changedLink, integerParameter, navigate, type Parameters, parameter, withQuery } from "../address";
 import { useApi } from "../api/client";
-import type { Breach, Change, Comparison } from "../api/comparison";
+import type { Breach, Change, Comparison, Omission } from "../api/comparison";
 import type { Finding, Page, RunSummary } from "../api/types";
 import { baseName, bytesText, counted, durationText } from "../format";
 import { ChangeCounts, ChangeList } from "../parts/changes";
 import { Card, Pager, plainChoices, runChoices, Select, Some, useRuns, useTitle } from "../parts/controls";
-import { Delta, SeverityBadge } from "../parts/figures";
+import { Delta, Facts, SeverityBadge } from "../parts/figures";
 import { FindingList } from "../parts/findings";
 import { BaseReason, FailedUnits, RunNotice } from "../parts/runs";
 import { SearchBox } from "../parts/search";
@@ -69,19 +69,7 @@ function Summary({
       </span>
     ),
   };
-  return (
-    <dl class="facts">
-      {Object.entries(facts).map(
-        ([name, value]) =>
-          value && (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
+  return <Facts facts={facts} />;
 }
 
 /** One of a comparison's lists, with its offset in the parameter `LIST_offset`. */
@@ -105,7 +93,8 @@ function FindingsCard({ kind, count, query, run }: { kind: string; count: number
   );
 }
 
-function ChecksCard({ query, run, omissions }: { query: Query; run: number; omissions: Comparison["not_run"] }) {
+function ChecksCard({ query, run }: { query: Query; run: number }) {
+  const omissions = useList<Omission>("not_run", query).data;
   const asFinding = ({ check, file, waiver, message, severity, ...breach }: Breach): Finding => ({
     ...breach,
     rule: check,
@@ -124,7 +113,7 @@ function ChecksCard({ query, run, omissions }: { query: Query; run: number; omis
           </>
         )}
       </Await>
-      {omissions?.map(({ checks, reason, remedy }, index) => (
+      {omissions?.items.map(({ checks, reason, remedy }, index) => (
         <p key={index} class="footnote">
           <SeverityBadge severity="warning">not run</SeverityBadge> <Some items={checks} shown={3} />:{" "}
           <Prose text={reason} />.{" "}
@@ -133,6 +122,7 @@ function ChecksCard({ query, run, omissions }: { query: Query; run: number; omis
           </span>
         </p>
       ))}
+      {omissions && <Pager page={omissions} name="not_run_offset" />}
     </Card>
   );
 }
@@ -198,7 +188,7 @@ function Result({ sides, query }: { sides: Sides; query: Query }) {
             <Changes comparison={comparison} query={known} sides={sides} />
             <div class="columns two">
               {(comparison.breaches?.length ?? 0) + (comparison.not_run?.length ?? 0) > 0 && (
-                <ChecksCard query={known} run={sides.head} omissions={comparison.not_run} />
+                <ChecksCard query={known} run={sides.head} />
               )}
               {new_findings > 0 && <FindingsCard kind="new" count={new_findings} query={query} run={sides.head} />}
               {resolved_findings > 0 && (

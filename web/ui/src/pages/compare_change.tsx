@@ -3,8 +3,8 @@
 import { choiceParameter, kernelLink, type Parameters, withQuery } from "../address";
 import { useApi, useStatus } from "../api/client";
 import type { Change, CodeDiff, Side } from "../api/comparison";
-import { metricText } from "../format";
-import { codeClasses, figuresOf, launchChanges } from "../parts/changes";
+import { assumptionsText, measuredText } from "../format";
+import { codeClasses, measuredOf, launchChanges } from "../parts/changes";
 import { Tabs } from "../parts/controls";
 import { Delta, headlineKeys, KernelName } from "../parts/figures";
 import { Await, Empty, lazy, Prose } from "../parts/states";
@@ -74,8 +74,14 @@ function CodeChange({ base, head, sides }: { base: Side; head: Side; sides: Side
 }
 
 export function ChangeDetail({ change: { name, base, head, kind }, sides }: { change: Change; sides: Sides }) {
-  const metrics = useStatus().metrics.filter(({ key }) => headlineKeys.includes(key));
+  const metrics = useStatus().metrics.filter(
+    ({ key }) =>
+      headlineKeys.includes(key) && [base, head].some((side) => side && measuredOf(side).figures[key] !== null),
+  );
   const causes = base && head ? launchChanges(base, head) : [];
+  const assumed = new Set(
+    [base, head].flatMap((side) => (side?.assumptions.length ? assumptionsText(side.assumptions) : [])),
+  );
   const row = (side: Side | null, run: number, before?: Side | null) =>
     side && (
       <tr>
@@ -87,12 +93,12 @@ export function ChangeDetail({ change: { name, base, head, kind }, sides }: { ch
         {metrics.map((metric) => (
           <td key={metric.key} class="number">
             <Delta
-              before={before ? figuresOf(before)[metric.key] : null}
-              after={figuresOf(side)[metric.key]}
+              before={before ? measuredOf(before).figures[metric.key] : null}
+              after={measuredOf(side).figures[metric.key]}
               unit={metric.unit}
               lowerIsWorse={metric.lower_is_worse}
             />{" "}
-            {metricText(metric, figuresOf(side)[metric.key] ?? null, true)}
+            {measuredText(metric, measuredOf(side), true)}
           </td>
         ))}
       </tr>
@@ -101,7 +107,7 @@ export function ChangeDetail({ change: { name, base, head, kind }, sides }: { ch
     <section id="change" tabIndex={-1} class="card flush" aria-label="Change">
       <header>
         <h2>
-          <KernelName name={name} />
+          <KernelName name={name} short_name={(head ?? base)?.short_name} />
         </h2>
       </header>
       <div class="scrolls">
@@ -123,6 +129,11 @@ export function ChangeDetail({ change: { name, base, head, kind }, sides }: { ch
         </table>
       </div>
       {causes.length > 0 && <p class="cause">Its launch changed: {causes.join("; ")}.</p>}
+      {[...assumed].map((text) => (
+        <p key={text} class="cause muted">
+          {assumed.size > 1 ? "One side's" : "The"} bound assumes {text}.
+        </p>
+      ))}
       {base && head ? (
         <CodeChange base={base} head={head} sides={sides} />
       ) : (

@@ -8,6 +8,7 @@ import { bytesText, counted, countText, limitersText, percentText } from "../for
 import { Card, Checkbox } from "../parts/controls";
 import { Delta } from "../parts/figures";
 import { Await, Empty } from "../parts/states";
+import { LaunchNotes } from "./kernel_launches";
 
 export const noWhatIf = { block: null, registers: null, shared: null, opted_in: null };
 
@@ -63,11 +64,13 @@ function Verdict({
   calculation: { occupancy, max_warps_per_sm },
   compiled,
   optedIn,
+  atMost,
   stale,
 }: {
   calculation: Calculation;
   compiled: Occupancy;
   optedIn: boolean;
+  atMost: boolean;
   stale?: boolean;
 }) {
   const { fraction, blocks_per_sm, warps_per_sm, limiters, needs_opt_in } = occupancy;
@@ -75,7 +78,10 @@ function Verdict({
     <p class="verdict" role="status" aria-busy={stale}>
       {blocks_per_sm > 0 ? (
         <>
-          <strong>{percentText(fraction)}</strong>
+          <strong>
+            {atMost && "At most "}
+            {percentText(fraction)}
+          </strong>
           <Delta before={compiled.fraction} after={fraction} unit="fraction" lowerIsWorse />
         </>
       ) : (
@@ -93,14 +99,15 @@ function Verdict({
 }
 
 function Calculator({
-  arch,
+  result,
   inputs,
   occupancy,
 }: {
-  arch: string;
+  result: KernelResult;
   inputs: CalculatorInputs;
   occupancy: Occupancy;
 }) {
+  const { arch } = result;
   const compiled: Amounts = {
     block: inputs.block,
     registers: inputs.registers,
@@ -124,13 +131,10 @@ function Calculator({
   const choice = (key: keyof Amounts, amount: number) => ({ [key]: amount === compiled[key] ? null : amount });
   const set = (key: keyof Amounts, amount: number) => setParameters(choice(key, amount));
 
-  const assumptions = [
-    occupancy.block_source === "assumed" && "The block size is assumed",
-    occupancy.block_source === "launch_bounds" && "The block size is that of the launch bounds",
-    occupancy.dynamic_shared_source === "assumed" && "dynamic shared memory is not known and taken as 0",
-  ]
-    .filter(Boolean)
-    .join("; ");
+  // Until the user says how much shared memory there is, no gain can be promised.
+  const atMost = result.upper_bound && parameter("shared") === null;
+  // A kernel that is meant to fill an SM gets no advice either.
+  const advises = !atMost && !(result.built_for_one_block && !moved && occupancy.blocks_per_sm > 0);
   const tools = (
     <>
       {moved && <button onClick={() => setParameters(noWhatIf)}>Back to as compiled</button>}
@@ -146,11 +150,19 @@ function Calculator({
       <Await answer={{ ...answer, stale: false }}>
         {(calculation) => (
           <>
-            <Verdict calculation={calculation} compiled={occupancy} optedIn={optedIn} stale={answer.stale} />
+            <Verdict
+              calculation={calculation}
+              compiled={occupancy}
+              optedIn={optedIn}
+              atMost={atMost}
+              stale={answer.stale}
+            />
             <div class="columns three">
               {resources.map(({ key, title, least, limit, step, ...axis }) => {
                 const { fraction, cliffs, best_block, best_fraction } = calculation.occupancy;
-                const own = answer.stale ? [] : cliffs.filter(({ resource }) => resource === key);
+                const own = answer.stale
+                  ? []
+                  : cliffs.filter(({ resource }) => resource === key && (advises || (atMost && key === "shared")));
                 const plateaus = calculation.curves[key];
                 const most = plateaus.at(-1)?.to ?? least;
                 const onInput = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
@@ -209,7 +221,7 @@ function Calculator({
                       {key === "block" && inputs.max_threads !== null && inputs.max_threads < most && (
                         <span class="muted">Its launch bounds allow {inputs.max_threads}.</span>
                       )}
-                      {key === "block" && best_block !== null && (best_fraction ?? 0) > fraction && (
+                      {key === "block" && advises && best_block !== null && (best_fraction ?? 0) > fraction && (
                         <button onClick={() => set(key, best_block)}>
                           ↗ {counted(best_block, "thread")}: {percentText(best_fraction)}
                         </button>
@@ -219,12 +231,7 @@ function Calculator({
                 );
               })}
             </div>
-            {assumptions && (
-              <p class="muted footnote">
-                {assumptions.replace(/^d/, "D")}. A <code>[[launch]]</code> entry in culens.toml states the real
-                launch.
-              </p>
-            )}
+            <LaunchNotes result={result} occupancy={occupancy} />
           </>
         )}
       </Await>
@@ -232,8 +239,9 @@ function Calculator({
   );
 }
 
-export function OccupancyCard({ result: { arch, calculator, occupancy, note } }: { result: KernelResult }) {
-  if (calculator && occupancy) return <Calculator arch={arch} inputs={calculator} occupancy={occupancy} />;
+export function OccupancyCard({ result }: { result: KernelResult }) {
+  const { arch, calculator, occupancy, note } = result;
+  if (calculator && occupancy) return <Calculator result={result} inputs={calculator} occupancy={occupancy} />;
   return (
     <Card title={`Occupancy on ${arch}`}>
       <Empty>

@@ -1,8 +1,9 @@
 // Small pieces that show a figure, a change, a kernel or a run. None relies on colour alone.
 
 import type { ComponentChildren } from "preact";
-import type { Figure, Figures, Metric, Run, Severity, Unit } from "../api/types";
-import { commitText, metricText, unitText, withoutParameters } from "../format";
+import { lineLink } from "../address";
+import type { Figure, Measured, Metric, Run, Severity, Unit } from "../api/types";
+import { commitText, measuredText, metricText, placeText, unitText, withoutParameters } from "../format";
 
 const severitySigns: Record<Severity, string> = { error: "✕", warning: "▲", info: "●" };
 
@@ -42,6 +43,17 @@ export function KernelName({
   );
 }
 
+/** On a kernel's page: a link to the line, if its file is one of the stored `files`. */
+export function Place({ file, line, files }: { file: string | null; line: Figure; files: string[] }) {
+  return files.includes(file ?? "") ? (
+    <a class="place" href={lineLink(file, line)}>
+      {placeText(file, line)}
+    </a>
+  ) : (
+    <span class="place">{placeText(file, line)}</span>
+  );
+}
+
 function effectOf(before: Figure, after: Figure, lowerIsWorse: boolean | null) {
   if (before === null || after === null || before === after || lowerIsWorse === null) return "neutral";
   return after < before === lowerIsWorse ? "worse" : "better";
@@ -74,21 +86,37 @@ export function Delta({
 }
 
 /** The metrics that tell a change's story. The others repeat them, or are noise. */
-export const headlineKeys = ["registers", "spills", "stack_bytes", "shared_bytes", "occupancy", "code_bytes"];
+export const headlineKeys = [
+  "registers",
+  "spills",
+  "stack_bytes",
+  "shared_bytes",
+  "occupancy",
+  "code_bytes",
+  "bound_cycles",
+];
 
-export function changedMetrics(metrics: Metric[], before: Figures, after: Figures): Metric[] {
-  return metrics.filter(({ key }) => headlineKeys.includes(key) && before[key] !== after[key]);
+export function changedMetrics(
+  metrics: Metric[],
+  { figures: before }: Measured,
+  { figures: after }: Measured,
+): Metric[] {
+  // A kernel that was not predicted on one side has not changed by that.
+  return metrics.filter(
+    ({ key, predicted }) =>
+      headlineKeys.includes(key) && before[key] !== after[key] && (!predicted || (before[key] && after[key])),
+  );
 }
 
-export function Transition({ metric, before, after }: { metric: Metric; before: Figures; after: Figures }) {
-  const [old, now] = [before[metric.key] ?? null, after[metric.key] ?? null];
-  const text = (value: Figure) => metricText(metric, value, metricText(metric, old) === metricText(metric, now));
+export function Transition({ metric, before, after }: { metric: Metric; before: Measured; after: Measured }) {
+  const [old, now] = [before.figures[metric.key] ?? null, after.figures[metric.key] ?? null];
+  const text = (side: Measured) => measuredText(metric, side, metricText(metric, old) === metricText(metric, now));
   const effect = effectOf(old, now, metric.lower_is_worse);
   return (
     <span class="transition">
-      <span class="muted">{metric.heading}</span> {text(old)} →{" "}
+      <span class="muted">{metric.heading}</span> {text(before)} →{" "}
       <b class={effect} title={effect}>
-        {text(now)}
+        {text(after)}
       </b>
     </span>
   );
@@ -135,5 +163,22 @@ export function Commit({ run }: { run: Run }) {
       {run.label && <span class="badge">{run.label}</span>}
       {run.dirty ? <span class="muted">Uncommitted changes</span> : run.commit_subject}
     </span>
+  );
+}
+
+/** Names with their values, in a row. Those without a value are left out. */
+export function Facts({ facts }: { facts: Record<string, ComponentChildren> }) {
+  return (
+    <dl class="facts">
+      {Object.entries(facts).map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
   );
 }
