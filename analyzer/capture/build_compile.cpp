@@ -64,8 +64,8 @@ BuildCompile readBuildCompile(const std::vector<std::string>& words) {
   return compile;
 }
 
-Observation observe(const BuildCompile& compile, const fs::path& folder, bool add_line_info,
-                    const Cancellation& cancellation) {
+ObservedCompile observe(const BuildCompile& compile, const fs::path& folder, bool add_line_info,
+                        const Cancellation& cancellation) {
   const Command own{wordsOf(compile.found.commands.front())};
   Command observed = own;
   observed.environment["CCACHE_DISABLE"] = "1";
@@ -75,7 +75,7 @@ Observation observe(const BuildCompile& compile, const fs::path& folder, bool ad
   if (add_line_info && !compile.has_line_info)
     observed.arguments.emplace_back("-lineinfo");
   const ProcessLimits limits{.cancellation = &cancellation, .output_bytes = SIZE_MAX};
-  Observation result{runProcess(observed, limits)};
+  ObservedCompile result{runProcess(observed, limits)};
   // A failure may be of culens's making, such as a full temporary folder. The command as it stands decides.
   result.shown = result.observed.succeeded() ? result.observed : runProcess(own, limits);
   result.spoiled = result.shown.succeeded() && !result.observed.succeeded();

@@ -21,15 +21,15 @@ struct BuildCompile {
 /// The words are the compiler and its arguments, in the working folder.
 [[nodiscard]] BuildCompile readBuildCompile(const std::vector<std::string>& words);
 
-struct Observation {
+struct ObservedCompile {
   ProcessResult observed; ///< With the figures in its messages.
   ProcessResult shown;    ///< What the command alone would have given.
   bool spoiled = false;   ///< It only failed for what culens added.
 };
 
 /// Runs an observable compile so that it leaves its files in `folder`.
-[[nodiscard]] Observation observe(const BuildCompile& compile, const fs::path& folder, bool add_line_info,
-                                  const Cancellation& cancellation);
+[[nodiscard]] ObservedCompile observe(const BuildCompile& compile, const fs::path& folder, bool add_line_info,
+                                      const Cancellation& cancellation);
 
 /// Reads what `observe` left in the compilation's folder. The compilation ends with the plan that it had.
 UnitFiles readObserved(Compilation& compilation, const CompileCommand& command, const ProcessResult& observed,

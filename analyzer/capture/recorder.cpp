@@ -52,7 +52,7 @@ public:
     }
     const TemporaryFolder folder;
     const FileStates::Time started_at = FileStates::now();
-    const Observation observation = observe(compile_, folder.path(), false, cancellation_);
+    const ObservedCompile observation = observe(compile_, folder.path(), false, cancellation_);
     if (observation.spoiled)
       request_.on_fault("it failed with the options that recording adds");
     else
