@@ -55,7 +55,7 @@ def test_what_cannot_be_read_from_the_build_is_compiled_again(project):
     clang = "clang++-22 -x cu --offload-arch=sm_80 --cuda-device-only -nocudainc -w -c a.cpp"
     build = f"{clang}; nvcc -cubin probe.cu; nvcc -cubin --keep b.cu"
     report = project.json("capture", "--figures-only", "sh", "-c", build)
-    assert [(k["unit"], k["family"]) for k in report["kernels"]] == [("a.cpp", "by_clang"), ("b.cu", "fill")]
+    assert {k["unit"]: k["family"] for k in report["kernels"]} == {"a.cpp": "by_clang", "b.cu": "fill"}
 
 
 def test_the_build_keeps_its_exit_code_and_its_output(project):

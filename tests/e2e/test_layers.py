@@ -84,3 +84,15 @@ def test_pure_folders_touch_no_file_clock_or_process():
         for name, folder, header in includes()
         if folder.startswith(PURE) and header in IMPURE_HEADERS
     ] == []
+
+
+def test_no_two_types_share_a_name() -> None:
+    """The linker would silently give one of them the other's destructor."""
+    names: Counter[tuple[str, str]] = Counter()
+    for _, text in sources():
+        linked = re.sub(r"^namespace \{.*?^\} // namespace$", "", text, flags=re.DOTALL | re.MULTILINE)
+        space = "".join(re.findall(r"^namespace (\S+) \{", linked, re.MULTILINE)[:1])
+        types = re.findall(r"^(?:struct|class|enum class) (\w+)(?: final)?(?: : [^{;]*)? \{", linked, re.MULTILINE)
+        names.update((space, name) for name in types)
+    assert len(names) > 100
+    assert [name for name, count in names.items() if count > 1] == []

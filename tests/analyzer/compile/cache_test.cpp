@@ -39,9 +39,9 @@ protected:
     fs::create_symlink(root_ / target, root_ / name);
   }
 
-  /// A file with the stamp of a compile's start counts as written during it.
+  /// A file that was written within the clock's last tick counts as written during the compile.
   std::unique_ptr<CompileContext> newContext(bool use_cache = true) {
-    for (const auto before = FileStates::now(); FileStates::now() == before;)
+    for (const auto exact = std::chrono::system_clock::now().time_since_epoch(); FileStates::now() <= exact;)
       std::this_thread::sleep_for(std::chrono::microseconds(200));
     toolkit_.ran.clear();
     auto context =
@@ -150,7 +150,7 @@ TEST_F(FakeCompile, SeesWhatChangesWhichFileAnIncludeFinds) {
   write(toolkit_.systemFolder() / "deep/b.h", "2");
   expectMiss("12k", "system/deep holds other files");
   fs::create_directories(root_ / "first/a.h");
-  expectMiss("12k", "first is new");
+  expectMiss("12k", "first/a.h is new");
   fs::remove(root_ / "first/a.h");
   write("first/a.h", "3");
   expectMiss("32k", "first/a.h is now");
@@ -159,7 +159,7 @@ TEST_F(FakeCompile, SeesWhatChangesWhichFileAnIncludeFinds) {
   link("first", "v1");
   expectMiss("42k", "first/a.h changed");
   link("first", "v2");
-  expectMiss("52k", "first/a.h is now v2/a.h");
+  expectMiss("52k", "first/a.h changed");
   write("a.h", "6");
   expectMiss("62k", "a.h is new");
   write("unrelated.h", "");
@@ -202,10 +202,11 @@ TEST_F(FakeCompile, AgreesWithNoCacheOverRandomChanges) {
   std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed): the test has to repeat.
   const auto pick = [&](const std::vector<fs::path>& choices) { return choices[random() % choices.size()]; };
   write("k.cu", "#include \"a.h\"\n#include \"deep/b.h\"\nk");
+  write(toolkit_.systemFolder() / "deep/b.h", "0");
   flags_ = {"-Ifirst", "-Icurrent", "-Isecond"};
   int hits = 0;
   std::set<std::string> codes;
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; round < 80; ++round) {
     const fs::path header =
         pick({".", "first", "second", "v1", "v2", toolkit_.systemFolder()}) / pick({"a.h", "deep/b.h", "c.h"});
     switch (random() % 6) {

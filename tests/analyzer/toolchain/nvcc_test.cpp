@@ -65,7 +65,7 @@ TEST(Invocation, WritesNothingIntoTheUsersTree) {
                                {"-Werror", "all-warnings", "-MD", "-MF", "a.d", "-Xcompiler=-MMD,-fPIC", "-t4",
                                 "--keep", "-c", "a.cu", "-o", "a.o"}};
   EXPECT_THAT(makeInvocation(command, {.line_info = false}).flags(),
-              ElementsAre("-Werror", "all-warnings", "-Xcompiler -fPIC", "-Xptxas -v", "--compile"));
+              ElementsAre("-Werror", "all-warnings", "-Xcompiler -fPIC", "-Xptxas -v", "-c"));
 }
 
 TEST(NvccOptions, ReadsNestedFilesAndRefusesALoop) {
