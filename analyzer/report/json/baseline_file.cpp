@@ -46,6 +46,8 @@ Json resultJson(const KernelResult& result, const std::vector<const Finding*>& f
   add_unless("library", kernel.library, false);
   if (kernel.file && !kernel.file->starts_with('/') && !kernel.library)
     add_unless("file", *kernel.file, result.unit->name.file);
+  add_unless("alias", kernel.alias, std::nullopt);
+  add_unless("template_arguments", kernel.template_arguments, std::nullopt);
   std::vector<std::string> names;
   names.reserve(findings.size());
   for (const Finding* finding : findings)
@@ -78,7 +80,9 @@ Kernel kernelOf(const BaselineResult& line, const Unit& unit, KernelIds& ids) {
           .shared_bytes = known(line.shared_bytes),
           .barriers = known(line.barriers),
           .code_bytes = line.code_bytes,
-          .figures = line.figures};
+          .figures = line.figures,
+          .alias = line.alias,
+          .template_arguments = line.template_arguments};
 }
 
 Unit unitOf(const BaselineUnit& stated) {

@@ -13,6 +13,8 @@ namespace culens {
 struct BaselineResult {
   std::string name;
   std::string arch;
+  OptionalText alias; ///< These two give the kernel the short name that it has in a run.
+  OptionalText template_arguments;
   OptionalText file;
   bool library = false;
   bool provisional = false;

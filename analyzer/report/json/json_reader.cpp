@@ -170,6 +170,7 @@ private:
 JsonSlot BaselineResult::member(std::string_view key) {
   MemberSearch search(key);
   search("name", name)("arch", arch)("file", file)("library", library)("provisional", provisional);
+  search("alias", alias)("template_arguments", template_arguments);
   search("registers", registers)("spills", spills)("spill_loads", spill_loads)("stack_bytes", total_stack_bytes);
   search("shared_bytes", shared_bytes)("barriers", barriers)("code_bytes", code_bytes);
   search("block", block)("block_source", block_source)("blocks_per_sm", blocks_per_sm);
