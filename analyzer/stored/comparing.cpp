@@ -94,7 +94,8 @@ std::shared_ptr<const Assessment> withItsOwnLaunches(std::shared_ptr<const Asses
   if (!project.settings_text || base->run->settings == head_settings)
     return base;
   const auto key = [](const ConfiguredLaunch& launch) {
-    return std::tie(launch.kernel, launch.block, launch.grid, launch.dynamic_shared, launch.arguments);
+    return std::tie(launch.kernel, launch.file, launch.block, launch.grid, launch.dynamic_shared,
+                    launch.arguments);
   };
   Settings settings = project.settings;
   settings.launches = parseSettings(base->run->settings, settings_file_name).launches;

@@ -123,6 +123,9 @@ def test_a_baseline_file_with_both_sides_of_a_merge_is_refused(work: Project) ->
 def test_budgets_follow_the_run_to_another_folder(work: Project, tmp_path: Path) -> None:
     work.write("culens.toml", "[[budget]]\nmax_registers = 4\n")
     work.culens("analyze", "k.cu", *QUICK)
-    work.culens("check", "--no-baseline", "--db", work.root / ".culens/culens.db", cwd=tmp_path, code=1)
+    elsewhere = ("check", "--no-baseline", "--db", work.root / ".culens/culens.db")
+    work.culens(*elsewhere, cwd=tmp_path, code=1)
     work.culens("analyze", work.root / "k.cu", *QUICK, cwd=tmp_path)
-    assert "culens.toml was not applied" in work.culens("check", "--no-baseline", cwd=tmp_path).stdout
+    work.culens("check", "--no-baseline", cwd=tmp_path, code=1)
+    (tmp_path / "culens.toml").write_text("")
+    assert "culens.toml was not applied" in work.culens(*elsewhere, cwd=tmp_path).stdout
