@@ -81,12 +81,16 @@ std::size_t endOfString(std::string_view text, std::size_t at) {
 void refuseDeepKeys(std::string_view text, const std::string& file) {
   constexpr int most_dots = 256;
   int dots = 0;
-  int open_brackets = 0;
+  std::vector<int> dots_at_bracket; // Each entry of a list or a table counts on from there.
   for (std::size_t at = 0; at < text.size();) {
     const char c = text[at];
-    open_brackets += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
-    dots = c == '\n' && open_brackets <= 0 ? 0 : dots + (c == '.' ? 1 : 0);
-    if (dots > most_dots)
+    if (c == '[' || c == '{')
+      dots_at_bracket.push_back(dots);
+    else if ((c == ']' || c == '}') && !dots_at_bracket.empty())
+      dots_at_bracket.pop_back();
+    else if (c == ',' || c == '\n')
+      dots = dots_at_bracket.empty() ? 0 : dots_at_bracket.back();
+    else if (c == '.' && ++dots > most_dots)
       throw Error("{}:{}: this setting has more than {} dots outside quotes; no key is that deep", file,
                   std::ranges::count(text.substr(0, at), '\n') + 1, most_dots);
     at = c == '"' || c == '\'' ? endOfString(text, at) : c == '#' ? text.find('\n', at) : at + 1;

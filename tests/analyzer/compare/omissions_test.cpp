@@ -246,6 +246,8 @@ TEST(Settings, ADeepKeyIsRefusedHoweverItIsWritten) {
                 testing::ThrowsMessage<std::exception>(HasSubstr("dots outside quotes")));
   const std::string files = "# " + repeated(".", 999) + "\n[[link]]\nfiles = [" + repeated("'a.cu', ", 999) + "]";
   EXPECT_EQ(parseSettings(files, "culens.toml").links.at(0).files.size(), 999U);
+  const std::string budgets = "budget = [" + repeated("{ min_occupancy = 12.5 },", 999) + "]";
+  EXPECT_EQ(parsePolicy(budgets, "culens.toml").budgets.size(), 999U);
 }
 
 } // namespace
