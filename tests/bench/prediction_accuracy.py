@@ -1,7 +1,6 @@
 """Sets predictions beside what Nsight Compute counted, in folders that tests/predictions/record.sh wrote."""
 
 import argparse
-import csv
 import json
 import statistics
 from collections.abc import Iterator
@@ -10,46 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from common import CULENS, timed
-
-COLUMNS = {
-    "shared": ("L1 Wavefronts Shared", "L1 Wavefronts Shared Ideal"),
-    "global": ("L2 Theoretical Sectors Global", "L2 Theoretical Sectors Global Ideal"),
-}
-INSTRUCTION_BYTES = 16
+from recorded_counters import COLUMNS, INSTRUCTION_BYTES, Counters, read_counters
 
 
 @dataclass
-class Kernel:
+class Kernel(Counters):
     name: str
     predicted: dict[str, Any]
-    rows: list[dict[str, str]]
-    cycles: float
-
-    def measured(self, column: str, addresses: list[int] | None = None) -> int:
-        rows = self.rows if addresses is None else [self.rows[at // INSTRUCTION_BYTES] for at in addresses]
-        return sum(int(row.get(column, "0")) for row in rows)
-
-    def opcodes(self, addresses: list[int]) -> str:
-        words = self.rows[addresses[0] // INSTRUCTION_BYTES]["Source"].split()
-        return words[1] if words[0].startswith("@") else words[0]
 
 
 def read_kernels(folder: Path) -> Iterator[Kernel]:
-    counted: dict[str, list[dict[str, str]]] = {}
-    with (folder / "source.csv").open() as source:
-        lines = csv.reader(source)
-        for line in lines:
-            if line[0] == "Kernel Name":
-                rows = counted[line[1]] = []
-                heading = next(lines)
-            else:
-                rows.append(dict(zip(heading, line, strict=False)))
-    with (folder / "raw.csv").open() as raw:
-        cycles = {row["Kernel Name"]: row["gpc__cycles_elapsed.max"] for row in csv.DictReader(raw)}
+    counted = read_counters(folder)
     for text in timed([CULENS.parent / "predict_launches", folder])[1].stdout.splitlines():
         predicted = json.loads(text)
         name = predicted["mangled"]
-        yield Kernel(f"{folder.name}/{name[:48]}", predicted, counted[name], float(cycles[name].replace(",", "")))
+        yield Kernel(counted[name].rows, counted[name].cycles, f"{folder.name}/{name[:48]}", predicted)
 
 
 def is_near(predicted: float, measured: float) -> bool:
@@ -68,7 +42,7 @@ def compare_accesses(kernels: list[Kernel]) -> None:
             addresses = access["instructions"]
             listed |= {(access["space"], at) for at in addresses}
             cost, ideal = (kernel.measured(column, addresses) for column in COLUMNS[access["space"]])
-            where = f"{kernel.name}:{access['line']} {access['space']} {kernel.opcodes(addresses)}"
+            where = f"{kernel.name}:{access['line']} {access['space']} {kernel.opcode(addresses[0])}"
             if access["basis"] == "data" and cost:
                 print(f"  data: {where}")
             if access["basis"] != "launch":
