@@ -79,6 +79,9 @@ Bound boundOf(const Prediction& prediction, int sm, std::string_view gpu_name, F
   // What fits into the L2 cache may be there from the launch before.
   const double from_memory = static_cast<double>(prediction.memory_bytes) - board.l2_megabytes * 0x1p20;
   consider("dram", from_memory / (board.gigabytes_per_second * 1000) * board.megahertz);
+  // An H100 took 1.2 cycles to start a block at best. Nothing is known of the GPUs after it.
+  if (sm <= 90)
+    consider("blocks", blocks);
   bound.cycles = whole(std::ceil(cycles));
   bound.microseconds = cycles / board.megahertz;
   if (blocks_per_sm > 0 && blocks > 0) {
@@ -102,7 +105,7 @@ std::string_view unitText(std::string_view unit) {
       {"l2", "traffic to the L2 cache"},     {"dram", "memory bandwidth"},
       {"fma", "the multiply-add pipe"},      {"alu", "the integer and logic pipe"},
       {"fp64", "the double-precision pipe"}, {"tensor", "the tensor pipe"},
-      {"xu", "the special-function pipe"}};
+      {"xu", "the special-function pipe"},   {"blocks", "the rate at which the GPU starts blocks"}};
   const auto found = texts.find(unit);
   return found == texts.end() ? unit : found->second;
 }

@@ -12,13 +12,17 @@ from recorded_counters import COLUMNS, Counters, read_counters
 
 
 def lines_of(listing: str, mangled: str) -> list[int]:
-    """For each instruction of the kernel, the line of the outermost call that it was inlined into."""
+    """For each instruction of the kernel, the innermost line of a .cu file in its chain of inlined calls."""
     lines: list[int] = []
     line = 0
+    chain = ""
     for text in listing.split(f"\n.text.{mangled}:")[1].split("//-----")[0].splitlines():
         if "//## File" in text:
-            line = int(re.findall(r"line (\d+)", text)[-1])
+            chain += text
         elif re.match(r"\s*/\*[0-9a-f]+\*/", text):
+            if innermost := re.search(r'\.cu", line (\d+)', chain):
+                line = int(innermost[1])
+            chain = ""
             lines.append(line)
     return lines
 

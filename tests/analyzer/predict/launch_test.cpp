@@ -119,5 +119,12 @@ TEST(Bounds, FollowTheBusiestUnitAndTheGpu) {
   EXPECT_EQ(boundOf(prediction, 90, "", 1).unit, "dram");
 }
 
+TEST(Bounds, CountACycleForEachTinyBlock) {
+  const Prediction prediction{.grid = {1000, 100, 1}, .work = {{"issue", 500'000, 5, 5}}};
+  const Bound bound = boundOf(prediction, 90, "", 32);
+  EXPECT_EQ(std::tuple(bound.cycles, bound.unit), std::tuple(100'000, "blocks"));
+  EXPECT_EQ(boundOf(prediction, 100, "", 32).unit, "issue");
+}
+
 } // namespace
 } // namespace culens::predict
