@@ -48,7 +48,9 @@ def show_gaps(kernels: list[Record], is_known: Callable[[Record], bool]) -> None
         unknown = [launch for launch in kernel["launches"] if not is_known(launch)]
         if unknown:
             first = unknown[0]
-            gaps[kernel["family"], f"{first['file']}:{first['line']} {first['block_text'] or first['shared_text']}"] += 1
+            gaps[
+                kernel["family"], f"{first['file']}:{first['line']} {first['block_text'] or first['shared_text']}"
+            ] += 1
         elif not kernel["launches"]:
             gaps[kernel["family"], f"{kernel['file']}:{kernel['line']} no launch found"] += 1
     for (family, reason), count in gaps.most_common():
@@ -98,12 +100,18 @@ def main() -> None:
     show_share("Kernels with a launch", kernels, lambda _: True)
     show_share("The block of some launch is known", kernels, lambda found: any(map(has_block, found)))
     show_share("The block of every launch is known", kernels, lambda found: all(map(has_block, found)))
-    show_share("So are the cluster and the dynamic shared memory", kernels, lambda found: all(map(has_shape, found)))
+    show_share(
+        "So are the cluster and the dynamic shared memory", kernels, lambda found: all(map(has_shape, found))
+    )
     families = {(kernel["family"], kernel["file"]): kernel for kernel in kernels}
     for kernel in kernels:
         if not kernel["launches"] or not all(map(has_block, kernel["launches"])):
             families[kernel["family"], kernel["file"]] = kernel
-    show_share("Every block is known, counting a template once", list(families.values()), lambda found: all(map(has_block, found)))
+    show_share(
+        "Every block is known, counting a template once",
+        list(families.values()),
+        lambda found: all(map(has_block, found)),
+    )
     if options.gaps:
         show_gaps(kernels, has_block if options.gaps == "block" else has_shape)
     failures = [f for report in read for f in report["findings"] if f["rule"] == "launch-will-fail"]

@@ -16,7 +16,7 @@ PACKAGE_HOMES = {
     "CLI/": {"cli"},
     "boost/beast": {"web"},
     "toml++/": {"analyzer/project"},
-    "clang/": {"analyzer/launches", "analyzer/slicer", "analyzer/toolchain"},
+    "clang/": {"analyzer/launches", "analyzer/launches/flow", "analyzer/slicer", "analyzer/toolchain"},
     "SQLiteCpp/": {"analyzer/store"},
     "sqlite3.h": {"analyzer/store"},
     "simdjson.h": {"analyzer/report/json"},

@@ -192,7 +192,9 @@ def test_tuning_keeps_to_the_configured_timeout(analyzed):
 
 
 def test_a_slice_compiles_with_warnings_off(project):
-    project.write("a.cu", TILES + "void run(float* data) { turn<float, 8, Mode::plain><<<1, 8>>>(data); }\n" + hungry())
+    project.write(
+        "a.cu", TILES + "void run(float* data) { turn<float, 8, Mode::plain><<<1, 8>>>(data); }\n" + hungry()
+    )
     text = project.culens("analyze", "a.cu", "--kernel", "turn", "--arch", "80", "-j1", "--", "-w").stdout
     assert "from a slice, and not checked against the whole unit" in " ".join(text.split())
 

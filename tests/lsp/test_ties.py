@@ -54,7 +54,9 @@ def test_previews_keep_the_ties_and_follow_an_edit_of_them(project):
         whole = numbers(compiled(client, source))
         assert whole["before"] != whole["after"]
 
-        client.replace(source, SOURCE.replace("int n) {\n", "int n) {;\n").replace("[2]", "[+2]").replace("2.5", "+2.5"))
+        client.replace(
+            source, SOURCE.replace("int n) {\n", "int n) {;\n").replace("[2]", "[+2]").replace("2.5", "+2.5")
+        )
         figures, families = previewed(client, source)
         assert families == {"before", "after", "both", "one", "square", "power"} and numbers(figures) == whole
 
