@@ -129,10 +129,50 @@ Wide highestOf(const Term* term, Solver& solver, int depth = 4) {
   return std::min(high, highest);
 }
 
+const Term* withoutConversions(const Term* term) {
+  while (term->operation == Operation::convert)
+    term = term->operands[0];
+  return term;
+}
+
+/// The term itself, or all that it is the minimum of.
+void collectCaps(const Term* term, std::vector<const Term*>& caps) {
+  term = withoutConversions(term);
+  const auto [test, if_less, otherwise] = term->operands;
+  if (term->operation != Operation::select || test->operation != Operation::less ||
+      withoutConversions(test->operands[0]) != withoutConversions(if_less) ||
+      withoutConversions(test->operands[1]) != withoutConversions(otherwise)) {
+    caps.push_back(term);
+    return;
+  }
+  collectCaps(if_less, caps);
+  collectCaps(otherwise, caps);
+}
+
 Figure mostThreadsOf(const TermExtent& block, Solver& solver) {
-  Wide most = 1;
-  for (const Term* size : block)
-    most *= std::clamp<Wide>(highestOf(size, solver), 1, most_threads + 1);
+  const auto product = [&](llvm::ArrayRef<const Term*> sizes) {
+    Wide threads = 1;
+    for (const Term* size : sizes)
+      threads *= std::clamp<Wide>(highestOf(size, solver), 1, most_threads + 1);
+    return threads;
+  };
+  Wide most = product(block);
+  // With `y = min(rows, 128 / x)`, the product of x and y is at most 128.
+  for (std::size_t axis = 0; axis < block.size(); ++axis) {
+    std::vector<const Term*> caps;
+    for (collectCaps(block.at(axis), caps); const Term* cap : caps) {
+      std::vector<const Term*> factors(block.begin(), block.end());
+      factors.erase(factors.begin() + static_cast<std::ptrdiff_t>(axis));
+      for (; cap->operation == Operation::divide; cap = withoutConversions(cap->operands[0])) {
+        const auto divisor = std::ranges::find(factors, withoutConversions(cap->operands[1]), withoutConversions);
+        if (divisor == factors.end())
+          break;
+        factors.erase(divisor);
+      }
+      factors.push_back(cap);
+      most = std::min(most, product(factors));
+    }
+  }
   return most <= most_threads ? Figure(static_cast<std::int64_t>(most)) : std::nullopt;
 }
 
@@ -207,7 +247,7 @@ bool isVetted(const Decision* path, const Launch& launch) {
       for (const Term* input : term.operands)
         vetted = vetted || (term.operation == Operation::unknown && input != nullptr && input->value > 1 &&
                             llvm::is_contained(sizes, static_cast<std::int64_t>(input->value)));
-      return true;
+      return term.has_verdict;
     });
   return vetted;
 }

@@ -7,7 +7,7 @@ A compile database is read with Clang alone, which needs `cmake --build build --
 import argparse
 import json
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,18 @@ def reports(inputs: list[Path], root: Path, pattern: str) -> Iterator[Record]:
             yield json.loads(timed([CULENS.with_name("read_launches"), root, path, pattern])[1].stdout)
         else:
             yield json.loads(path.read_text())
+
+
+def kernels_of(report: Record) -> Iterator[Record]:
+    """Gives each kernel the launches of its own unit, and those of units that have no kernel of its name."""
+    defined = {(kernel["unit"], kernel["name"]) for kernel in report["kernels"]}
+    launches: defaultdict[tuple[str | None, str], list[Record]] = defaultdict(list)
+    for unit in report["units"]:
+        for launch in unit["launches"]:
+            key = (unit["file"], launch["kernel_name"])
+            launches[key if key in defined else (None, key[1])].append(launch)
+    for kernel in report["kernels"]:
+        yield kernel | {"launches": launches[kernel["unit"], kernel["name"]] + launches[None, kernel["name"]]}
 
 
 def extent(launch: Record, name: str) -> list[int | None]:
@@ -94,7 +106,7 @@ def main() -> None:
     options = parser.parse_args()
 
     read = list(reports(options.inputs, options.root, options.files))
-    kernels = list({kernel["id"]: kernel for report in read for kernel in report["kernels"]}.values())
+    kernels = list({kernel["id"]: kernel for report in read for kernel in kernels_of(report)}.values())
     units = [unit for report in read for unit in report["units"]]
     print(f"{len(units)} units, of which Clang could not read all of {sum(bool(u['source_note']) for u in units)}")
     show_share("Kernels with a launch", kernels, lambda _: True)

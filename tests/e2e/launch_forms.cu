@@ -25,6 +25,7 @@ void traits() { from_traits<<<1, Traits::block(), sizeof(Traits::Storage)>>>(); 
 KERNEL(by_switch) // 64 128 512
 KERNEL(by_choice) // 32 256
 KERNEL(by_minimum) // ? threads_at_most=256
+KERNEL(by_shares) // ? threads_at_most=128
 KERNEL(by_doubling) // 32 64 128 256
 KERNEL(by_case) // 128
 void choices(int n) {
@@ -33,6 +34,10 @@ void choices(int n) {
   by_switch<<<1, threads>>>();
   by_choice<<<1, n < 1000 ? 32 : 256>>>();
   by_minimum<<<1, std::min(n, 256)>>>();
+  dim3 shares(std::min<unsigned>(n, 128));
+  shares.y = std::min<unsigned>(unknown(), 128 / shares.x);
+  shares.z = std::min(std::min<unsigned>(unknown(), 128 / shares.x / shares.y), 64U);
+  by_shares<<<1, shares>>>();
   int doubled = 32;
   while (doubled < n && doubled < 256) doubled *= 2;
   by_doubling<<<1, doubled>>>();

@@ -55,8 +55,8 @@ def extent(launch, name):
 def test_each_way_to_write_a_launch(project):
     report = project.json("analyze", project.write("a.cu", FORMS), "--arch", "90", "--device-only")
     launches = defaultdict(list)
-    for compiled in report["kernels"]:
-        launches[compiled["family"]] = compiled["launches"]
+    for launch in report["units"][0]["launches"]:
+        launches[launch["kernel_name"].split("(")[0]].append(launch)
     expected = re.findall(r"^(?:KERNEL\(|__global__ void )(\w+).*// (.*)$", FORMS, re.MULTILINE)
     assert len(expected) == len(launches)
     for name, comment in expected:

@@ -97,8 +97,7 @@ Interpreter::State Interpreter::assuming(State state, const Term* condition, boo
   Solver solver(state.path);
   state.reachable = solver.assume(condition, holds);
   if (state.reachable && !solver.assumed().empty())
-    state.path = &decisions_.emplace_back(Decision{state.path, state.path != nullptr ? state.path->count + 1 : 1,
-                                                   condition, holds, solver.assumed()});
+    state.path = &decisions_.add(state.path, condition, holds, solver.assumed());
   return state;
 }
 
@@ -155,7 +154,7 @@ Value Interpreter::branch(const Term* condition, Action first, Action second) {
   const bool both_possible = arms[0].reachable && arms[1].reachable;
   std::array<Decision*, 2> decided{};
   if (both_possible && arms[0].path != before && arms[1].path != before)
-    decided = {&decisions_[decisions_.size() - 2], &decisions_.back()};
+    decided = {&decisions_.latest(1), &decisions_.latest()};
   for (std::size_t arm = 0; arm < arms.size(); ++arm) {
     if (!arms.at(arm).reachable)
       continue;
@@ -178,7 +177,7 @@ Value Interpreter::branch(const Term* condition, Action first, Action second) {
   join(std::move(arms[1]));
   if (const Decision* joined = state_.path; !guard->isConstant())
     if (state_ = assuming(std::move(state_), terms_.isTrue(guard), true); state_.path != joined)
-      decisions_.back().asserted = true;
+      decisions_.latest().asserted = true;
   return std::exchange(state_.result, {});
 }
 

@@ -163,11 +163,12 @@ private:
   Memory memory_;
   State state_;
   std::deque<Frame> frames_;
-  std::deque<Decision> decisions_;
+  Decisions decisions_;
   std::vector<NamedFunction> functions_;
   llvm::DenseMap<const clang::VarDecl*, const Address*> lasting_;
   llvm::DenseMap<const clang::FunctionDecl*, bool> irregular_;
   llvm::DenseSet<const clang::FunctionDecl*> too_costly_;
+  llvm::DenseSet<const clang::Stmt*> uncapped_; ///< The bodies of loops that did not end soon after all.
   long steps_ = 0;
   long last_step_ = 0;
   long jumps_ = 0;

@@ -16,11 +16,21 @@ bool isErrorCheck(const Decision& decision) {
   return only_errors;
 }
 
-Solver::Solver(const Decision* path) : path_(path) {
+Decision& Decisions::add(const Decision* earlier, const Term* condition, bool holds, TermBounds bounds) {
+  Decision& decision = decisions_.emplace_back(
+      Decision{earlier, earlier != nullptr ? earlier->count + 1 : 1, condition, holds, std::move(bounds),
+               earlier != nullptr ? earlier->known : maps_.getEmptyMap()});
   // A later bound lies within the earlier ones.
-  for (const Decision* decision = path; decision != nullptr; decision = decision->earlier)
-    for (const auto& bound : llvm::reverse(decision->bounds))
-      bounds_.insert(bound);
+  for (const auto& [term, range] : decision.bounds)
+    decision.known = maps_.add(decision.known, term, &range);
+  return decision;
+}
+
+const Interval* Solver::boundOf(const Term* term) const {
+  if (const auto own = bounds_.find(term); own != bounds_.end())
+    return &own->second;
+  const Interval* const* known = path_ != nullptr ? path_->known.lookup(term) : nullptr;
+  return known != nullptr ? *known : nullptr;
 }
 
 Interval Solver::rangeOf(const Term* term) {
@@ -29,8 +39,8 @@ Interval Solver::rangeOf(const Term* term) {
   if (const auto known = ranges_.find(term); known != ranges_.end())
     return known->second;
   Interval range = compute(*term);
-  if (const auto bound = bounds_.find(term); bound != bounds_.end()) {
-    const Interval both = range.within(bound->second);
+  if (const Interval* bound = boundOf(term)) {
+    const Interval both = range.within(*bound);
     contradicted_ = contradicted_ || both.isEmpty();
     range = both.isEmpty() ? range : both;
   }
@@ -96,7 +106,10 @@ bool Solver::narrow(const Term* term, Interval wanted) {
   if (wanted.isEmpty() || wanted.holds(before))
     return !wanted.isEmpty();
   assumed_.emplace_back(term, bounds_[term] = wanted);
-  ranges_.clear();
+  // Only a deeper term can hold this one.
+  for (auto known = ranges_.begin(); known != ranges_.end(); ++known)
+    if (known->first == term || known->first->depth > term->depth)
+      ranges_.erase(known);
 
   const auto [first, second, third] = term->operands;
   if (term->operation == Operation::less || term->operation == Operation::equal)

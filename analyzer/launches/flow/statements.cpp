@@ -9,6 +9,7 @@ using llvm::dyn_cast;
 using llvm::isa;
 
 constexpr std::size_t most_passes = 32;
+constexpr int most_doubtful_passes = 12; // Enough to double 1 up to the largest block.
 // What following a loop pass by pass may cost.
 constexpr long steps_for_launching_loop = 40'000;
 constexpr long steps_for_other_loop = 1'000;
@@ -200,12 +201,17 @@ void Interpreter::executeLoop(Action test, const clang::Stmt* body, Action step,
   const std::size_t returns_before = frame().returned.size();
   State head = state_;
   bool certain = true;
+  int doubtful_passes = 0;
   for (std::size_t pass = 0;
        certain && state_.reachable && pass < most_passes &&
        steps_ - first_step < (launches_ > launches_before ? steps_for_launching_loop : steps_for_other_loop);
        ++pass) {
     head = state_;
-    certain = make_pass(tests_first || pass > 0) || (may_be_capped && launches_ == launches_before);
+    if (make_pass(tests_first || pass > 0))
+      continue;
+    if (++doubtful_passes > most_doubtful_passes)
+      uncapped_.insert(body);
+    certain = may_be_capped && launches_ == launches_before && !uncapped_.contains(body);
   }
   // The remaining passes start from what they all agree on.
   const bool is_open_ended = state_.reachable;

@@ -104,8 +104,12 @@ const Term* Terms::real(double value) {
 
 const Term* Terms::unknown(IntegerType type, const clang::Expr* source, Origin origin,
                            std::array<const Term*, 3> inputs) {
-  return &terms_.emplace_back(
-      Term{.operation = Operation::unknown, .type = type, .operands = inputs, .origin = origin, .source = source});
+  return &terms_.emplace_back(Term{.operation = Operation::unknown,
+                                   .type = type,
+                                   .operands = inputs,
+                                   .origin = origin,
+                                   .source = source,
+                                   .has_verdict = inputs[0] != nullptr});
 }
 
 const Term* Terms::convert(const Term* term, IntegerType type) {
@@ -138,6 +142,7 @@ const Term* Terms::make(Operation operation, IntegerType type, std::array<const 
   for (const Term* operand : operands)
     if (operand != nullptr) {
       made.depth = std::max(made.depth, operand->depth + 1);
+      made.has_verdict = made.has_verdict || operand->has_verdict;
       made.names_function = made.names_function || (operand->names_function && type.bits > 1);
     }
   if (made.depth > deepest_term)

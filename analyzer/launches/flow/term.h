@@ -75,6 +75,7 @@ struct Term {
   const clang::Expr* source = nullptr; ///< Of an unknown.
   int depth = 0;
   bool names_function = false;
+  bool has_verdict = false; ///< It holds an unknown with arguments.
 
   [[nodiscard]] bool isConstant() const { return operation == Operation::constant; }
 };
