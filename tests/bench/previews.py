@@ -1,37 +1,44 @@
 """Edits each kernel through the language server and times its new figures, beside nvcc on the same file.
 
-previews.py --project DATABASE PATTERN [--project DATABASE PATTERN ...] [--arch sm_90]
+previews.py --project DATABASE PATTERN [--project DATABASE PATTERN ...] [--arch sm_90] [--against CULENS]
 """
 
 import argparse
+import contextlib
 import os
-import re
+import resource
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
 from common import CULENS, Entry, memory_bytes, percentile, read_entries, show, timed
+from open_units import Result, Unit, body_of, by_result, differences, root_of, start_server
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from lsp_client import Client, Json
 
 # It adds code and shared memory to any kernel, and moves no line.
-EDIT = " { __shared__ volatile int probe[8]; probe[threadIdx.x % 8] = probe[(threadIdx.x + 1) % 8] + 1; }"
-FIGURES = ("registers", "spill_stores", "spill_loads", "stack_bytes", "shared_bytes")
+EDIT = " {{ __shared__ volatile int probe[8]; probe[threadIdx.x % 8] = probe[(threadIdx.x + 1) % 8] + {}; }}"
 OPEN_UNITS = 5
-AN_HOUR_MS = 3_600_000
+
+
+@dataclass
+class Cost:
+    seconds: float
+    processor_seconds: float  # With those of the processes that it started.
 
 
 @dataclass
 class Edit:
-    seconds: float
+    figures: Cost
     compiler_seconds: float | None  # None if the whole unit had to be compiled.
-    in_header: bool
-    object_seconds: float
-    cubin_seconds: float
+    prediction_seconds: float | None = None
+    nvcc: Cost = field(default_factory=lambda: Cost(0, 0))
+    other_program: Cost | None = None
 
 
 @dataclass
@@ -57,181 +64,177 @@ def with_target(entry: Entry, arch: str) -> Entry:
     )
 
 
-def time_nvcc(entry: Entry, only: str | None, first_arch: str, folder: Path) -> tuple[float, float]:
-    whole = (with_target(entry, only) if only else entry).command(folder / "unit.o")
-    device = with_target(entry, first_arch).command(folder / "unit.cubin", "-cubin")
-    return timed(whole, entry.directory)[0], timed([word for word in device if word != "-c"], entry.directory)[0]
+def time_nvcc(entry: Entry, arch: str | None) -> Cost:
+    def spent() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    before = spent()
+    with tempfile.TemporaryDirectory() as folder:
+        command = (with_target(entry, arch) if arch else entry).command(Path(folder, "unit.o"))
+        return Cost(timed(command, entry.directory)[0], spent() - before)
 
 
-def body_of(text: str, line: int) -> int | None:
-    """The offset after the brace that opens the function at that line. None if a macro writes the function."""
-    start = sum(len(earlier) + 1 for earlier in text.split("\n")[: line - 1])
-    depth = 0
-    for token in re.finditer(r"//.*|/\*[\s\S]*?\*/|[(){;]", text[start:]):
-        depth += {"(": 1, ")": -1}.get(token[0], 0)
-        if depth == 0 and token[0] in ("{", ";"):
-            return start + token.end() if token[0] == "{" else None
-    return None
+def stopwatch(client: Client) -> Callable[[], Cost]:
+    def spent() -> float:
+        own_and_childrens = Path(f"/proc/{client.pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+        return sum(map(int, own_and_childrens)) / os.sysconf("SC_CLK_TCK")
+
+    start, before = time.perf_counter(), spent()
+    return lambda: Cost(time.perf_counter() - start, spent() - before)
 
 
-def by_result(figures: Json) -> dict[tuple[str, str], Json]:
-    return {(kernel["id"], kernel["arch"]): kernel for kernel in figures["kernels"]}
+class EditedUnit(Unit):
+    def __init__(self, client: Client, root: Path, file: Path, predicts: bool) -> None:
+        super().__init__(client, root, file)
+        self.predicts = predicts
+        self.previews: dict[Result, Json] = {}
 
+    def in_view(self, file: Path, line: int, count: int) -> list[Result]:
+        """Instantiations that are spread evenly over the sizes of their code. One is that of the median size."""
+        kernels = sorted(self.defined_at(file, line).items(), key=lambda item: item[1]["code_bytes"] or 0)
+        chosen = (kernels[(2 * index + 1) * len(kernels) // (2 * count)][0] for index in range(count))
+        return list(dict.fromkeys(chosen))
 
-def before_link(kernel: Json) -> Json:
-    """A preview is not linked, so it is held against what ptxas said of the whole unit."""
-    if kernel["unlinked_registers"] is None:
-        return kernel
-    return kernel | {name: kernel[f"unlinked_{name}"] for name in ("registers", "stack_bytes", "shared_bytes")}
-
-
-def come_to_rest(client: Client) -> None:
-    for file in client.texts:
-        client.save(file)
-    client.settle()
-
-
-class Unit:
-    def __init__(self, client: Client, root: Path, file: Path) -> None:
-        self.client, self.root, self.file = client, root, file
-        self.previews: dict[tuple[str, str], Json] = {}
-        client.open(file)
-        client.save(file)
-        self.figures = client.figures(file, lambda f: f["stage"] == "whole" and f["done"])
-        for header in {header for header, _ in self.definitions()} - set(client.texts):
-            client.open(header)
-        come_to_rest(client)
-
-    def definitions(self) -> list[tuple[Path, int]]:
-        places = {
-            (self.root / kernel["file"], kernel["line"]) for kernel in self.figures["kernels"] if kernel["file"]
-        }
-        return sorted(place for place in places if place[0].is_relative_to(self.root))
-
-    def close(self) -> None:
-        for file in [self.file, *(file for file, _ in self.definitions())]:
-            if file in self.client.texts:
-                self.client.close(file)
-
-    def is_own(self, figures: Json) -> bool:
-        return bool(figures["unit"] == self.figures["unit"])
-
-    def compile_whole(self, file: Path) -> Json:
-        self.client.save(file)
-        return self.client.figures(file, lambda f: self.is_own(f) and f["stage"] == "whole" and f["done"])
-
-    def edit(self, file: Path, line: int) -> tuple[float, float | None] | None:
+    def edit(self, file: Path, line: int, offset: int, key: Result, number: int) -> Edit:
+        """An edit with a number above 1 replaces the one before it."""
         client = self.client
-        if (offset := body_of(client.texts[file], line)) is None:
-            return None
-        edited = {
-            key
-            for key, kernel in by_result(self.figures).items()
-            if (self.root / (kernel["file"] or ""), kernel["line"]) == (file, line)
-        }
+        place = {"textDocument": {"uri": file.as_uri()}, "position": {"line": line - 1, "character": 0}}
+        client.request("culens/code", {**place, "what": "ptx", "kernel": key[0], "arch": key[1]})
 
-        def has_news(figures: Json) -> bool:
-            return any(
-                key in edited and kernel["freshness"] == "preview" for key, kernel in by_result(figures).items()
-            )
+        def has_news(message: Json) -> bool:
+            return self.is_own(message) and by_result(message).get(key, {}).get("freshness") == "preview"
 
-        start = time.perf_counter()
-        client.splice(file, offset, offset, EDIT)
-        first = client.figures(file, lambda f: self.is_own(f) and (has_news(f) or f["done"]))
+        elapsed = stopwatch(client)
+        client.splice(
+            file, offset, offset + (len(EDIT.format(number - 1)) if number > 1 else 0), EDIT.format(number)
+        )
+        first = client.figures(file, lambda f: has_news(f) or (self.is_own(f) and f["done"]))
         if not has_news(first):
             print(f"  {file.name}:{line} fell back: {first['fallback']}")
             self.compile_whole(file)
-            return time.perf_counter() - start, None
-        seconds = time.perf_counter() - start
-        last = client.figures(file, lambda f: self.is_own(f) and f["done"])
-        self.previews |= {
-            key: kernel for key, kernel in by_result(last).items() if kernel["freshness"] == "preview"
-        }
-        return seconds, first["compilerMs"] / 1000
+            return Edit(elapsed(), None)
+        edit = Edit(elapsed(), first["compilerMs"] / 1000)
+        if self.predicts:
+            client.wait("culens/predictions", has_news)
+            edit.prediction_seconds = elapsed().seconds
+        return edit
+
+    def await_previews(self, file: Path) -> None:
+        last = self.client.figures(file, lambda f: self.is_own(f) and f["done"])
+        self.previews |= {key: k for key, k in by_result(last).items() if k["freshness"] == "preview"}
 
     def check_previews(self, tally: Tally) -> None:
         whole = self.compile_whole(self.file)
         if whole["failed"]:
             sys.exit(f"{self.file} does not compile with the edits")
         for key, preview in self.previews.items():
-            final = before_link(by_result(whole)[key])
+            final = by_result(whole)[key]
             assert final["freshness"] == "current", f"{final['name']} was not corrected"
             tally.compared += 1
-            if differences := [
-                f"{name} {preview[name]} for {final[name]}" for name in FIGURES if preview[name] != final[name]
-            ]:
+            if wrong := differences(preview, final):
                 tally.disagreed += 1
-                print(f"  {final['name'][:70]}: {', '.join(differences)}")
-        come_to_rest(self.client)
+                print(f"  {final['name'][:70]}: {', '.join(wrong)}")
+        self.come_to_rest()
 
 
-def run_project(database: Path, pattern: str, arch: str | None, tally: Tally) -> None:
+def edit_kernels(unit: EditedUnit, other: EditedUnit | None, instantiations: int) -> Iterator[Edit]:
+    """The two programs take turns, so that both meet the same load on the machine."""
+    for file, line in unit.definitions():
+        if (offset := body_of(unit.client.texts[file], line)) is None:
+            continue
+        keys = unit.in_view(file, line, instantiations)
+        for number, key in enumerate(keys, 1):
+            edit = unit.edit(file, line, offset, key, number)
+            # Else the next edit stops the previews of the other instantiations.
+            if other or key == keys[-1]:
+                unit.await_previews(file)
+            if other:
+                edit.other_program = other.edit(file, line, offset, key, number).figures
+                other.await_previews(file)
+            yield edit
+
+
+def run_project(database: Path, pattern: str, arguments: argparse.Namespace, tally: Tally) -> None:
     entries = list({entry.file: entry for entry in reversed(read_entries(database, pattern))}.values())[::-1]
-    root = Path(os.path.commonpath([entry.file.parent for entry in entries]))
-    root = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-    # The whole unit is compiled once, after all of a file's edits.
-    options = {"pauseMs": AN_HOUR_MS, "fallbackDelayMs": AN_HOUR_MS, "headerUnits": 1}
-    with tempfile.TemporaryDirectory() as folder:
-        command = [CULENS, "lsp", "--trust", "-p", database.resolve(), "--db", Path(folder, "culens.db")]
-        with Client(command, root, {**options, "architectures": [arch] if arch else []}) as client:
-            units: list[Unit] = []
-            for entry in entries:
-                if len(units) == OPEN_UNITS:
-                    units.pop(0).close()
-                units.append(unit := Unit(client, root, entry.file))
-                if not unit.definitions():
-                    continue
-                baselines = time_nvcc(entry, arch, unit.figures["kernels"][0]["arch"], Path(folder))
-                edits = [
-                    Edit(*times, file != entry.file, *baselines)
-                    for file, line in unit.definitions()
-                    if (times := unit.edit(file, line))
-                ]
-                unit.check_previews(tally)
-                if edits:
-                    tally.files += 1
-                    tally.edits += edits
-                    show(
-                        f"{entry.file.name}: {len(edits)} kernels",
-                        median(e.seconds for e in edits),
-                        "s",
-                        baselines[0],
-                    )
-            tally.peak_bytes = max(tally.peak_bytes, memory_bytes(client.pid, "VmHWM"))
-            client.shut_down()
+    root = root_of(entry.file for entry in entries)
+    options = {"architectures": [arguments.arch] if arguments.arch else [], "lineHover": False}
+    with contextlib.ExitStack() as servers:
+        client = servers.enter_context(
+            start_server(CULENS, database, root, {**options, "predictions": arguments.predictions})
+        )
+        other = arguments.against and servers.enter_context(
+            start_server(arguments.against, database, root, options)
+        )
+        units: list[EditedUnit] = []
+        for entry in entries:
+            if len(units) == OPEN_UNITS:
+                units.pop(0).close()
+            units.append(unit := EditedUnit(client, root, entry.file, arguments.predictions))
+            twin = EditedUnit(other, root, entry.file, False) if other else None
+            edits = list(edit_kernels(unit, twin, arguments.instantiations))
+            if twin:
+                twin.close()
+            if not edits:
+                continue
+            nvcc = time_nvcc(entry, arguments.arch)
+            unit.check_previews(tally)
+            for edit in edits:
+                edit.nvcc = nvcc
+            tally.files += 1
+            tally.edits += edits
+            show(
+                f"{entry.file.name[-38:]}: {len(edits)} edits",
+                median(e.figures.seconds for e in edits),
+                "s",
+                nvcc.seconds,
+            )
+        tally.peak_bytes = max(tally.peak_bytes, memory_bytes(client.pid, "VmHWM"))
 
 
 def summarize(title: str, edits: list[Edit]) -> None:
-    fast = [edit for edit in edits if edit.compiler_seconds is not None]
-    print(f"\n{title}: {len(edits)} kernels, {sum(edit.in_header for edit in edits)} of them in headers")
-    show("edit to figures, median", median(edit.seconds for edit in edits), "s")
-    show("edit to figures, 90th percentile", percentile((edit.seconds for edit in edits), 0.9), "s")
-    show("nvcc -c, median", median(edit.object_seconds for edit in edits), "s")
-    show("nvcc -cubin, median", median(edit.cubin_seconds for edit in edits), "s")
-    show("times faster than nvcc -c, median", median(edit.object_seconds / edit.seconds for edit in edits), "")
-    show("times faster than nvcc -cubin, median", median(edit.cubin_seconds / edit.seconds for edit in edits), "")
-    show("on the fast path", 100 * len(fast) / len(edits), "%")
-    if fast:
-        show(
-            "of that in cicc and ptxas, median",
-            median(100 * (e.compiler_seconds or 0) / e.seconds for e in fast),
-            "%",
-        )
+    def show_median(what: str, samples: Iterable[float], unit: str = "") -> None:
+        if values := list(samples):
+            show(f"{what}, median", median(values), unit)
+
+    print(f"\n{title}: {len(edits)} edits")
+    show_median("edit to figures", (e.figures.seconds for e in edits), "s")
+    show("edit to figures, 90th percentile", percentile((e.figures.seconds for e in edits), 0.9), "s")
+    show_median("edit to figures, processor time", (e.figures.processor_seconds for e in edits), "s")
+    show_median("edit to predictions", (e.prediction_seconds for e in edits if e.prediction_seconds), "s")
+    show_median("nvcc -c", (e.nvcc.seconds for e in edits), "s")
+    show_median("nvcc -c, processor time", (e.nvcc.processor_seconds for e in edits), "s")
+    show_median("times faster than nvcc -c", (e.nvcc.seconds / e.figures.seconds for e in edits))
+    show_median(
+        "the same in processor time", (e.nvcc.processor_seconds / e.figures.processor_seconds for e in edits)
+    )
+    pairs = [(edit.figures, edit.other_program) for edit in edits if edit.other_program]
+    show_median("the other program", (other.seconds for _, other in pairs), "s")
+    show_median("ratio to the other program", (own.seconds / other.seconds for own, other in pairs))
+    show_median(
+        "the same in processor time", (own.processor_seconds / other.processor_seconds for own, other in pairs)
+    )
+    shares = [100 * e.compiler_seconds / e.figures.seconds for e in edits if e.compiler_seconds is not None]
+    show("edits that got a preview", 100 * len(shares) / len(edits), "%")
+    show_median("share of their time in cicc and ptxas", shares, "%")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--project", nargs=2, action="append", required=True, metavar=("DATABASE", "PATTERN"))
     parser.add_argument("--arch", help="one target in place of each command's own, for nvcc too")
+    parser.add_argument("--instantiations", type=int, default=1, metavar="N", help="of each template to time")
+    parser.add_argument("--predictions", action="store_true", help="also time the predictions of each edit")
+    parser.add_argument("--against", type=Path, metavar="CULENS", help="another build, which gets the same edits")
     arguments = parser.parse_args()
     tally = Tally()
     for database, pattern in arguments.project:
         earlier = len(tally.edits)
-        run_project(Path(database), pattern, arguments.arch, tally)
+        run_project(Path(database), pattern, arguments, tally)
         if len(tally.edits) == earlier:
             sys.exit(f"the files of {database} that match '{pattern}' define no kernel")
         if len(arguments.project) > 1:
-            summarize(database, tally.edits[earlier:])
+            summarize(f"{database} {pattern}", tally.edits[earlier:])
     summarize(f"All {tally.files} files", tally.edits)
     show(
         f"previews that equal the whole unit, of {tally.compared}",

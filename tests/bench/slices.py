@@ -9,7 +9,6 @@ typed into its kernels, one kernel at a time, which makes the server compile sli
 import argparse
 import itertools
 import json
-import os
 import sys
 import tempfile
 from collections import Counter
@@ -18,19 +17,16 @@ from pathlib import Path
 
 from common import CULENS, read_entries, show
 from generated_units import random_unit
-from previews import AN_HOUR_MS, FIGURES, Unit, before_link, body_of, by_result
+from open_units import Result, Unit, body_of, by_result, differences, root_of, start_server
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-from lsp_client import Client, Json
-
-# Other code with the same registers would still get another prediction.
-COMPARED = (*FIGURES, "code_bytes")
+from lsp_client import Json
 
 
-def previews_of(unit: Unit) -> dict[tuple[str, str], Json]:
-    """The first preview of each kernel. The edits add up, so only the newly edited kernel is compiled each time."""
+def previews_of(unit: Unit) -> dict[Result, Json]:
+    """The first preview of each kernel. The edits add up, so each time only the edited kernel is compiled."""
     client = unit.client
-    previews: dict[tuple[str, str], Json] = {}
+    previews: dict[Result, Json] = {}
     for file, line in unit.definitions():
         if (offset := body_of(client.texts[file], line)) is None:
             continue
@@ -45,23 +41,14 @@ def previews_of(unit: Unit) -> dict[tuple[str, str], Json]:
 
 
 def check_unit(database: Path, root: Path, file: Path, arch: str) -> Counter[str]:
-    options = {"pauseMs": AN_HOUR_MS, "fallbackDelayMs": AN_HOUR_MS, "headerUnits": 1, "architectures": [arch]}
-    with tempfile.TemporaryDirectory() as folder:
-        command = [CULENS, "lsp", "--trust", "-p", database.resolve(), "--db", Path(folder, "culens.db")]
-        with Client(command, root, {**options, "lineHover": False, "predictions": False}, timeout=3600) as client:
-            unit = Unit(client, root, file)
-            if unit.figures["failed"]:
-                sys.exit(f"{file} does not compile for {arch}")
-            previews = previews_of(unit)
-            client.shut_down()
+    options = {"architectures": [arch], "lineHover": False, "predictions": False}
+    with start_server(CULENS, database, root, options) as client:
+        unit = Unit(client, root, file)
+        previews = previews_of(unit)
     tally: Counter[str] = Counter()
-    for key, linked in by_result(unit.figures).items():
-        preview, whole = previews.get(key), before_link(linked)
-        wrong = [
-            f"{name} {preview[name]} for {whole[name]}"
-            for name in COMPARED
-            if preview and preview[name] != whole[name]
-        ]
+    for key, whole in by_result(unit.figures).items():
+        preview = previews.get(key)
+        wrong = differences(preview, whole) if preview else []
         tally["no preview" if not preview else "different" if wrong else "equal"] += 1
         if wrong:
             print(f"  {whole['name'][:70]}: {', '.join(wrong)}")
@@ -71,8 +58,7 @@ def check_unit(database: Path, root: Path, file: Path, arch: str) -> Counter[str
 
 def check_project(database: Path, pattern: str, archs: Iterator[str]) -> Counter[str]:
     files = list(dict.fromkeys(entry.file for entry in read_entries(database, pattern)))
-    root = Path(os.path.commonpath([file.parent for file in files]))
-    root = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    root = root_of(files)
     return sum((check_unit(database, root, file, next(archs)) for file in files), Counter())
 
 

@@ -1,20 +1,15 @@
-"""The documented set-up for Helix, with a client that asks for inlay hints as Helix does."""
+"""The real Helix, with the set-up of docs/editors.md, in a terminal whose screen the test reads."""
 
+import os
 import re
-import tomllib
+import time
+from collections.abc import Iterator
 
-from editing import start
-from harness import REPOSITORY
-
-# Helix has no lenses, and cannot be told to ask for hints again.
-CAPABILITIES = {
-    "general": {"positionEncodings": ["utf-8", "utf-32", "utf-16"]},
-    "textDocument": {"inlayHint": {"dynamicRegistration": False}, "hover": {"contentFormat": ["markdown"]}},
-    "workspace": {"inlayHint": {"refreshSupport": False}},
-}
+import pytest
+from harness import CULENS, REPOSITORY, TOOLS, Project, eventually
 
 SOURCE = """__global__ void stage(float* data) {
-  __shared__ float row[64];
+  __shared__ float row[6400];
   row[threadIdx.x] = data[0];
   __syncthreads();
   data[threadIdx.x] = row[threadIdx.x ^ 1];
@@ -23,70 +18,52 @@ void run(float* data) { stage<<<1, 64>>>(data); }
 """
 
 
-def documented_settings():
+class Terminal:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def tmux(self, *words: object) -> str:
+        path = f"{self.project.root / 'bin'}:{CULENS.parent}:{os.environ['PATH']}"
+        environment = {"PATH": path, "XDG_CACHE_HOME": str(self.project.temporary), "LC_ALL": "C.UTF-8"}
+        return self.project.run("tmux", "-f", os.devnull, "-S", "terminal", *words, env=environment).stdout
+
+    def await_text(self, text: str) -> str:
+        def screen() -> str:
+            time.sleep(0.2)
+            return self.tmux("capture-pane", "-p")
+
+        eventually(lambda: text in screen())
+        return screen()
+
+    def substitute(self, old: str, new: str) -> None:
+        """Stays in insert mode, so that no later key makes Helix ask for hints again."""
+        self.tmux("send-keys", "%s" + old, "Enter", "c" + new)
+
+
+@pytest.fixture
+def helix(project: Project) -> Iterator[Terminal]:
     section = (REPOSITORY / "docs/editors.md").read_text().split("### Helix")[1].split("###")[0]
-    languages, config = (tomllib.loads(block) for block in re.findall(r"```toml\n(.*?)```", section, re.DOTALL))
-    return languages, config
+    languages, config = re.findall(r"```toml\n(.*?)```", section, re.DOTALL)
+    project.write("../config/helix/languages.toml", languages)
+    project.write("../config/helix/config.toml", config)
+    # Like clangd, this server offers inlay hints. They are for another architecture, so they can be told apart.
+    project.script("bin/clangd", "exec culens lsp --arch sm_75")
+    project.write("culens.toml", '[analyze]\narch = ["sm_86"]\npredictions = "none"\n')
+    project.write("a.cu", SOURCE)
+    terminal = Terminal(project)
+    terminal.tmux("new-session", "-d", "-x", 160, "-y", 20, TOOLS / "test/bin/hx", "a.cu")
+    yield terminal
+    terminal.tmux("kill-server")
+    eventually(lambda: not list(project.temporary.glob("culens-*")))
 
 
-def server_for(language, feature):
-    """Helix asks the first server of the list that has the feature. clangd offers every one that culens does."""
-    servers = [{"name": entry} if isinstance(entry, str) else entry for entry in language["language-servers"]]
-    return next(
-        server["name"]
-        for server in servers
-        if feature in server.get("only-features", [feature]) and feature not in server.get("except-features", [])
-    )
+def test_helix_shows_the_hints_of_the_text_that_it_has(helix: Terminal) -> None:
+    # Helix asks for hints when it goes idle after a key. A finding's mark shows that the servers have started.
+    helix.await_text("●")
+    helix.tmux("send-keys", "l")
+    screen = helix.await_text("64 threads: 12% occupancy")
+    assert "sm_86: " in screen and "sm_75" not in screen
 
-
-class HelixView:
-    """Asks when the text has changed since the last answer came, whichever request that answer was for."""
-
-    def __init__(self, client, path):
-        self.client, self.path = client, path
-        self.outdated = True
-        self.requests = []
-        self.labels = ""
-
-    def type(self, old, new):
-        self.client.substitute(self.path, old, new)
-        self.outdated = True
-
-    def pause(self):
-        if self.outdated:
-            end = self.client.position(self.path, len(self.client.texts[self.path]))
-            span = {"start": {"line": 0, "character": 0}, "end": end}
-            params = {"textDocument": {"uri": self.path.as_uri()}, "range": span}
-            self.requests.append(self.client.start_request("textDocument/inlayHint", params))
-
-    def shown(self):
-        while self.requests:
-            self.labels = " | ".join(hint["label"] for hint in self.client.response(self.requests.pop(0)))
-            self.outdated = False
-        return self.labels
-
-
-def test_helix_gets_the_hints_of_the_text_that_it_has(project):
-    languages, config = documented_settings()
-    (language,) = languages["language"]
-    assert config["editor"]["lsp"]["display-inlay-hints"]
-    assert (server_for(language, "inlay-hints"), server_for(language, "goto-definition")) == ("culens", "clangd")
-    server = languages["language-server"]["culens"]
-    assert [server["command"], *server["args"]] == ["culens", "lsp"]
-
-    source = project.write("a.cu", SOURCE)
-    with start(project, {"architectures": ["sm_86"], "pauseMs": 10}, capabilities=CAPABILITIES) as client:
-        client.open(source, language="cpp")
-        view = HelixView(client, source)
-        view.pause()
-        assert "64 threads: 67% occupancy" in view.shown()
-
-        view.type("row[64]", "row[6400]")
-        view.pause()
-        assert "12% occ." in view.shown() and "stale" not in view.shown()
-
-        # Helix would take an early answer to the first request for one about the second edit.
-        view.type("row[6400]", "row[64]")
-        view.pause()
-        view.type("<<<1, 64", "<<<1, 128")
-        assert "128 threads: 100% occupancy" in view.shown() and "stale" not in view.shown()
+    helix.substitute("6400", "64")
+    assert "stale" not in helix.await_text("67% occ.")
+    assert (helix.project.root / "a.cu").read_text() == SOURCE

@@ -13,10 +13,11 @@ PRODUCT = """(float* p, int n) {
     to[0] = from.x, to[128] = from.y, to[256] = from.z, to[384] = from.w;
     ((float4*)right)[t] = ((const float4*)p)[(t / 32 + 8 * step) * n + t % 32];
     __syncthreads();
-#pragma unroll 1
+#pragma unroll 2
     for (int k = 0; k < 8; ++k)
 #pragma unroll
-      for (int e = 0; e < 64; ++e) sum[e / 8][e % 8] += left[k * 128 + row + e / 8] * right[k * 128 + column + e % 8];
+      for (int e = 0; e < 64; ++e)
+        sum[e / 8][e % 8] += left[k * 128 + row + e / 8] * right[k * 128 + column + e % 8];
     __syncthreads();
   }
 #pragma unroll
