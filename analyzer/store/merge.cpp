@@ -60,9 +60,12 @@ private:
         return true;
     if (origins_.empty() || !origins_.front().shard)
       return false;
-    auto open = query(into_, R"(SELECT run FROM origins JOIN runs ON id = run WHERE batch = ? AND NOT complete
-                                ORDER BY run DESC)",
-                      origins_.front().batch);
+    // A shard can be left without a unit, and the others then make a complete run before it comes.
+    const bool is_empty =
+        !query(from_, "SELECT 1 FROM units WHERE run = ? AND result IS NOT NULL", info_.id).executeStep();
+    auto open = query(into_, R"(SELECT run FROM origins JOIN runs ON id = run WHERE batch = ?1 AND (NOT complete OR
+                                  ?2 AND id NOT IN (SELECT run FROM origins WHERE shard = ?3)) ORDER BY run DESC)",
+                      origins_.front().batch, is_empty, origins_.front().shard);
     return nextRow(open, run_);
   }
 

@@ -117,6 +117,23 @@ TEST_F(StoredRuns, PruningKeepsLabelsTheNewestRunAndTheirCode) {
   EXPECT_THROW(std::ignore = store.loadBlob(digestOf("alone")), Error);
 }
 
+TEST_F(StoredRuns, AShardWithoutUnitsMakesNoRunOfItsOwn) {
+  const auto part = [&](const char* name, const std::string& code) {
+    Store& own = another();
+    const OpenRun run = own.beginRun({.shard = name}, "", {{"a.cu"}}, "batch");
+    if (!code.empty())
+      own.recordUnit(recordOf(run.slots.at(0), "a.cu", code));
+    own.finishRun(run.id, 1);
+    return &own;
+  };
+  // A second analysis of the batch must not vanish into the first.
+  for (Store* shard : {part("1/2", "old"), part("2/2", ""), part("2/2", ""), part("1/2", "newer")})
+    mergeRuns(store, *shard);
+  EXPECT_THAT(idsIn(store), ElementsAre(2, 1));
+  EXPECT_TRUE(store.loadRunInfo(1).complete && store.loadRunInfo(2).complete);
+  EXPECT_EQ(store.loadRun(2).units.at(0).facts->kernels.at(0).registers, 5);
+}
+
 TEST_F(StoredRuns, ShardsMergeIntoOneRunInAnyOrderAndHoweverOften) {
   std::vector<Store*> parts{&shard(0, "first"), &shard(1, "second", true)};
   for (int order = 0; order < 2; ++order, std::ranges::reverse(parts)) {
