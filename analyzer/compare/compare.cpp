@@ -380,9 +380,9 @@ std::optional<Occupancy> occupancyBefore(const KernelResult& base, const KernelR
   const ArchLimits* limits = limitsOf(base.kernel->arch);
   if (limits == nullptr || (demand.threads == before.block && demand.dynamic_shared == before.dynamic_shared))
     return before;
-  // A block that the base could not have launched says nothing about it.
+  // A block that only the head can launch says nothing about the base.
   Occupancy alike = computeOccupancy(*limits, demand);
-  return alike.blocks_per_sm > 0 ? alike : before;
+  return alike.blocks_per_sm > 0 || after.blocks_per_sm == 0 ? alike : before;
 }
 
 Comparison compare(std::shared_ptr<const Assessment> base, std::shared_ptr<const Assessment> head,

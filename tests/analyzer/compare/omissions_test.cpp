@@ -21,7 +21,8 @@ std::vector<std::string> checksWith(CheckResult result, const Verdict& verdict) 
   std::vector<std::string> names;
   for (const CheckOutcome& outcome : verdict.checks)
     // These runs have no predictions, and accesses_test.cpp covers what that means.
-    if (outcome.result == result && std::ranges::count(predictedRules(), outcome.check) == 0)
+    if (outcome.result == result && outcome.check != "access-worse" &&
+        std::ranges::count(predictedRules(), outcome.check) == 0)
       names.push_back(outcome.check);
   return names;
 }
@@ -173,9 +174,10 @@ TEST(Opcodes, ATypeAloneStandsForEveryInstructionOfIt) {
 
 TEST(Names, EveryFormatHasTheShortOne) {
   const auto named = [](Figure spills) {
-    Assessment side = *assessed(makeRun({{"library::entry<" + std::string(100, 'T') + ">()", 32, spills}}));
-    side.kernels.at(0).short_name = "Gemm<Tile=128>";
-    return std::make_shared<const Assessment>(std::move(side));
+    culens::Run run = makeRun({{"library::entry<" + std::string(100, 'T') + ">()", 32, spills}});
+    run.units.front().facts.edit().kernels.front().id = "id";
+    run.units.front().facts.edit().kernels.front().alias = "Gemm";
+    return assessed(std::move(run));
   };
   CodeSource none;
   const Comparison comparison = compare(named(0), named(8), {}, none, none);
@@ -184,7 +186,7 @@ TEST(Names, EveryFormatHasTheShortOne) {
   for (const std::string& text :
        {textOf(comparison, verdict), outlineMarkdown(comparisonOutline(comparison, verdict, {}, true)),
         verdictSarif(comparison, verdict, same), verdictJunit(verdict, same)})
-    EXPECT_THAT(text, testing::AllOf(HasSubstr("Tile=128"), Not(HasSubstr("TTTT")), Not(HasSubstr("...>"))));
+    EXPECT_THAT(text, testing::AllOf(HasSubstr("Gemm"), Not(HasSubstr("TTTT")), Not(HasSubstr("...>"))));
 }
 
 TEST(NotRun, TimesNeedBothSides) {

@@ -9,7 +9,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
 
 Policy policyFrom(const std::string& text) { return parsePolicy(text, "culens.toml"); }
 
@@ -57,9 +56,13 @@ TEST(Policy, AFolderCoversItsFilesAndNotItsNamesakes) {
 TEST(Policy, ABudgetOnOccupancyDoesNotVouchForUnknownDynamicSharedMemory) {
   culens::Run run = makeRun({{"f()"}});
   const std::string budget = "[[budget]]\nmin_occupancy = 50";
-  EXPECT_THAT(judged(compared(run, run), budget).omissions, IsEmpty());
+  const auto result = [&] {
+    const Verdict verdict = judged(compared(run, run), budget);
+    return std::ranges::find(verdict.checks, "over-budget", &CheckOutcome::check)->result;
+  };
+  EXPECT_EQ(result(), CheckResult::passed);
   run.units.front().facts.edit().kernels.front().uses_dynamic_shared = true;
-  EXPECT_THAT(judged(compared(run, run), budget).omissions.at(0).checks, ElementsAre("over-budget"));
+  EXPECT_EQ(result(), CheckResult::not_run);
 }
 
 TEST(Policy, AStricterOneNeverPassesWhatALaxerOneFails) {
