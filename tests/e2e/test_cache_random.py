@@ -65,7 +65,7 @@ class Changes:
         self.project, self.choose = project, random.Random(seed)
         self.environment, self.compiler, self.host = {}, "nvcc", []
         self.search = [["-Ifirst"], ["-Isecond"], ["-isystem", str(project.root / "current")]]
-        self.search += [["-Xcompiler", "-Wp,-Ipassed_through"], ["-optf", "flags.rsp"]]
+        self.search += [["-Xcompiler", r"-Wp\,-Ipassed_through"], ["-optf", "flags.rsp"]]
         project.write(".gitignore", "*.db*\ncompile_commands.json\n")
         project.write("flags.rsp", "")
         project.script("wrapper", 'exec nvcc $WRAPPED_FLAGS "$@"')
@@ -175,7 +175,7 @@ def test_cached_equals_uncached(project, seed):
         cached = changes.analyze()
         fresh = changes.analyze("--no-cache", "--db", "fresh.db")
         assert facts(cached) == facts(fresh), f"round {number}, {change.__name__}"
-        assert fresh["units"][0]["status"] == "ok", fresh["units"][0]["diagnostics"]
+        assert fresh["units"][0]["status"] == "ok", f"{change.__name__}: {fresh['units'][0]['diagnostics']}"
         hits += cached["units"][0]["cached"]
         results += [facts(fresh)] if facts(fresh) != results[-1] else []
     print(f"seed {seed}: {ROUNDS} changes, {len(results) - 1} changed the result, {hits} were cache hits")

@@ -148,7 +148,7 @@ def test_merge_links_only_what_was_sharded(project):
     project.write("k.cu", "__device__ void f(float*);\n__global__ void k(float* p) { f(p); }\n")
     project.write("f.cu", "__device__ void f(float* p) { *p = 1; }\n")
     project.culens("record", "--db", "both.db", "nvcc", "-dc", "k.cu", "f.cu")
-    project.culens("analyze", "k.cu", "--device-only", "--figures-only", "--shard", "1/1", "--db", "both.db")
+    project.culens("analyze", "f.cu", "--device-only", "--figures-only", "--shard", "1/1", "--db", "both.db")
     project.culens("merge", "both.db")
     recorded = project.json("report", "1", "--db", "both.db")
     assert len(recorded["units"]) == 2 and recorded["kernels"][0]["provisional"]
