@@ -23,6 +23,8 @@ struct Watched {
   Scheduler::TaskId opening = 0;
   std::unique_ptr<Compilation> compilation;
   std::optional<SourceIndex> source;
+  CompileCommand if_folder_goes;
+  Digest key; ///< Of its record, once it has one.
 };
 
 class BuildWatcher {
@@ -52,6 +54,11 @@ public:
     if (exit_code == 0)
       for (const CompileCommand& command : failed_)
         commands_.remove(command);
+    for (const auto& [id, watched] : watched_)
+      if (!watched.key.empty() && !isFolder(watched.start.command.directory))
+        followCommand(watched);
+    for (const fs::path& file : commands_.removedSources())
+      request_.on_note(fmt::format("left out {}, which the build compiled and then removed", file.string()));
     const std::vector<CompileCommand> commands = commands_.list();
     if (!commands.empty()) {
       // Renamed into place, since an editor may be reading it.
@@ -72,7 +79,8 @@ private:
   void takeNews() {
     const Spool::News news = spool_.collect();
     for (const Spool::Start& start : news.starts) {
-      const OptionalText variant = commands_.add(start.command);
+      const CompileCommand if_folder_goes = detached(start.command);
+      const OptionalText variant = commands_.add(start.command, if_folder_goes);
       if (!start.observed)
         continue;
       // The root is only certain once all files are known. A unit for which this guess is wrong is compiled again.
@@ -82,6 +90,7 @@ private:
           contexts_.try_emplace(root, nullptr, files_, root, request_.options, cancellation_).first->second;
       Watched& watched = watched_[start.id];
       watched = {start, {nameUnder(root, file), variant}, &context, context.elapsedMs()};
+      watched.if_folder_goes = if_folder_goes;
       watched.opening = add(watched, 0, [this, &watched] { open(watched); }, {});
     }
     for (const Spool::End& end : news.ends) {
@@ -134,9 +143,20 @@ private:
       record.recipe = compilation->keep(Recipe{watched.start.command}.serialize());
       store_.recordUnit(compilation->takeRecord());
       const std::scoped_lock lock(mutex_);
-      built_->records[settings.key()] = std::move(record);
+      watched.key = settings.key();
+      built_->records[watched.key] = std::move(record);
     }
     fs::remove_all(spool_.filesOf(watched.start.id));
+  }
+
+  /// Files the compile's record under the command that is kept in its place.
+  void followCommand(const Watched& watched) {
+    const Invocation invocation =
+        makeInvocation(watched.if_folder_goes, {.line_info = !request_.options.figures_only});
+    UnitRecord record = built_->records.at(watched.key);
+    record.cache_entry.reset();
+    built_->records[builtManifest(settingsManifest(*watched.context, watched.name, invocation)).key()] =
+        std::move(record);
   }
 
   const Project& project_;

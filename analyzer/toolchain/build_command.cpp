@@ -108,7 +108,8 @@ bool compilesNothing(const Words& words) {
     const bool is_passed_on = &word != words.data() && (&word - 1)->starts_with("-X");
     return !is_passed_on &&
            isAmong(word, " -E --preprocess -M --generate-dependencies -MM --generate-nonsystem-dependencies -cc1 "
-                         "--cuda-host-only --offload-host-only --host-only -fsyntax-only -### --dryrun -dryrun ");
+                         "--cuda-host-only --offload-host-only --host-only -fsyntax-only -### --dryrun -dryrun "
+                         "-D__NVCC__ ");
   });
 }
 

@@ -96,10 +96,7 @@ CompileDatabase parseCompileDatabase(std::string_view text, const fs::path& path
     std::ranges::move(found.commands, std::back_inserter(database.commands));
     std::ranges::move(found.skipped, std::back_inserter(database.skipped));
   }
-  // Bear also records the host compiler runs that nvcc starts.
   std::set<fs::path> named;
-  for (const CompileCommand& command : database.commands)
-    named.insert(command.file);
   std::erase_if(database.skipped, [&](const SkippedFile& skipped) { return !named.insert(skipped.file).second; });
   return database;
 }

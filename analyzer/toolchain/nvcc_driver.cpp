@@ -138,6 +138,13 @@ public:
 
   std::vector<std::string> translate(const CompileCommand& of_nvcc) const override { return of_nvcc.arguments; }
 
+  OptionalText toolkitVersion(const Invocation& invocation, const Plan& plan,
+                              const VersionLookup& ask) const override {
+    // A wrapper may not pass --version on.
+    const fs::path programs = plan.variable("_HERE_");
+    return ask(invocation.flags_past_wrapper && !programs.empty() ? programs / "nvcc" : invocation.compiler);
+  }
+
   std::vector<std::string> tracedStep(const Plan& /*plan*/, const PlannedStep& step,
                                       const fs::path& trace) const override {
     if (step.phase != Phase::cicc)

@@ -144,6 +144,7 @@ def test_a_wrapper_that_hands_unknown_flags_to_the_host_compiler(sources):
 while [ $# -gt 0 ]; do
   case $1 in
     -arch=*|-gencode=*) arch=$1 ;;
+    --version) exit 1 ;;
     -o) own="$own $1 $2"; shift ;;
     -c|-D*|*.cpp) own="$own $1" ;;
     *) own="$own -Xcompiler $1" ;;
@@ -159,6 +160,7 @@ exec nvcc $arch -I 'in clude' -x cu $own""",
     ]
     sources.write("compile_commands.json", json.dumps(entries))
     expect_the_flags_were_used(sources, "--arch", "86")
+    assert sources.json("report")["units"][0]["toolkit_version"].startswith("13.")
     assert "left out other.cpp" in sources.culens("analyze", "--device-only", "--arch", "86").stderr
 
 

@@ -2,7 +2,7 @@ import json
 import signal
 import subprocess
 
-from harness import FILL, eventually, hungry, kernel, validate
+from harness import FILL, Project, eventually, hungry, kernel, validate
 
 MAKEFILE = """NVCC := $(shell command -v nvcc)
 export NVCC_APPEND_FLAGS = -DBLOCK=2048
@@ -56,6 +56,23 @@ def test_what_cannot_be_read_from_the_build_is_compiled_again(project):
     build = f"{clang}; nvcc -cubin probe.cu; nvcc -cubin --keep b.cu"
     report = project.json("capture", "--figures-only", "sh", "-c", build)
     assert {k["unit"]: k["family"] for k in report["kernels"]} == {"a.cpp": "by_clang", "b.cu": "fill"}
+
+
+def test_a_build_that_removes_its_folder_as_pip_does(project: Project) -> None:
+    project.write("csrc/k.cu", '#include "size.h"\n' + FILL + "void host() { fill<<<1, SIZE>>>(nullptr, 0); }\n")
+    project.write("include/size.h", "#define SIZE 32 * FACTOR\n")
+    project.script(
+        "build.sh",
+        """mkdir scratch && cd scratch && echo -DFACTOR=3 -I../include >flags && : >generated.cu
+nvcc -optf flags -cubin ../csrc/k.cu -o k.cubin && nvcc -ptx generated.cu && rm -r ../scratch""",
+    )
+    assert (
+        "generated.cu, which the build compiled and then removed" in project.culens("capture", "./build.sh").stderr
+    )
+    captured = project.json("report")
+    assert [unit["reason"] for unit in captured["units"]] == ["the build compiled it"]
+    assert kernel(captured, "fill")["occupancy"]["block"] == 96
+    assert results(captured) == results(project.json("analyze"))
 
 
 def test_the_build_keeps_its_exit_code_and_its_output(project):

@@ -71,8 +71,9 @@ TEST_F(BuildFolder, NamesWhatLooksLikeCudaAndIsSkipped) {
   EXPECT_THAT(fateOf("k.cu", "true && true"), HasSubstr("skipped: no compile of it"));
   for (const char* command : {"c++ -arch=sm_80 -c k.cpp", "nvc++ -cuda -c k.cpp", "crosstool -x cuda -c k.cpp"})
     EXPECT_THAT(fateOf("k.cpp", command), HasSubstr("skipped")) << command;
-  for (const char* command : {"g++ -c k.cpp", "nvcc -arch=sm_80 -c k.cpp", "clang -arch arm64 -c k.cpp",
-                              "mpicxx -c k.cpp", "nvcc -x cu -E k.cpp", "clang -cc1 -x cuda k.cpp"})
+  for (const char* command :
+       {"g++ -c k.cpp", "nvcc -arch=sm_80 -c k.cpp", "clang -arch arm64 -c k.cpp", "mpicxx -c k.cpp",
+        "nvcc -x cu -E k.cpp", "clang -cc1 -x cuda k.cpp", "gcc -D__NVCC__ -x cu -c k.cpp"})
     EXPECT_EQ(fateOf("k.cpp", command), "") << command;
 }
 
