@@ -5,6 +5,7 @@
 #include "analyzer/extract/source_facts.h"
 #include "analyzer/formats/ptxas_log.h"
 #include "analyzer/support/text.h"
+#include "analyzer/toolchain/nvcc_whole.h"
 
 #include <algorithm>
 
@@ -50,7 +51,9 @@ BuildCompile readBuildCompile(const std::vector<std::string>& words) {
     const bool is_other_source = option.role == OptionRole::input &&
                                  resolvePath(word, directory) != command.file &&
                                  (hasCxxExtension(word) || word.extension() == ".c");
-    if (is_other_source ||
+    const bool keeps_no_output =
+        option.role == OptionRole::output && (option.value == "-" || option.value.starts_with("/dev/"));
+    if (is_other_source || keeps_no_output ||
         contains(" --keep --keep-dir --save-temps --clean-targets --time --verbose --jobserver --run "
                  "--cuda --optix-ir --ltoir ",
                  " " + option.name + " "))
@@ -70,12 +73,15 @@ ObservedCompile observe(const BuildCompile& compile, const fs::path& folder, boo
   Command observed = own;
   observed.environment["CCACHE_DISABLE"] = "1";
   std::ranges::move(keepingFlags(folder), std::back_inserter(observed.arguments));
+  const fs::path times = observed.arguments.back();
   // Unlike `-Xptxas -v`, -res-usage is not written into the fatbin. It warns, though, for relocatable code.
   observed.arguments.emplace_back(compile.relocatable ? "-Xptxas=-v" : "--resource-usage");
   if (add_line_info && !compile.has_line_info)
     observed.arguments.emplace_back("-lineinfo");
   const ProcessLimits limits{.cancellation = &cancellation, .output_bytes = SIZE_MAX};
   ObservedCompile result{runProcess(observed, limits)};
+  if (result.observed.succeeded())
+    gatherOutput(times, folder);
   // A failure may be of culens's making, such as a full temporary folder. The command as it stands decides.
   result.shown = result.observed.succeeded() ? result.observed : runProcess(own, limits);
   result.spoiled = result.shown.succeeded() && !result.observed.succeeded();

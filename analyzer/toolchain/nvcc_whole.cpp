@@ -50,6 +50,24 @@ std::vector<TimedStep> parseStepTimes(std::string_view table, const fs::path& jo
   return steps;
 }
 
+void gatherOutput(const fs::path& table_file, const fs::path& job_folder) {
+  const std::string table = isFile(table_file) ? readFile(table_file) : "";
+  for (const TimedStep& step : parseStepTimes(table, job_folder)) {
+    if (isWithin(step.output, job_folder) || !isFile(step.output))
+      continue;
+    const fs::path copy = job_folder / (step.phase == Phase::cicc ? "culens-output.ptx" : "culens-output");
+    // Of an object file only the size counts.
+    if (step.phase == Phase::host_compile) {
+      writeFile(copy, "");
+      fs::resize_file(copy, fs::file_size(step.output));
+    } else {
+      writeFile(copy, readFile(step.output));
+    }
+    writeFile(table_file, replaceAll(table, " , " + step.output.string() + " , ", " , " + copy.string() + " , "));
+    return;
+  }
+}
+
 void addTimedSteps(Plan& plan, const std::vector<TimedStep>& steps, bool relocatable) {
   std::map<fs::path, int> writers;
   for (const TimedStep& timed : steps) {
