@@ -1,11 +1,12 @@
 #include "analyzer/formats/ptx.h"
 
-#include "analyzer/formats/loops.h"
+#include "analyzer/formats/ptx_flow.h"
 #include "analyzer/support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace culens {
 namespace {
@@ -176,12 +177,13 @@ public:
       const std::string_view name = leadingName(scanner.rest());
       const std::string_view after_name = scanner.rest().substr(name.size());
       if (scanner.current() == '{' || scanner.current() == '}') {
+        scanner.current() == '{' ? flow_.openScope() : flow_.closeScope();
         scanner.advance();
       } else if (leadingDirective(scanner.rest()) == "loc") {
         if (const std::string_view line = scanner.takeLine(); detail == PtxDetail::all)
           readLocation(line.substr(4));
       } else if (!name.empty() && llvm::StringRef(after_name).ltrim(" \t").starts_with(":")) {
-        loops_.addLabel(name, body_.instructions.size());
+        flow_.addLabel(name, body_.instructions.size());
         scanner.advance(name.size() + after_name.find(':') + 1);
       } else {
         const std::size_t start = scanner.offset();
@@ -192,7 +194,7 @@ public:
       }
     }
     if (detail == PtxDetail::all)
-      loops_.assignDepths(body_.instructions);
+      flow_.assignLoopDepths(body_.instructions);
     return std::move(body_);
   }
 
@@ -229,6 +231,8 @@ private:
     if (text.starts_with(".local"))
       body_.local_bytes +=
           std::clamp<std::int64_t>(parseInteger(between(text, "[", "]")).value_or(0), 0, UINT32_MAX);
+    if (consumePrefix(text, ".branchtargets"))
+      branch_targets_ = std::exchange(text, "");
     if (text.empty() || text.starts_with('.'))
       return;
     const auto is_space = [](char c) { return llvm::isSpace(c); };
@@ -242,7 +246,10 @@ private:
     body_.instructions.push_back(
         {trim(text), opcode, operands, guarded, line, static_cast<int>(body_.locations.size()) - 1});
     if (opcode.starts_with("bra"))
-      loops_.addBranch(operands, index);
+      flow_.addBranch(operands, index);
+    if (opcode.starts_with("brx"))
+      for (const std::string_view label : split(std::exchange(branch_targets_, ""), ','))
+        flow_.addBranch(trim(label), index);
     if (opcode.starts_with("call")) {
       if (operands.starts_with("("))
         operands = operands.split(')').second.ltrim(", \t\r\n");
@@ -251,7 +258,8 @@ private:
   }
 
   PtxBody body_;
-  LoopFinder loops_;
+  PtxFlow flow_;
+  std::string_view branch_targets_;
   std::map<Position, int> latest_;
 };
 
