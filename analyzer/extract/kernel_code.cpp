@@ -104,13 +104,10 @@ IsUserFile userFilesOf(const Unit& unit) {
   };
 }
 
-std::vector<LoopSummary> summarizeLoops(const sass::Code& code, const IsUserFile& is_user_file) {
+std::vector<LoopSummary> summarizeLoops(const sass::Code& code, const LineFolding& folding) {
   std::vector<LoopSummary> loops;
   for (sass::LoopMix& mix : sass::loopMixes(code)) {
-    const std::vector<SourceLine>& origin = code.originOf(code.instructions[static_cast<std::size_t>(mix.last)]);
-    const SourceLine* line = userLineOf(origin, is_user_file);
-    if (line == nullptr && !origin.empty())
-      line = &origin.back();
+    const SourceLine* line = folding.lineOf(code.originOf(code.instructions[static_cast<std::size_t>(mix.last)]));
     loops.push_back({.file = line != nullptr ? OptionalText(line->file) : std::nullopt,
                      .line = line != nullptr ? Figure(line->line) : std::nullopt,
                      .address = code.instructions[static_cast<std::size_t>(mix.first)].address,

@@ -55,6 +55,6 @@ private:
 [[nodiscard]] IsUserFile userFilesOf(const Unit& unit);
 
 /// Each loop's place among the user's lines, and its instructions.
-[[nodiscard]] std::vector<LoopSummary> summarizeLoops(const sass::Code& code, const IsUserFile& is_user_file);
+[[nodiscard]] std::vector<LoopSummary> summarizeLoops(const sass::Code& code, const LineFolding& folding);
 
 } // namespace culens

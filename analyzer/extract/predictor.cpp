@@ -47,7 +47,7 @@ std::map<std::int64_t, std::int64_t> iterationsOfLoops(const sass::Code& code, c
 
 /// The loop whose own instructions run most. One that touches no memory is taken to run as often as any access.
 std::optional<LoopSummary> hotLoopOf(const sass::Code& code, const Prediction& prediction,
-                                     const IsUserFile& is_user_file) {
+                                     const LineFolding& folding) {
   const std::map<std::int64_t, std::int64_t> iterations = iterationsOfLoops(code, prediction);
   std::int64_t most_requests = 1;
   for (const InstructionCost& cost : prediction.instructions)
@@ -56,7 +56,7 @@ std::optional<LoopSummary> hotLoopOf(const sass::Code& code, const Prediction& p
     const std::int64_t counted = iterations.at(loop.address);
     return static_cast<double>(counted >= 0 ? counted : loop.innermost ? most_requests : 1) * loop.instructions;
   };
-  std::vector<LoopSummary> loops = summarizeLoops(code, is_user_file);
+  std::vector<LoopSummary> loops = summarizeLoops(code, folding);
   const auto hot = std::ranges::max_element(loops, {}, work_of);
   return hot == loops.end() || work_of(*hot) == 0 ? std::nullopt : std::optional(std::move(*hot));
 }
@@ -72,14 +72,19 @@ void placeAtPtxLines(sass::Code& code, const Kernel& kernel) {
     }
 }
 
-Prediction predictOne(const sass::Code& code, const PredictionRequest& request, const KernelImages& images,
-                      const IsUserFile& is_user_file) {
+Prediction predictOne(sass::Code code, const PredictionRequest& request, const KernelImages& images,
+                      const IsUserFile& is_user_file, bool unfold) {
   const Kernel& kernel = *request.kernel;
+  placeAtPtxLines(code, kernel);
+  const LineFolding folding(kernel, is_user_file, unfold);
+  for (std::vector<SourceLine>& origin : code.origins)
+    if (const SourceLine* line = folding.lineOf(origin))
+      origin = {*line};
   LaunchInputs inputs = request.inputs;
   if (inputs.arguments.empty())
     inputs.arguments = numberedArguments(images.at(kernel.mangled), kernel.name);
   Prediction prediction = predict::predictLaunch(code, kernelFactsOf(kernel, images), inputs, is_user_file);
-  prediction.hot_loop = hotLoopOf(code, prediction, is_user_file);
+  prediction.hot_loop = hotLoopOf(code, prediction, folding);
   return prediction;
 }
 
@@ -94,15 +99,11 @@ KernelPredictions predictKernels(CubinCode& code, std::span<const PredictionRequ
   KernelPredictions predictions;
   code.forEach(symbols, [&](std::size_t index, sass::Code listed) {
     const PredictionRequest& request = requests[index];
-    placeAtPtxLines(listed, *request.kernel);
-    for (std::vector<SourceLine>& origin : listed.origins)
-      if (unfold && !origin.empty())
-        origin.resize(1);
     KernelPrediction made{request.kernel->id, request.kernel->target, predict::version, request.inputs};
     if (listed.instructions.empty())
       made.failure = "the cubin has no code for it";
     else
-      made.prediction = predictOne(listed, request, code.images(), is_user_file);
+      made.prediction = predictOne(std::move(listed), request, code.images(), is_user_file, unfold);
     predictions.push_back(std::make_shared<const KernelPrediction>(std::move(made)));
   });
   return predictions;

@@ -13,17 +13,27 @@ namespace {
 
 constexpr std::size_t assumptions_named = 3;
 
+/// All that a library's kernel does itself stands at the line that uses it.
+bool isRolledUp(const Kernel& kernel, const Access& access) {
+  return kernel.use_file && access.file == kernel.use_file && access.line == kernel.use_line;
+}
+
+/// The user cannot change how the toolkit's kernels reach their memory.
 bool isInUsersCode(const KernelResult& result, const Access& access) {
   const std::vector<SourceFile>& sources = result.unit->facts->sources;
-  return access.file ? sources.empty() || std::ranges::count(sources, *access.file, &SourceFile::file) > 0
-                     : !result.kernel->library;
+  if (!access.file || isRolledUp(*result.kernel, access))
+    return !result.kernel->library;
+  return sources.empty() || std::ranges::count(sources, *access.file, &SourceFile::file) > 0;
 }
 
 Observation atAccess(const KernelResult& result, const Access& access) {
+  const Kernel& kernel = *result.kernel;
   Observation observation{&result, isInUsersCode(result, access) ? siteInProject(result, access.file, access.line)
                                                                  : siteOf(result)};
   if (access.file && access.line && observation.site.file != access.file)
     observation.related.push_back({*access.file, *access.line, "the access"});
+  else if (isRolledUp(kernel, access) && kernel.file && kernel.line)
+    observation.related.push_back({*kernel.file, *kernel.line, "the library's kernel"});
   return observation;
 }
 
@@ -42,8 +52,8 @@ void reportCostlyAccesses(RuleContext& context, MemorySpace space, std::string_v
                                         ratioText(access), std::min(access.share, 1.0) * 100);
       if (access.basis == Basis::assumed)
         observation.message += "; assuming " + assumptionsText(*result.prediction, assumptions_named);
-      observation.remedy =
-          fmt::format("{} `culens predict {}` shows the lanes.", accessRemedy(access), result.kernel->id);
+      observation.remedy = fmt::format("{} `culens predict {}{}` shows the lanes.", accessRemedy(access),
+                                       result.kernel->id, isRolledUp(*result.kernel, access) ? " --unfold" : "");
       observation.weight = access.share;
       context.report(std::move(observation));
     }

@@ -17,14 +17,6 @@ std::string onOneLine(std::string_view text) {
 
 } // namespace
 
-const SourceLine* userLineOf(const std::vector<SourceLine>& origin, const IsUserFile& is_user_file) {
-  const auto is_in_project = [&](const std::string& file) { return !file.starts_with('/') && is_user_file(file); };
-  auto found = std::ranges::find_if(origin, is_in_project, &SourceLine::file);
-  if (found == origin.end())
-    found = std::ranges::find_if(origin, is_user_file, &SourceLine::file);
-  return found == origin.end() ? nullptr : &*found;
-}
-
 std::vector<const PtxFunction*> reachableFunctions(const PtxModule& module, const PtxFunction& function) {
   std::vector<const PtxFunction*> reached{&function};
   for (std::size_t next = 0; next < reached.size(); ++next) {
@@ -53,18 +45,12 @@ std::vector<Instruction> listPtx(const PtxModule& module, const PtxFunction& ker
   return listing;
 }
 
-std::vector<LineCost> costByLine(const Listing& listing, const IsUserFile& is_user_file,
-                                 const LineFolding& folding) {
+std::vector<LineCost> costByLine(const Listing& listing, const LineFolding& folding) {
   std::map<SourceLine, LineCost> costs;
   const auto cost_of = [&](const Instruction& instruction) -> LineCost* {
-    if (instruction.origin.empty())
-      return nullptr;
-    const SourceLine* line =
-        folding.unfold ? &instruction.origin.front() : userLineOf(instruction.origin, is_user_file);
-    if (!folding.unfold && folding.use && (line == nullptr || line->file.starts_with('/')))
-      line = &*folding.use;
+    const SourceLine* line = folding.lineOf(instruction.origin);
     if (line == nullptr)
-      line = &instruction.origin.back();
+      return nullptr;
     const Figure start = listing.sass.empty() ? Figure() : 0;
     const LineCost empty{.file = line->file,
                          .line = line->line,

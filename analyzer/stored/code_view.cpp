@@ -74,21 +74,18 @@ Listing listKernel(Store& store, const Run& run, const KernelResult& result, boo
       throw Error("the stored PTX of {} does not hold {}", unit.name.display(), result.kernel->name);
     listing.ptx = listPtx(module, *kernel);
   }
-  const IsUserFile is_user_file = userFilesOf(unit);
+  const LineFolding folding(*result.kernel, userFilesOf(unit), unfold);
   try {
     sass::Code code = machineCodeOf(store, unit, target, run.info.root).withLiveRegisters(result.kernel->mangled);
     if (target.ptx)
       sass::markSpills(code, listing.ptx);
     listing.sass = sass::listingOf(code);
     listing.mix = sass::instructionMix(code);
-    listing.loops = summarizeLoops(code, is_user_file);
+    listing.loops = summarizeLoops(code, folding);
   } catch (const Error& failure) {
     listing.sass_note = failure.what();
   }
-  LineFolding folding{unfold};
-  if (const Kernel& kernel = *result.kernel; kernel.use_file && kernel.use_line)
-    folding.use = {*kernel.use_file, static_cast<int>(*kernel.use_line)};
-  listing.lines = costByLine(listing, is_user_file, folding);
+  listing.lines = costByLine(listing, folding);
   addLineTexts(store, unit, listing.lines);
   return listing;
 }

@@ -52,6 +52,9 @@ Digest cacheKeyOf(const CubinBatch& batch, const Digest& cubin, const Run& run, 
   key.add("cubin", cubin).add("root", run.info.root).add("lines", unfold ? "innermost" : "user's");
   for (const SourceFile& source : batch.unit->facts->sources)
     key.add("user's file", source.file);
+  for (const PredictionRequest& request : batch.requests)
+    if (const Kernel& kernel = *request.kernel; kernel.use_file)
+      key.add("used at", fmt::format("{}:{}", *kernel.use_file, kernel.use_line.value_or(0)));
   return key.finish();
 }
 

@@ -8,6 +8,7 @@ endif()
 set(parsers formats/code_patterns formats/cubin formats/device_code formats/diagnostics formats/fatbin
             formats/kernel_attribute formats/kernel_image formats/link_symbols formats/listing formats/macro_trace
             formats/names formats/preprocessed formats/ptx formats/ptxas_log formats/time_trace
+            formats/ptx_flow formats/user_lines support/flow_graph
             formats/triton_metadata sass/spills sass/summaries store/prediction_bytes sass/code
             sass/control_flow sass/instruction support/text toolchain/clang_driver toolchain/nvcc_options
             toolchain/nvcc_plan toolchain/nvcc_whole toolchain/build_command toolchain/include_path compile/header_uses)

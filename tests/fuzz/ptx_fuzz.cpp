@@ -16,6 +16,6 @@ void culens::fuzz(std::string_view input) {
     const Listing listing{.ptx = listPtx(module, function)};
     for (const Instruction& instruction : listing.ptx)
       require(instruction.loop_depth >= 0, "loops end after they begin");
-    std::ignore = costByLine(listing, is_user_file);
+    std::ignore = costByLine(listing, {{}, is_user_file});
   }
 }

@@ -21,5 +21,5 @@ void culens::fuzz(std::string_view input) {
   sass::markSpills(code, {});
   const Listing listing{.sass = sass::listingOf(code)};
   std::ignore = findSpillLines(listing.sass, is_user_file);
-  std::ignore = costByLine(listing, is_user_file);
+  std::ignore = costByLine(listing, {{}, is_user_file});
 }

@@ -84,6 +84,19 @@ TEST(PredictedRules, AreQuietWhereThereIsLittleOrNothingToGain) {
   EXPECT_THAT(placesOf(assessAccesses(accesses)), IsEmpty());
 }
 
+TEST(PredictedRules, ReportALibrarysKernelAtItsUseUnlessItIsTheToolkits) {
+  Unit unit = unitToPredict();
+  Kernel& kernel = unit.facts.edit().kernels.front();
+  std::tie(kernel.file, kernel.use_file, kernel.use_line) = std::tuple("/library/gemm.h", "k.cu", 20);
+  const Assessment assessment = assessAccesses({conflictAt(20, 0.5)}, {}, unit);
+  ASSERT_THAT(placesOf(assessment), ElementsAre("bank-conflict 20"));
+  EXPECT_EQ(assessment.findings[0].related.at(0).file, "/library/gemm.h");
+  EXPECT_THAT(assessment.findings[0].remedy, HasSubstr("--unfold"));
+  unit.facts.edit().kernels.front().library = true;
+  EXPECT_THAT(placesOf(assessAccesses({conflictAt(20, 0.5), conflictAt(4, 0.2)}, {}, unit)),
+              ElementsAre("bank-conflict 4"));
+}
+
 TEST(PredictedRules, RaiseErrorsOnlyForALaunchThatIsCertain) {
   std::vector<Access> accesses{conflictAt(5, 0), conflictAt(6, 0)};
   accesses[0].misaligned_at = 2;

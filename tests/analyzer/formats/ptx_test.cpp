@@ -83,6 +83,29 @@ TEST(Ptx, TakesNoBraceFromACommentOrAString) {
   EXPECT_EQ(module.functions[1].required_threads, 128);
 }
 
+std::string loopDepthsOf(const std::string& body) {
+  const std::string text = ".entry k() {" + body + "}";
+  std::string depths;
+  for (const PtxInstruction& instruction : parsePtxBody(parsePtxModule(text).functions.at(0)).instructions)
+    depths += std::to_string(instruction.loop_depth);
+  return depths;
+}
+
+TEST(PtxLoops, AreTheBlocksThatComeBackWhereverTheyLie) {
+  EXPECT_EQ(loopDepthsOf("mov; A: add; B: mul; @%p bra B; @%q bra A; ret;"), "012210");
+  EXPECT_EQ(loopDepthsOf("A: add; bra.uni A;"), "11");
+  // A cold path that lies after the end, and goes back to the rest.
+  EXPECT_EQ(loopDepthsOf("@%p bra Cold; Rest: add; ret; Cold: mul; bra.uni Rest;"), "00000");
+  // A way out of a loop that lies in its middle.
+  EXPECT_EQ(loopDepthsOf("A: @%p bra B; st; ret; B: bra.uni A;"), "1001");
+  EXPECT_EQ(loopDepthsOf("T: .branchtargets A, B; brx.idx %r, T; A: ret; B: add; @%p bra B; ret;"), "00110");
+}
+
+TEST(PtxLoops, KeepTheLabelsOfInlineAssemblyApart) {
+  const std::string wait = "{ Wait: ld; @%p bra Done; bra Wait; Done: } ";
+  EXPECT_EQ(loopDepthsOf(wait + "add;" + wait + "ret;"), "11101110");
+}
+
 TEST(Ptx, FollowsAChainOfInlining) {
   const PtxModule module = parsePtxModule(R"(.entry k() {
     .loc 1 30 3
