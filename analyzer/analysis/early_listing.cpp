@@ -2,7 +2,7 @@
 
 #include "analyzer/extract/kernel_code.h"
 #include "analyzer/findings/prediction_choice.h"
-#include "analyzer/formats/cubin.h"
+#include "analyzer/formats/binary/cubin.h"
 #include "analyzer/support/error.h"
 
 #include <algorithm>

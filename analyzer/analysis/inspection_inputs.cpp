@@ -1,6 +1,6 @@
 #include "analyzer/analysis/inspection_inputs.h"
 
-#include "analyzer/formats/device_code.h"
+#include "analyzer/formats/binary/device_code.h"
 #include "analyzer/support/digest.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/mapped_file.h"

@@ -2,7 +2,7 @@
 
 // Which units are device-linked together. A compile database has no entry for the link itself.
 
-#include "analyzer/formats/link_symbols.h"
+#include "analyzer/formats/binary/link_symbols.h"
 #include "analyzer/project/unit_selection.h"
 
 namespace culens {

@@ -1,8 +1,8 @@
 #include "analyzer/extract/binary_reader.h"
 
 #include "analyzer/extract/kernel_ids.h"
+#include "analyzer/formats/binary/cubin.h"
 #include "analyzer/formats/code_patterns.h"
-#include "analyzer/formats/cubin.h"
 #include "analyzer/formats/names.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/mapped_file.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/formats/device_code.h"
+#include "analyzer/formats/binary/device_code.h"
 #include "analyzer/model/run.h"
 #include "analyzer/support/files.h"
 

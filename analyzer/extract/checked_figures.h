@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/formats/cubin.h"
+#include "analyzer/formats/binary/cubin.h"
 #include "analyzer/formats/ptxas_log.h"
 
 namespace culens {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzer/compile/unit_files.h"
-#include "analyzer/formats/kernel_image.h"
+#include "analyzer/formats/binary/kernel_image.h"
 #include "analyzer/sass/code.h"
 #include "analyzer/support/memo.h"
 #include "analyzer/toolchain/nvdisasm.h"

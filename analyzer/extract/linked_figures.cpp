@@ -1,6 +1,6 @@
 #include "analyzer/extract/linked_figures.h"
 
-#include "analyzer/formats/cubin.h"
+#include "analyzer/formats/binary/cubin.h"
 #include "analyzer/formats/names.h"
 #include "analyzer/formats/ptx.h"
 #include "analyzer/formats/ptxas_log.h"

@@ -3,9 +3,9 @@
 #include "analyzer/extract/checked_figures.h"
 #include "analyzer/extract/kernel_code.h"
 #include "analyzer/extract/kernel_ids.h"
+#include "analyzer/formats/binary/link_symbols.h"
 #include "analyzer/formats/code_patterns.h"
 #include "analyzer/formats/kernel_directives.h"
-#include "analyzer/formats/link_symbols.h"
 #include "analyzer/formats/names.h"
 #include "analyzer/formats/ptxas_log.h"
 #include "analyzer/sass/spills.h"
@@ -281,11 +281,10 @@ private:
             addEvidence(ids_[symbols[index]], findSpillLines(sass::listingOf(code), files_.isUserFile()));
           });
     } catch (const Error& failure) {
-      unit_.facts.edit().diagnostics.push_back(
-          {.severity = Severity::info,
-           .phase = Phase::ptxas,
-           .arch = planned_.arch,
-           .message = std::string(spills_not_located) + failure.what()});
+      unit_.facts.edit().diagnostics.push_back({.severity = Severity::info,
+                                                .phase = Phase::ptxas,
+                                                .arch = planned_.arch,
+                                                .message = std::string(spills_not_located) + failure.what()});
     }
   }
 

@@ -1,8 +1,8 @@
 // Usage: predict_launches FOLDER
 // Predicts each launch that tests/predictions/record.sh recorded in the folder, and prints a line of JSON for it.
 
-#include "analyzer/formats/cubin.h"
-#include "analyzer/formats/kernel_image.h"
+#include "analyzer/formats/binary/cubin.h"
+#include "analyzer/formats/binary/kernel_image.h"
 #include "analyzer/predict/bound.h"
 #include "analyzer/predict/predict.h"
 #include "analyzer/support/files.h"

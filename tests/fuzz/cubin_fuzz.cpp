@@ -1,6 +1,6 @@
-#include "analyzer/formats/cubin.h"
-#include "analyzer/formats/kernel_image.h"
-#include "analyzer/formats/link_symbols.h"
+#include "analyzer/formats/binary/cubin.h"
+#include "analyzer/formats/binary/kernel_image.h"
+#include "analyzer/formats/binary/link_symbols.h"
 #include "analyzer/formats/names.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,4 +1,4 @@
-#include "analyzer/formats/device_code.h"
+#include "analyzer/formats/binary/device_code.h"
 #include "tests/fuzz/fuzz.h"
 
 /// Fatbins alone, and in objects and archives.

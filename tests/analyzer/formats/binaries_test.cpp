@@ -1,6 +1,6 @@
-#include "analyzer/formats/cubin.h"
-#include "analyzer/formats/device_code.h"
-#include "analyzer/formats/kernel_image.h"
+#include "analyzer/formats/binary/cubin.h"
+#include "analyzer/formats/binary/device_code.h"
+#include "analyzer/formats/binary/kernel_image.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/files.h"
 

@@ -1,5 +1,5 @@
+#include "analyzer/formats/binary/link_symbols.h"
 #include "analyzer/formats/diagnostics.h"
-#include "analyzer/formats/link_symbols.h"
 #include "analyzer/formats/names.h"
 #include "analyzer/formats/ptxas_log.h"
 #include "analyzer/formats/time_trace.h"

@@ -1,6 +1,6 @@
-#include "analyzer/formats/device_code.h"
+#include "analyzer/formats/binary/device_code.h"
 
-#include "analyzer/formats/elf_file.h"
+#include "analyzer/formats/binary/elf_file.h"
 
 #include <llvm/Object/Archive.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzer/formats/fatbin.h"
+#include "analyzer/formats/binary/fatbin.h"
 #include "analyzer/model/facts.h"
 
 namespace culens {

@@ -1,6 +1,6 @@
-#include "analyzer/formats/link_symbols.h"
+#include "analyzer/formats/binary/link_symbols.h"
 
-#include "analyzer/formats/elf_file.h"
+#include "analyzer/formats/binary/elf_file.h"
 #include "analyzer/support/text.h"
 
 namespace culens {

@@ -1,7 +1,7 @@
-#include "analyzer/formats/cubin.h"
+#include "analyzer/formats/binary/cubin.h"
 
-#include "analyzer/formats/elf_file.h"
-#include "analyzer/formats/nv_info.h"
+#include "analyzer/formats/binary/elf_file.h"
+#include "analyzer/formats/binary/nv_info.h"
 #include "analyzer/support/text.h"
 
 #include <llvm/Support/Endian.h>

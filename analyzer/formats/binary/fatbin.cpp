@@ -1,4 +1,4 @@
-#include "analyzer/formats/fatbin.h"
+#include "analyzer/formats/binary/fatbin.h"
 
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"

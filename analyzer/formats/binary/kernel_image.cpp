@@ -1,7 +1,7 @@
-#include "analyzer/formats/kernel_image.h"
+#include "analyzer/formats/binary/kernel_image.h"
 
-#include "analyzer/formats/elf_file.h"
-#include "analyzer/formats/nv_info.h"
+#include "analyzer/formats/binary/elf_file.h"
+#include "analyzer/formats/binary/nv_info.h"
 #include "analyzer/support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
