@@ -26,7 +26,8 @@ public:
       : runs_(runs), request_(request), context_(context) {
     for (const InspectedFile& input : inputs)
       if (auto kernel = input.file.extension() == ".cubin" ? TritonKernel::beside(input.file) : std::nullopt) {
-        ++variants_[kernel->identity()];
+        ++variants_[{false, kernel->identity(false)}];
+        ++variants_[{true, kernel->identity(true)}];
         triton_kernels_.emplace(input.file, std::move(*kernel));
       }
   }
@@ -97,9 +98,11 @@ private:
 
   Unit readTriton(const TritonKernel& kernel, const fs::path& file, const ImageListener& listener) {
     constexpr std::size_t letters_of_the_folder = 6;
-    std::string variant = kernel.variant();
-    // As when only the types differ, or the cache still has the kernel from before an edit.
-    if (variants_[kernel.identity()] > 1)
+    const int twins = variants_[{false, kernel.identity(false)}];
+    const int twins_of_one_type = variants_[{true, kernel.identity(true)}];
+    std::string variant = kernel.variant(twins_of_one_type < twins);
+    // As when a constant leaves no trace in the tile, or the cache still has the kernel from before an edit.
+    if (twins_of_one_type > 1)
       variant += ", cache=" + file.parent_path().filename().string().substr(0, letters_of_the_folder);
     return kernel.read(variant, context_.root, listener);
   }
@@ -149,7 +152,7 @@ private:
   const InspectRequest& request_;
   CompileContext& context_;
   std::map<fs::path, TritonKernel> triton_kernels_;
-  std::map<std::string, int> variants_; ///< How many of those have each identity.
+  std::map<std::pair<bool, std::string>, int> variants_; ///< How many have each identity, with and without types.
   std::map<UnitName, Digest> recipes_;
   std::optional<FileLock> in_use_; ///< No run refers to the images until all are read.
   bool storing_ = false;           ///< So an error is the database's, and not the file's.

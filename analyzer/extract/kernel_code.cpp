@@ -104,6 +104,24 @@ IsUserFile userFilesOf(const Unit& unit) {
   };
 }
 
+void completeOrigins(sass::Code& code, const std::vector<Instruction>& ptx) {
+  std::map<int, const std::vector<SourceLine>*> chains;
+  for (const Instruction& instruction : ptx)
+    if (instruction.origin.size() > 1)
+      chains[instruction.ptx_line] = &instruction.origin;
+  std::map<std::vector<SourceLine>, int> added;
+  for (sass::Instruction& instruction : code.instructions) {
+    const auto chain = chains.find(instruction.ptx_line);
+    const std::vector<SourceLine>& own = code.originOf(instruction);
+    if (own.size() != 1 || chain == chains.end() || chain->second->front() != own.front())
+      continue;
+    const auto [entry, is_new] = added.try_emplace(*chain->second, static_cast<int>(code.origins.size()));
+    if (is_new)
+      code.origins.push_back(entry->first);
+    instruction.origin = entry->second;
+  }
+}
+
 std::vector<LoopSummary> summarizeLoops(const sass::Code& code, const LineFolding& folding) {
   std::vector<LoopSummary> loops;
   for (sass::LoopMix& mix : sass::loopMixes(code)) {

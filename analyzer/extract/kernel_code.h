@@ -54,6 +54,9 @@ private:
 /// Tells the files that the unit has as its sources. The unit has to outlive it.
 [[nodiscard]] IsUserFile userFilesOf(const Unit& unit);
 
+/// Gives the machine code the inlining chains that only the kernel's PTX has.
+void completeOrigins(sass::Code& code, const std::vector<Instruction>& ptx);
+
 /// Each loop's place among the user's lines, and its instructions.
 [[nodiscard]] std::vector<LoopSummary> summarizeLoops(const sass::Code& code, const LineFolding& folding);
 

@@ -76,6 +76,7 @@ Prediction predictOne(sass::Code code, const PredictionRequest& request, const K
                       const IsUserFile& is_user_file, bool unfold) {
   const Kernel& kernel = *request.kernel;
   placeAtPtxLines(code, kernel);
+  completeOrigins(code, request.ptx);
   const LineFolding folding(kernel, is_user_file, unfold);
   for (std::vector<SourceLine>& origin : code.origins)
     if (const SourceLine* line = folding.lineOf(origin))

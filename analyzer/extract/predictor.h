@@ -10,6 +10,7 @@ namespace culens {
 struct PredictionRequest {
   const Kernel* kernel = nullptr;
   LaunchInputs inputs; ///< Usually `launchInputsOf`. If it lists no parameters, those in the cubin are taken.
+  std::vector<Instruction> ptx; ///< Needed only if the cubin lacks the inlining chains, as Triton's does.
 };
 
 /// One for each request, in order, from as few starts of nvdisasm as memory allows. Throws if nvdisasm fails.

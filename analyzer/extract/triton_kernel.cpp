@@ -33,14 +33,17 @@ void findSpills(std::string cubin, std::string_view ptx, const fs::path& root, U
     kernel.spill_stores = kernel.spill_loads = 0;
     return;
   }
-  const PtxModule module = parsePtxModule(ptx);
+  PtxModule module = parsePtxModule(ptx);
+  FileNamer(root, root).rename(module);
   const PtxFunction* function = module.find(kernel.mangled);
   try {
     if (function == nullptr)
       throw Error("its PTX is not beside it");
     CubinCode(std::move(cubin), disassemblerFor({}), FileNamer(root, root))
         .forEach({kernel.mangled}, [&](std::size_t, sass::Code code) {
-          sass::markSpills(code, listPtx(module, *function));
+          const std::vector<Instruction> listed = listPtx(module, *function);
+          completeOrigins(code, listed);
+          sass::markSpills(code, listed);
           countSpills(code, kernel);
           for (Evidence& evidence : findSpillLines(sass::listingOf(code), userFilesOf(unit))) {
             evidence.kernel = kernel.id;
@@ -94,13 +97,14 @@ std::vector<fs::path> TritonKernel::files() const {
   return files;
 }
 
-std::string TritonKernel::variant() const {
-  std::string text = fmt::format("warps={}", metadata_.warps);
+std::string TritonKernel::variant(bool with_types) const {
+  std::string text = signature_.tile.empty() ? "" : "tile=" + signature_.tile + ", ";
+  text += fmt::format("warps={}", metadata_.warps);
   if (metadata_.stages)
     text += fmt::format(", stages={}", *metadata_.stages);
   if (metadata_.cluster_blocks > 1)
     text += fmt::format(", ctas={}", metadata_.cluster_blocks);
-  return signature_.tile.empty() ? text : text + ", tile=" + signature_.tile;
+  return with_types && !signature_.element_types.empty() ? text + ", types=" + signature_.element_types : text;
 }
 
 void TritonKernel::addLaunch(std::string_view cubin, UnitFacts& facts) const {

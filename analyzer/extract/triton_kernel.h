@@ -17,10 +17,12 @@ public:
   /// The Python file that defines the kernel, and then the others in its line information that are not installed
   /// packages.
   [[nodiscard]] const std::vector<std::string>& pythonFiles() const { return python_files_; }
-  /// What tells it from the autotuner's other variants, as in `warps=8, stages=4, tile=128x128x64`.
-  [[nodiscard]] std::string variant() const;
+  /// What tells it from the autotuner's other variants, as in `tile=128x128x64, warps=8, stages=4`.
+  [[nodiscard]] std::string variant(bool with_types) const;
   /// Equal for two entries of a cache that `variant` does not tell apart.
-  [[nodiscard]] std::string identity() const { return name() + variant() + (line_ ? python_files_.front() : ""); }
+  [[nodiscard]] std::string identity(bool with_types) const {
+    return name() + variant(with_types) + (line_ ? python_files_.front() : "");
+  }
   [[nodiscard]] const std::string& name() const { return metadata_.name; }
 
   /// Adds the launch that Triton makes, and the names of the parameters, to facts that have the kernel.

@@ -28,6 +28,8 @@ bool isCostly(const Access& access) {
   return isWasteful(access) && access.depends_on.empty() && access.share >= least_share;
 }
 
+bool isPythonKernel(const Kernel& kernel) { return kernel.file && kernel.file->ends_with(".py"); }
+
 std::string withCommas(std::int64_t number) {
   std::string digits = std::to_string(number);
   for (std::size_t end = digits.size(); end > (number < 0 ? 4U : 3U);)
@@ -56,6 +58,8 @@ std::string accessName(const Access& access) {
                      nameOf(access.space), nameOf(access.kind));
 }
 
+std::string anAccess(const Access& access) { return (access.width == 8 ? "an " : "a ") + accessName(access); }
+
 std::string accessText(const Access& access) {
   if (access.basis == Basis::hardware)
     return "has its addresses made by the hardware";
@@ -66,6 +70,15 @@ std::string accessText(const Access& access) {
                   access.space == MemorySpace::shared ? "wavefront" : "sector", access.cost == 1 ? "" : "s");
   return access.cost <= access.ideal ? cost + ", which is the ideal"
                                      : fmt::format("{} where {} would do", cost, withCommas(*access.ideal));
+}
+
+std::string accessRemedy(const Kernel& kernel, const Access& access) {
+  if (!isPythonKernel(kernel))
+    return accessRemedy(access);
+  return access.space == MemorySpace::global
+             ? "Let the block's last dimension be contiguous in memory, and tell Triton where it is aligned "
+               "(tl.multiple_of, tl.max_contiguous), so that it can use wider accesses."
+             : "Triton lays out shared memory itself. Try another tile shape or number of warps.";
 }
 
 std::string accessRemedy(const Access& access) {

@@ -12,6 +12,9 @@ namespace culens {
 /// It is wasteful whatever the unknown arguments are, and the waste is at least a tenth of the kernel's cost.
 [[nodiscard]] bool isCostly(const Access& access);
 
+/// It is Triton's, whose compiler decides which lane touches what.
+[[nodiscard]] bool isPythonKernel(const Kernel& kernel);
+
 /// "1,048,576".
 [[nodiscard]] std::string withCommas(std::int64_t number);
 /// "8,441", "3.4 M".
@@ -22,9 +25,13 @@ namespace culens {
 [[nodiscard]] std::string ratioText(const Access& access);
 /// "4-byte shared load".
 [[nodiscard]] std::string accessName(const Access& access);
+/// "an 8-byte shared load".
+[[nodiscard]] std::string anAccess(const Access& access);
 /// "takes 1,048,576 wavefronts where 32,768 would do", or why there is no number.
 [[nodiscard]] std::string accessText(const Access& access);
 /// What to change in a wasteful access.
+[[nodiscard]] std::string accessRemedy(const Kernel& kernel, const Access& access);
+/// The same for a kernel in CUDA C++.
 [[nodiscard]] std::string accessRemedy(const Access& access);
 /// "grid = 528, n = 1048576". Past `most`, it says how many more there are.
 [[nodiscard]] std::string assumptionsText(const Prediction& prediction, std::size_t most = SIZE_MAX);

@@ -47,13 +47,14 @@ void reportCostlyAccesses(RuleContext& context, MemorySpace space, std::string_v
       if (access.space != space || !isCostly(access) || !isInUsersCode(result, access))
         continue;
       Observation observation = atAccess(result, access);
-      observation.message = fmt::format("{} {}: a {} {} ({}), and the excess is {:.0f}% of the kernel's cost",
-                                        shortNameOf(result), fault, accessName(access), accessText(access),
+      observation.message = fmt::format("{} {}: {} {} ({}), and the excess is {:.0f}% of the kernel's cost",
+                                        shortNameOf(result), fault, anAccess(access), accessText(access),
                                         ratioText(access), std::min(access.share, 1.0) * 100);
       if (access.basis == Basis::assumed)
         observation.message += "; assuming " + assumptionsText(*result.prediction, assumptions_named);
-      observation.remedy = fmt::format("{} `culens predict {}{}` shows the lanes.", accessRemedy(access),
-                                       result.kernel->id, isRolledUp(*result.kernel, access) ? " --unfold" : "");
+      observation.remedy =
+          fmt::format("{} `culens predict {}{}` shows the lanes.", accessRemedy(*result.kernel, access),
+                      result.kernel->id, isRolledUp(*result.kernel, access) ? " --unfold" : "");
       observation.weight = access.share;
       context.report(std::move(observation));
     }

@@ -168,6 +168,21 @@ bool readLineDirective(Scanner& scanner, PtxModule& module) {
   return true;
 }
 
+/// From `standard.py:293:36 @[ kernels.py:24:44`, in which the files have no folders.
+void addCommentedCallers(const PtxModule& module, std::string_view callers, std::vector<SourceLine>& chain) {
+  for (const llvm::StringRef caller : llvm::split(callers, " @[ ")) {
+    auto [name, line] = caller.rsplit(':');
+    if (const auto [file, number] = name.rsplit(':'); parseInteger(number))
+      std::tie(name, line) = std::pair(file, number);
+    const auto is_named = [&](const auto& entry) {
+      return entry.second == name || entry.second.ends_with("/" + name.str());
+    };
+    const auto file = std::ranges::find_if(module.files, is_named);
+    if (const Figure number = parseInteger(line); file != module.files.end() && number > 0 && number <= INT32_MAX)
+      chain.push_back({file->second, static_cast<int>(*number)});
+  }
+}
+
 class BodyReader {
 public:
   PtxBody read(const PtxFunction& function, PtxDetail detail) {
@@ -218,6 +233,8 @@ private:
       if (!latest_.contains(caller))
         addLocation(caller, {caller[0], caller[1]});
       location.inlined_at = latest_[caller];
+    } else {
+      location.callers = between(text, "@[ ", " ]");
     }
     addLocation(position, location);
   }
@@ -311,6 +328,8 @@ std::vector<SourceLine> originOf(const PtxModule& module, const PtxBody& body, i
     // Line 0 marks code that the optimizer merged from several lines.
     if (const auto file = module.files.find(link.file); file != module.files.end() && link.line > 0)
       chain.push_back({file->second, link.line});
+    if (!link.callers.empty())
+      addCommentedCallers(module, link.callers, chain);
     location = link.inlined_at;
   }
   return chain;

@@ -35,7 +35,8 @@ struct PtxModule {
 struct PtxLocation {
   int file = 0;
   int line = 0;
-  int inlined_at = -1; ///< An index among the body's locations.
+  int inlined_at = -1;      ///< An index among the body's locations.
+  std::string_view callers; ///< Triton names them only in a comment, which no tool passes on to the cubin.
 };
 
 struct PtxInstruction {

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace culens {
 namespace {
 
@@ -69,6 +71,7 @@ TritonSignature parseTritonIr(std::string_view text) {
   TritonSignature signature{.tile = tileIn(text)};
   // The header is one line: `@NAME(%a: !tt.ptr<f16> {...} loc(...), %k: i32 loc(...)) attributes {...} {`.
   const std::vector<std::string_view> parts = split(between(text, "tt.func public @", "\n"), '%');
+  std::vector<std::string> elements;
   for (std::size_t index = 1; index < parts.size(); ++index) {
     const std::size_t colon = parts[index].find(": ");
     if (colon == std::string_view::npos)
@@ -76,7 +79,11 @@ TritonSignature parseTritonIr(std::string_view text) {
     const std::string_view type = parts[index].substr(colon + 2);
     signature.parameters.emplace_back(parts[index].substr(0, colon),
                                       kindOfIrType(type.substr(0, type.find_first_of(" ,)"))));
+    if (const std::string element(between(type, "!tt.ptr<", ">"));
+        type.starts_with("!tt.ptr") && std::ranges::count(elements, element) == 0)
+      elements.push_back(element);
   }
+  signature.element_types = join(elements, "+");
   return signature;
 }
 

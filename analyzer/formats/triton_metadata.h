@@ -24,6 +24,7 @@ struct TritonMetadata {
 struct TritonSignature {
   std::vector<std::pair<std::string, ValueKind>> parameters;
   std::string tile; ///< M, N and K of the first `tl.dot`, as in `128x128x64`, or else the largest tensor's shape.
+  std::string element_types; ///< What its pointers point to, each type once: `f16+f32`.
 };
 
 [[nodiscard]] TritonSignature parseTritonIr(std::string_view text);

@@ -32,16 +32,18 @@ bool isOfAnotherPackage(std::string_view file, std::string_view home) {
 }
 
 const SourceLine* userLineOf(const std::vector<SourceLine>& origin, const IsUserFile& is_user_file) {
+  if (origin.empty())
+    return nullptr;
+  const std::string_view outermost = origin.back().file;
+  const std::string_view project = isOfAnotherPackage(outermost, "") ? "" : outermost;
   const SourceLine* best = nullptr;
   int best_distance = 3;
   for (const SourceLine& link : origin) {
     if (!is_user_file(link.file))
       continue;
-    const int distance = !isOfAnotherPackage(link.file, "")                   ? 0
-                         : !isOfAnotherPackage(link.file, origin.back().file) ? 1
-                                                                              : 2;
-    if (distance == 0)
+    if (!isOfAnotherPackage(link.file, project))
       return &link;
+    const int distance = isOfAnotherPackage(link.file, outermost) ? 2 : 1;
     if (distance < best_distance)
       std::tie(best, best_distance) = std::pair(&link, distance);
   }

@@ -77,6 +77,7 @@ Listing listKernel(Store& store, const Run& run, const KernelResult& result, boo
   const LineFolding folding(*result.kernel, userFilesOf(unit), unfold);
   try {
     sass::Code code = machineCodeOf(store, unit, target, run.info.root).withLiveRegisters(result.kernel->mangled);
+    completeOrigins(code, listing.ptx);
     if (target.ptx)
       sass::markSpills(code, listing.ptx);
     listing.sass = sass::listingOf(code);

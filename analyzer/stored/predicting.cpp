@@ -2,6 +2,7 @@
 
 #include "analyzer/compile/run_each.h"
 #include "analyzer/extract/binary_reader.h"
+#include "analyzer/findings/access_costs.h"
 #include "analyzer/findings/assess.h"
 #include "analyzer/findings/launch_choice.h"
 #include "analyzer/findings/launch_inputs.h"
@@ -58,8 +59,19 @@ Digest cacheKeyOf(const CubinBatch& batch, const Digest& cubin, const Run& run, 
   return key.finish();
 }
 
-KernelPredictions predictBatch(Store& store, const Run& run, const CubinBatch& batch,
-                               const PredictingOptions& options) {
+void addPtxOfPythonKernels(Store& store, const Run& run, CubinBatch& batch) {
+  for (PredictionRequest& request : batch.requests) {
+    if (!batch.target->ptx || !isPythonKernel(*request.kernel))
+      continue;
+    const std::string text = store.loadBlob(*batch.target->ptx);
+    PtxModule module = parsePtxModule(text);
+    FileNamer(run.info.root, run.info.root).rename(module);
+    if (const PtxFunction* function = module.find(request.kernel->mangled))
+      request.ptx = listPtx(module, *function);
+  }
+}
+
+KernelPredictions predictBatch(Store& store, const Run& run, CubinBatch& batch, const PredictingOptions& options) {
   const OptionalText& digest = finalCubinOf(*batch.target);
   const Digest key = cacheKeyOf(batch, digest.value_or(""), run, options.unfold);
   if (const auto cached = digest && options.use_cache ? store.cachedStep(key) : std::nullopt)
@@ -71,6 +83,7 @@ KernelPredictions predictBatch(Store& store, const Run& run, const CubinBatch& b
     disassembler.listings = options.listings;
     CubinCode code(loadCubin(store, run, *batch.unit, *batch.target), disassembler,
                    FileNamer(run.info.root, run.info.root));
+    addPtxOfPythonKernels(store, run, batch);
     predictions = predictKernels(code, batch.requests, userFilesOf(*batch.unit), options.unfold);
   } catch (const Error& failure) {
     return withoutOutcomes(batch, failure.what());

@@ -49,8 +49,8 @@ def test_each_variant_has_the_launch_of_its_metadata_and_the_figures_of_ptxas(in
     assert sorted(found) == sorted(expected)
     assert all(k["occupancy"]["blocks_per_sm"] > 0 for k in inspected.report["kernels"])
     assert {k["name"] for k in inspected.report["kernels"] if k["family"] == "matmul"} == {
-        "matmul<warps=4, stages=3, tile=64x64x32>",
-        "matmul<warps=8, stages=2, tile=256x256x32>",
+        "matmul<tile=64x64x32, warps=4, stages=3>",
+        "matmul<tile=256x256x32, warps=8, stages=2>",
     }
 
 
@@ -73,6 +73,13 @@ def test_inlined_code_counts_for_the_users_line_until_it_is_unfolded(inspected):
     assert any(line["file"].endswith("standard.py") for line in unfolded)
     assert sum(line["sass_instructions"] for line in folded) == sum(line["sass_instructions"] for line in unfolded)
 
+    def shared_accesses(*flags):
+        (predicted,) = inspected.json("predict", "column_sum", *flags)["kernels"]
+        return {(a["file"].split("/")[-1], a["line"]) for a in predicted["accesses"] if a["space"] == "shared"}
+
+    assert shared_accesses() == {("kernels.py", line_of("tl.sum("))}
+    assert {file for file, _ in shared_accesses("--unfold")} == {"standard.py"}
+
 
 def test_an_id_outlasts_the_folder_and_twins_are_told_apart(project, inspected):
     project.write("culens.toml", '[analyze]\npredictions = "none"\n')
@@ -83,6 +90,10 @@ def test_an_id_outlasts_the_folder_and_twins_are_told_apart(project, inspected):
     shutil.copytree(folder, folder.with_name("SECOND"))
     text = project.culens("inspect", "cache").stdout
     assert "EDITED" in text and "SECOND" in text
+    ir = folder / "column_sum.ttir"
+    ir.write_text(ir.read_text().replace("ptr<f32>", "ptr<i32>"))
+    names = {k["name"].rpartition(", ")[2] for k in project.json("inspect", "cache")["kernels"]}
+    assert names == {"types=f32>", "types=i32>"}
 
 
 def test_damaged_metadata_leaves_a_plain_cubin(project):

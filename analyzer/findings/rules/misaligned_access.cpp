@@ -7,9 +7,9 @@ namespace culens {
 
 void checkMisalignedAccess(RuleContext& context) {
   const auto describe = [](const KernelResult&, const Access& access) {
-    return fmt::format("makes a {} at byte {}, which is no multiple of {}; the GPU stops it with \"misaligned "
+    return fmt::format("makes {} at byte {}, which is no multiple of {}; the GPU stops it with \"misaligned "
                        "address\"",
-                       accessName(access), access.misaligned_at.value_or(0), access.width);
+                       anAccess(access), access.misaligned_at.value_or(0), access.width);
   };
   reportFaultyAccesses(
       context, &Access::misaligned_at, describe,

@@ -10,7 +10,7 @@ void checkSharedOutOfBounds(RuleContext& context) {
   const auto describe = [&](const KernelResult& result, const Access& access) {
     const std::int64_t fixed = result.kernel->shared_bytes.value_or(0);
     const std::int64_t dynamic = launchInputsOf(result, context.settings).dynamic_shared.value_or(0);
-    return fmt::format("makes a {} at byte {}, but its block has {} bytes of shared memory{}", accessName(access),
+    return fmt::format("makes {} at byte {}, but its block has {} bytes of shared memory{}", anAccess(access),
                        withCommas(access.out_of_bounds_at.value_or(0)), withCommas(fixed + dynamic),
                        dynamic > 0 ? fmt::format(" ({} of them from the launch)", withCommas(dynamic)) : "");
   };

@@ -162,7 +162,7 @@ void explainAccess(Page& page, const KernelResult& result, const Access& access,
   if (const auto fix = fixes.find(&access); fix != fixes.end())
     page.paragraph(fix->second.text, 2);
   else if (isWasteful(access) && !isFaulty(access))
-    page.paragraph({accessRemedy(access), Tone::faint}, 2);
+    page.paragraph({accessRemedy(*result.kernel, access), Tone::faint}, 2);
 }
 
 void writeInFull(Page& page, const KernelResult& result, const KernelPrediction& made, const ConflictFixes& fixes,

@@ -126,7 +126,7 @@ TEST(PredictionScopes, SomeTakesEveryTemplateOfOneArchitectureAndAShareOfTheRest
       unit.facts.edit().kernels.push_back(kernelToPredict("k", number, target));
     unit.facts.edit().kernels.push_back(kernelToPredict("rare", 0, target));
   }
-  const Assessment assessment = collectKernels(std::make_shared<const Run>(Run{.units = {unit}}));
+  const Assessment assessment = collectKernels(std::make_shared<const culens::Run>(culens::Run{.units = {unit}}));
   EXPECT_THAT(kernelsToPredict(assessment.kernels, PredictionScope::none), IsEmpty());
   EXPECT_EQ(kernelsToPredict(assessment.kernels, PredictionScope::all).size(), assessment.kernels.size());
   const auto some = kernelsToPredict(assessment.kernels, PredictionScope::some);

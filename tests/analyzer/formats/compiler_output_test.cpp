@@ -4,6 +4,7 @@
 #include "analyzer/formats/ptxas_log.h"
 #include "analyzer/formats/time_trace.h"
 #include "analyzer/support/files.h"
+#include "analyzer/support/text.h"
 
 #include <gmock/gmock.h>
 

@@ -106,6 +106,17 @@ TEST(PtxLoops, KeepTheLabelsOfInlineAssemblyApart) {
   EXPECT_EQ(loopDepthsOf(wait + "add;" + wait + "ret;"), "11101110");
 }
 
+TEST(Ptx, TakesCallersFromACommentIfNoDirectiveNamesThem) {
+  const PtxModule module = parsePtxModule(R"(.entry k() {
+    .loc 2 263 15 // standard.py:263:15 @[ standard.py:293 @[ my kernels.py:24:44 @[ unknown.py:1:1 ] ] ]
+    ret; }
+    .file 1 "/app/my kernels.py"
+    .file 2 "/lib/standard.py")");
+  EXPECT_THAT(listPtx(module, module.functions.at(0)).at(0).origin,
+              ElementsAre(FieldsAre("/lib/standard.py", 263), FieldsAre("/lib/standard.py", 293),
+                          FieldsAre("/app/my kernels.py", 24)));
+}
+
 TEST(Ptx, FollowsAChainOfInlining) {
   const PtxModule module = parsePtxModule(R"(.entry k() {
     .loc 1 30 3
