@@ -13,6 +13,8 @@ constexpr std::int64_t usual_threads = 256;
 constexpr std::int64_t usual_size = 4096;
 constexpr std::int64_t least_size = 1024;
 constexpr std::int64_t largest_size = std::int64_t{1} << 30;
+constexpr std::int64_t least_side = 256;
+constexpr std::int64_t largest_side = 32'768;
 constexpr std::int64_t usual_depth = 4;
 constexpr std::int64_t probe_steps = 2000;
 
@@ -102,13 +104,23 @@ bool lastBlockWorks(const Program& program, const ConcreteLaunch& launch) {
   return !interpreter.doubts.gave_up_at.empty();
 }
 
+/// The side of the matrix that an assumed grid covers: the largest given number that could be one.
+std::int64_t matrixSide(const std::vector<KernelArgument>& arguments) {
+  std::int64_t side = 0;
+  for (const KernelArgument& argument : arguments)
+    if (argument.kind == ValueKind::integer && argument.value >= least_side && argument.value <= largest_side)
+      side = std::max(side, *argument.value);
+  return side > 0 ? side : usual_size;
+}
+
 /// Grids, each with a value for all sizes, in the order in which they are tried.
 std::vector<std::pair<Extent, std::int64_t>> candidates(const Program& program, const AssumedLaunch& assumed) {
   const Extent& block = assumed.launch.block;
   std::vector<std::pair<Extent, std::int64_t>> tried;
   if (!assumed.grid_is_assumed) {
     const Extent& grid = assumed.launch.grid;
-    std::int64_t size = std::max({least_size, grid[0] * block[0], grid[1] * block[1], grid[2] * block[2]});
+    std::int64_t size = std::max(
+        {grid[1] > 1 ? least_side : least_size, grid[0] * block[0], grid[1] * block[1], grid[2] * block[2]});
     for (; tried.size() < 12; size = std::min(size * 2, largest_size))
       tried.emplace_back(grid, std::min(size, largest_size));
     return tried;
@@ -122,13 +134,12 @@ std::vector<std::pair<Extent, std::int64_t>> candidates(const Program& program, 
       tried.emplace_back(grid, usual_size * assumed.launch.threads() * each);
     return tried;
   }
+  const std::int64_t side = matrixSide(assumed.launch.arguments);
   for (std::int64_t tile = 1; tile <= 1024; tile *= 2) {
-    const auto blocks = [&](int axis) {
-      return axes[axis] ? usual_size / std::min(usual_size, std::max(tile, block[axis])) : 1;
-    };
+    const auto blocks = [&](int axis) { return axes[axis] ? (side - 1) / std::max(tile, block[axis]) + 1 : 1; };
     if (const Extent grid{blocks(0), blocks(1), axes[2] ? usual_depth : 1};
         tried.empty() || tried.back().first != grid)
-      tried.emplace_back(grid, usual_size);
+      tried.emplace_back(grid, side);
   }
   return tried;
 }

@@ -61,6 +61,18 @@ TEST(Assumptions, AreNamedAndFitTheGrid) {
   EXPECT_EQ(prediction.accesses.at(0).basis, Basis::assumed);
 }
 
+TEST(Assumptions, AGridAndAMatrixFitEachOther) {
+  // `p[blockIdx.y * a + blockIdx.x] = 0`
+  const std::string_view tile = "S2R R0, SR_CTAID.X; S2R R1, SR_CTAID.Y; IMAD R0, R1, c[0x0][0x168], R0;"
+                                "IMAD.WIDE R2, R0, 0x4, c[0x0][0x160]; STG.E [R2.64], RZ; EXIT";
+  const Extent block{32, 32, 1};
+  EXPECT_EQ(predictText(tile, {.block = block, .arguments = pointerAnd({2048})}).grid, (Extent{64, 64, 1}));
+  EXPECT_THAT(
+      predictText(tile, {.block = block, .grid = Extent{16, 16, 1}, .arguments = pointerAnd({std::nullopt})})
+          .assumptions,
+      ElementsAre(Field(&Assumption::value, "512")));
+}
+
 TEST(Assumptions, AVerdictDependsOnAStrideButNotOnASize) {
   EXPECT_THAT(predictText(strided_store, manyBlocks({std::nullopt, std::nullopt})).accesses.at(0).depends_on,
               ElementsAre("b"));
