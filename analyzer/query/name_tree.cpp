@@ -90,6 +90,12 @@ std::string briefOf(const NameNode& node) {
 
 NameNode parseName(std::string_view text, std::string key, const ParameterNames& names, int depth) {
   NameNode node{.whole = text, .key = std::move(key)};
+  // A JIT's variants name their arguments themselves.
+  if (const std::size_t equals = text.find('=');
+      equals != std::string_view::npos && std::ranges::all_of(text.substr(0, equals), isNameLetter)) {
+    node.key = text.substr(0, equals);
+    text.remove_prefix(equals + 1);
+  }
   for (std::size_t open = 0; (open = findOutsideBrackets(text, '<')) != std::string_view::npos;) {
     const std::size_t close = findOutsideBrackets(text, '>', open + 1);
     if (close == std::string_view::npos || depth == deepest_name)

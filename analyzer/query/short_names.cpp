@@ -105,6 +105,21 @@ void distinguish(Group whole) {
   }
 }
 
+/// The variants of a JIT's kernel all have its plain name as their symbol.
+bool isConfiguration(const Named* named) { return named->kernel->mangled == named->kernel->family; }
+
+/// People compare configurations whole, so each keeps all the values in which any two differ.
+void keepAllThatDiffer(const Group& group) {
+  std::map<std::string_view, std::size_t> counts;
+  for (const Named* named : group)
+    for (const NameNode& argument : named->tree.arguments)
+      ++counts[argument.whole];
+  for (Named* named : group)
+    for (const NameNode& argument : named->tree.arguments)
+      if (counts[argument.whole] < group.size())
+        named->items[argument.whole.data()] = argument.whole;
+}
+
 /// The family's name with ever more of its namespaces.
 std::vector<std::string_view> endingsOf(std::string_view family) {
   std::vector<std::string_view> endings;
@@ -114,13 +129,13 @@ std::vector<std::string_view> endingsOf(std::string_view family) {
   return endings;
 }
 
-std::string nameFrom(std::string_view base, const Named& named, bool is_alias) {
+std::string nameFrom(std::string_view base, const Named& named, bool base_is_whole) {
   std::vector<std::string> items;
   for (const auto& item : named.items)
     items.push_back(item.second);
   // Without the dots, values that have no names would read as the whole list.
   if (std::ranges::none_of(items, [](const std::string& item) { return contains(item, "="); }) &&
-      (!items.empty() || (!is_alias && !named.tree.arguments.empty())))
+      (!items.empty() || (!base_is_whole && !named.tree.arguments.empty())))
     items.emplace(items.begin(), more);
   return std::string(base) + (items.empty() ? "" : "<" + join(items, ", ") + ">");
 }
@@ -156,9 +171,10 @@ void shortenLongNames(std::deque<Named>& all) {
       by_base[alias && is_long(named) && alias_meanings[*alias].size() == 1 ? *alias : own].push_back(named);
     }
     for (const auto& [base, members] : by_base) {
-      distinguish(members);
+      const bool are_configurations = std::ranges::all_of(members, isConfiguration);
+      are_configurations ? keepAllThatDiffer(members) : distinguish(members);
       for (Named* named : members)
-        named->short_name = nameFrom(base, *named, base != own);
+        named->short_name = nameFrom(base, *named, base != own || are_configurations);
     }
   }
 }

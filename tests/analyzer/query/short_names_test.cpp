@@ -86,6 +86,16 @@ TEST_F(ShortNames, NeedNoSource) {
                                         "transform<..., 2, minus>#000002", "transform<..., 2, minus>#000003"));
 }
 
+TEST_F(ShortNames, KeepAllThatDiffersAmongTheVariantsOfAJit) {
+  add("matmul<tile=128x128x32, warps=4, stages=3, split=1>");
+  add("matmul<tile=256x256x32, warps=8, stages=3, split=1>");
+  add("layer_norm_forward<tile=1024, warps=4, stages=3>");
+  for (Kernel& kernel : kernels_)
+    kernel.mangled = kernel.family;
+  EXPECT_THAT(shortNames(), ElementsAre("matmul<tile=128x128x32, warps=4>", "matmul<tile=256x256x32, warps=8>",
+                                        "layer_norm_forward"));
+}
+
 TEST_F(ShortNames, AreDistinctForRandomTypes) {
   std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed): a failure has to repeat.
   const std::function<std::string(int)> type = [&](int depth) -> std::string {
