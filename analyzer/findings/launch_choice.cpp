@@ -124,11 +124,12 @@ std::optional<Occupancy> chooseOccupancy(const KernelResult& result, const OptIn
     return demand;
   };
   // Best known first, and then the fewest resident threads. Values that cannot launch and may never occur come
-  // last.
+  // last. Where the host chooses among blocks, the bounds tell which of them is meant for this target.
   const auto rank = [&](const Candidate& launch) {
     const std::int64_t blocks = blocksPerSm(*arch, demand_at(launch));
-    return std::tuple(launch.uncertain && blocks == 0, launch.block.source, blocks * launch.block.value,
-                      launch.dynamic_shared.source);
+    return std::tuple(launch.uncertain && blocks == 0, launch.block.source,
+                      launch.uncertain && kernel.max_threads && launch.block.value != kernel.max_threads,
+                      blocks * launch.block.value, launch.dynamic_shared.source);
   };
   std::vector<Candidate> launches;
   launches.reserve(result.launches.size());

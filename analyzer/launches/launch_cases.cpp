@@ -12,7 +12,6 @@ constexpr std::size_t most_kernels = 512;
 constexpr std::size_t most_values = 48;
 constexpr Wide most_values_of_an_unknown = 8;
 constexpr Wide threads_of_a_warp = 32;
-constexpr Wide most_threads = 1024;
 
 Figure figureOf(const Term* term, Solver& solver) {
   const std::optional<Wide> value = solver.valueOf(term);
@@ -206,7 +205,9 @@ std::vector<LaunchCase> casesOf(const LaunchTerms& launch, const Decision* path,
     }
   };
   refine({launch.kernel}, most_kernels, true);
-  refine(launch.block, most_values, false);
+  const auto [x, y, z] = launch.block;
+  refine({terms.apply(Operation::multiply, {}, terms.apply(Operation::multiply, {}, x, y), z), x, y, z},
+         most_values, false);
   refine(launch.cluster, most_values, false);
   if (cases.size() <= most_kernels)
     refine({launch.dynamic_shared}, most_values, false);

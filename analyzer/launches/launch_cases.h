@@ -11,6 +11,8 @@ class ASTContext;
 
 namespace culens {
 
+inline constexpr Wide most_threads = 1024;
+
 using TermExtent = std::array<const Term*, 3>;
 
 /// No term is null.

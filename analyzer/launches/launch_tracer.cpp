@@ -60,6 +60,13 @@ void applyBlockSizeAttribute(const clang::FunctionDecl& kernel, Launch& launch) 
   }
 }
 
+/// Later rounds look only for the kernels that are still without a launch.
+enum class Round : std::uint8_t {
+  reached,   ///< From where the program starts, and then from the functions that other units can call.
+  guessed,   ///< From the code that names the kernel, with unknown arguments.
+  unreached, ///< The same, past the early returns that keep this instantiation from its launch.
+};
+
 class LaunchTracer : public Interpreter::Observer {
 public:
   LaunchTracer(clang::ASTContext& context, FunctionGraph& graph, Places& places,
@@ -75,12 +82,13 @@ public:
     followEntries();
     // A kernel that no path reaches may be launched by a caller in another unit. Failing that, the code that names
     // it still shows how it is meant to be launched.
-    lookForMissing(false, [](const clang::Decl& code) {
+    lookForMissing(Round::reached, [](const clang::Decl& code) {
       const clang::FunctionDecl* function = code.getAsFunction();
       return function != nullptr && function->isExternallyVisible() && !function->isInlined() &&
              !function->isTemplateInstantiation();
     });
-    lookForMissing(true, [](const clang::Decl& /*code*/) { return true; });
+    for (const Round round : {Round::guessed, Round::unreached})
+      lookForMissing(round, [](const clang::Decl& /*code*/) { return true; });
 
     index_.launches = launches_.all();
     for (auto& [kernel, launch] : index_.launches)
@@ -135,7 +143,7 @@ private:
     for (; entry_ < entries_.size(); ++entry_) {
       const clang::Decl& entry = *entries_[entry_];
       limits_.clear();
-      if (interpreter_.emplace(context_, *this).run(entry))
+      if (interpreter_.emplace(context_, *this).run(entry, round_ == Round::unreached))
         continue;
       allowAnything(std::nullopt);
       if (!index_.problem)
@@ -145,9 +153,13 @@ private:
   }
 
   /// Starts at the nearest code above each kernel without a launch that `is_start` accepts.
-  void lookForMissing(bool is_guess, llvm::function_ref<bool(const clang::Decl&)> is_start) {
+  void lookForMissing(Round round, llvm::function_ref<bool(const clang::Decl&)> is_start) {
     settled_ = launched_;
-    guessing_ = is_guess;
+    round_ = round;
+    if (round == Round::unreached) {
+      entries_.clear();
+      entry_ = 0;
+    }
     llvm::SetVector<const clang::Decl*> above;
     for (const clang::FunctionDecl* kernel : graph_.kernels())
       if (!launched_.contains(graph_.indexOf(*kernel)))
@@ -172,6 +184,8 @@ private:
   }
 
   void setAttribute(const Term* function, const Term* attribute, const Term* value) {
+    if (round_ == Round::unreached)
+      return;
     Solver solver(interpreter_->state().path);
     const std::optional<Wide> which = solver.valueOf(attribute);
     const std::optional<Wide> number = which ? solver.valueOf(value) : std::nullopt;
@@ -205,7 +219,7 @@ private:
   void record(const WrittenLaunch& written) {
     const Decision* path = interpreter_->state().path;
     const bool conditional = isConditional(path) || interpreter_->mayHaveLeft();
-    const bool doubtful = guessing_ || interpreter_->isAstray() ||
+    const bool doubtful = round_ != Round::reached || interpreter_->isAstray() ||
                           llvm::any_of(interpreter_->frames(), [&](const Interpreter::Frame& frame) {
                             return frame.function != nullptr && uses_.isSpoiled(*frame.function);
                           });
@@ -218,7 +232,7 @@ private:
           interpreter_->functionsIn(chosen.solver.decide(written.terms.kernel));
       // With too many kernels to tell apart, nothing says which of them goes with these figures.
       launch.uncertain = launch.uncertain || kernels.size() > 1;
-      if (kernels.empty() && number != 0)
+      if (kernels.empty() && number != 0 && round_ != Round::unreached)
         launches_.add(std::nullopt, placed(launch, interpreter_->frames().size() - 1, nullptr), {});
       for (const Interpreter::NamedFunction& named : kernels)
         if (isKernel(*named.function))
@@ -231,8 +245,15 @@ private:
     const std::size_t kernel = graph_.indexOf(function);
     if (settled_.contains(kernel))
       return;
-    launched_.insert(kernel);
     applyBlockSizeAttribute(function, launch);
+    // The return may be there because the launch would fail, so only a block that works is of use.
+    if (round_ == Round::unreached) {
+      if (launch.threads().value_or(most_threads + 1) > most_threads)
+        return;
+      launch.dynamic_shared = launch.grid_x = launch.grid_y = launch.grid_z = std::nullopt;
+      launch.cluster_x = launch.cluster_y = launch.cluster_z = std::nullopt;
+    }
+    launched_.insert(kernel);
     if (const auto limit = solver.valueOf(interpreter_->load({.address = &limitOf(kernel)}).number))
       launch.shared_limit = static_cast<std::int64_t>(*limit);
     launch.before_opt_in = !launch.conditional && opting_entries_[kernel].empty();
@@ -284,7 +305,7 @@ private:
   std::size_t entry_ = 0; ///< The one that is being followed.
   std::optional<Interpreter> interpreter_;
   std::map<std::size_t, const Address*> limits_;
-  bool guessing_ = false;
+  Round round_ = Round::reached;
 
   LaunchList launches_;
   std::set<std::size_t> launched_;

@@ -45,6 +45,19 @@ void choices(int n) {
   switch (n) { case 128: by_case<<<1, block>>>(); }
 }
 
+KERNEL(from_table) // 96 448
+KERNEL(by_rows) // 32 block_y=2,3,4
+struct Tuned { int rows; dim3 block; };
+#define ROW(n) if (size == (n)) return {n, dim3((n) % 32 * 32 + 32)};
+#define ROWS(n) ROW(n) ROW(n + 1) ROW(n + 2) ROW(n + 3) ROW(n + 4) ROW(n + 5) ROW(n + 6) ROW(n + 7)
+#define TABLE(n) ROWS(n) ROWS(n + 8) ROWS(n + 16) ROWS(n + 24) ROWS(n + 32) ROWS(n + 40) ROWS(n + 48) ROWS(n + 56)
+constexpr Tuned tunedFor(int size) { TABLE(0) TABLE(64) TABLE(128) TABLE(192) TABLE(256) TABLE(320) return {}; }
+static Tuned tuned(int size, int gpu) { if (gpu < 900) return tunedFor(size); return tunedFor(size + 11); }
+void tables(int size, int gpu, int rows) {
+  if (tuned(size, gpu).rows > 0) from_table<<<1, tuned(354, gpu).block>>>();
+  if (rows > 1 && rows <= 4) by_rows<<<1, dim3(32, rows)>>>();
+}
+
 KERNEL(from_array) // 64 128 256
 KERNEL(from_index) // 96 192
 KERNEL(from_vector) // 32 64
@@ -165,6 +178,15 @@ void guards(bool big) {
   after_nested_abort<<<1, threads>>>();
   if (fits(2048)) vetted<<<1, 2048>>>();
 }
+
+KERNEL(never_reached) // 96 shared=None
+KERNEL(never_too_large) // none
+template <int Threads> void unreached() {
+  if (Threads > 0) return;
+  never_reached<<<1, Threads, 1 << 20>>>();
+  never_too_large<<<1, Threads * 32>>>();
+}
+template void unreached<96>();
 
 KERNEL(opted_at_start) // 32 shared=65536
 KERNEL(opted_in_loop) // 32 shared=65536

@@ -48,8 +48,10 @@ void other(float* p, int width, int rows) { open_ended<<<1, width, rows * 4>>>(p
 """
 
 
-def extent(launch, name):
-    return "x".join(str(launch[f"{name}_{axis}"]) for axis in "xyz")
+def figure(launch: dict[str, object], key: str) -> str:
+    if key in ("grid", "cluster"):
+        return "x".join(str(launch[f"{key}_{axis}"]) for axis in "xyz")
+    return str(launch["dynamic_shared" if key == "shared" else key]).replace(" ", ",")
 
 
 def test_each_way_to_write_a_launch(project):
@@ -58,15 +60,12 @@ def test_each_way_to_write_a_launch(project):
     for launch in report["units"][0]["launches"]:
         launches[launch["kernel_name"].split("(")[0]].append(launch)
     expected = re.findall(r"^(?:KERNEL\(|__global__ void )(\w+).*// (.*)$", FORMS, re.MULTILINE)
-    assert len(expected) == len(launches)
+    assert len(expected) == len(report["kernels"])
     for name, comment in expected:
-        blocks = {str(launch["block_x"] or "?") for launch in launches[name]}
+        blocks = {str(launch["block_x"] or "?") for launch in launches[name]} or {"none"}
         assert blocks == {word for word in comment.split() if "=" not in word}, name
         for key, value in re.findall(r"(\w+)=(\S+)", comment):
-            (launch,) = launches[name]
-            launch["shared"] = launch["dynamic_shared"]
-            found = extent(launch, key) if key in ("grid", "cluster") else str(launch[key]).replace(" ", ",")
-            assert found == value, (name, key)
+            assert ",".join(figure(launch, key) for launch in launches[name]) == value, (name, key)
     assert report["units"][0]["source_note"] is None
     failures = [(f["severity"], f["message"]) for f in report["findings"] if f["rule"] == "launch-will-fail"]
     assert [(severity, "vetted fails if it is reached" in message) for severity, message in failures] == [

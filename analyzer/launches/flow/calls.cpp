@@ -197,7 +197,13 @@ std::optional<Value> Interpreter::follow(const clang::FunctionDecl& callee, Valu
   };
   if (role == Role::launching || llvm::any_of(arguments, is_launching))
     return invoke(*definition, self, arguments);
-  if (too_costly_.contains(definition) || hasIrregularJumps(*definition))
+  if (const std::optional<Value> constant = foldCall(*definition, arguments))
+    return constant;
+  // With more of its arguments known, a function may be cheap after all.
+  const std::pair call(definition, llvm::count_if(arguments, [](Value argument) {
+                         return argument.number != nullptr && argument.number->isConstant();
+                       }));
+  if (too_costly_.contains(call) || hasIrregularJumps(*definition))
     return std::nullopt;
   if (in_helper_)
     return invoke(*definition, self, arguments);
@@ -212,7 +218,7 @@ std::optional<Value> Interpreter::follow(const clang::FunctionDecl& callee, Valu
   last_step_ = last_of_all;
   if (finished)
     return result;
-  too_costly_.insert(definition);
+  too_costly_.insert(call);
   state_ = std::move(before);
   return std::nullopt;
 }

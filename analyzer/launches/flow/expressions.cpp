@@ -32,6 +32,15 @@ bool mayBeConstant(const clang::Expr& expression) {
                     clang::ExprWithCleanups>(expression);
 }
 
+bool holdsOnlyNumbers(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (record == nullptr)
+    return type->isArithmeticType() || type->isEnumeralType();
+  return record->hasDefinition() && !record->isUnion() && record->getNumBases() == 0 &&
+         llvm::all_of(record->fields(),
+                      [](const clang::FieldDecl* field) { return holdsOnlyNumbers(field->getType()); });
+}
+
 } // namespace
 
 std::optional<Value> Interpreter::fold(const clang::Expr& expression) {
@@ -41,13 +50,64 @@ std::optional<Value> Interpreter::fold(const clang::Expr& expression) {
       expression.isValueDependent() || !mayBeConstant(expression) ||
       !expression.EvaluateAsRValue(result, context_) || result.HasSideEffects)
     return std::nullopt;
-  if (result.Val.isFloat() && context_.getTypeSize(type) <= context_.getTypeSize(context_.DoubleTy))
-    return Value{.number = terms_.real(result.Val.getFloat().convertToDouble())};
-  if (!result.Val.isInt() || !integerTypeOf(type))
-    return Value();
-  const llvm::APSInt& number = result.Val.getInt();
-  return Value{.number =
-                   terms_.constant(number.isSigned() ? Wide{number.getSExtValue()} : Wide{number.getZExtValue()})};
+  return valueOfConstant(result.Val, type);
+}
+
+/// Has the numbers, and nothing of any pointers.
+Value Interpreter::valueOfConstant(const clang::APValue& constant, clang::QualType type) {
+  if (constant.isFloat() && context_.getTypeSize(type) <= context_.getTypeSize(context_.DoubleTy))
+    return {.number = terms_.real(constant.getFloat().convertToDouble())};
+  if (constant.isInt() && integerTypeOf(type)) {
+    const llvm::APSInt& number = constant.getInt();
+    return {.number =
+                terms_.constant(number.isSigned() ? Wide{number.getSExtValue()} : Wide{number.getZExtValue()})};
+  }
+  if (!constant.isStruct())
+    return {};
+  Parts parts;
+  for (const clang::FieldDecl* field : type->getAsCXXRecordDecl()->fields())
+    parts.known.emplace_back(PartKey{field},
+                             valueOfConstant(constant.getStructField(field->getFieldIndex()), field->getType()));
+  return memory_.make(std::move(parts));
+}
+
+/// Tables of tuned sizes are often `constexpr` functions with hundreds of cases, which Clang runs far faster.
+std::optional<Value> Interpreter::foldCall(const clang::FunctionDecl& definition,
+                                           llvm::ArrayRef<Value> arguments) {
+  const clang::QualType type = definition.getReturnType();
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&definition);
+  if (!definition.isConstexpr() || (method != nullptr && !method->isStatic()) || !holdsOnlyNumbers(type) ||
+      arguments.size() != definition.getNumParams())
+    return std::nullopt;
+  std::vector<Wide> numbers;
+  for (const auto [parameter, argument] : llvm::zip(definition.parameters(), arguments)) {
+    if (!parameter->getType()->isIntegralOrEnumerationType() || argument.number == nullptr ||
+        !argument.number->isConstant())
+      return std::nullopt;
+    numbers.push_back(argument.number->value);
+  }
+  const auto [entry, is_new] = constant_calls_.try_emplace({&definition, numbers});
+  if (!is_new)
+    return entry->second;
+  std::vector<clang::Expr*> literals;
+  for (const auto [parameter, number] : llvm::zip(definition.parameters(), numbers))
+    literals.push_back(clang::ImplicitCastExpr::Create(
+        context_, parameter->getType(), clang::CK_IntegralCast,
+        clang::IntegerLiteral::Create(context_, llvm::APInt(64, static_cast<std::uint64_t>(number)),
+                                      context_.UnsignedLongLongTy, {}),
+        nullptr, clang::VK_PRValue, {}));
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the expression only names it.
+  auto* name = new (context_) clang::DeclRefExpr(context_, const_cast<clang::FunctionDecl*>(&definition), false,
+                                                 definition.getType(), clang::VK_LValue, {});
+  auto* pointer =
+      clang::ImplicitCastExpr::Create(context_, context_.getPointerType(definition.getType()),
+                                      clang::CK_FunctionToPointerDecay, name, nullptr, clang::VK_PRValue, {});
+  if (clang::Expr::EvalResult result;
+      clang::CallExpr::Create(context_, pointer, literals, type, clang::VK_PRValue, {}, {})
+          ->EvaluateAsRValue(result, context_) &&
+      !result.HasSideEffects)
+    entry->second = valueOfConstant(result.Val, type);
+  return entry->second;
 }
 
 Value Interpreter::evaluate(const clang::Expr* expression) {

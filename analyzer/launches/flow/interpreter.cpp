@@ -31,7 +31,8 @@ Interpreter::Interpreter(clang::ASTContext& context, Observer& observer)
                                                       }),
       frames_(1), last_step_(steps_per_entry_point) {}
 
-bool Interpreter::run(const clang::Decl& entry) {
+bool Interpreter::run(const clang::Decl& entry, bool past_returns) {
+  past_returns_ = past_returns;
   if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(&entry)) {
     const Value value = evaluate(variable->getAnyInitializer());
     if (!observer_.neverChanges(*variable) || variable->isExternallyVisible())

@@ -9,6 +9,8 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 
+#include <set>
+
 namespace culens {
 
 class Interpreter {
@@ -72,7 +74,8 @@ public:
 
   /// Follows a function with unknown arguments, or a global variable's initializer. False if it was too much to
   /// follow to the end.
-  bool run(const clang::Decl& entry);
+  /// With `past_returns`, no `if` of the function itself that ends in a `return` is taken to be decided.
+  bool run(const clang::Decl& entry, bool past_returns = false);
 
   [[nodiscard]] const std::deque<Frame>& frames() const { return frames_; }
   [[nodiscard]] State& state() { return state_; }
@@ -129,6 +132,8 @@ private:
   const Term* conditionOf(const clang::Expr* expression);
   const Term* truthOf(Value value, const clang::Expr& source);
   std::optional<Value> fold(const clang::Expr& expression);
+  Value valueOfConstant(const clang::APValue& constant, clang::QualType type);
+  std::optional<Value> foldCall(const clang::FunctionDecl& definition, llvm::ArrayRef<Value> arguments);
   Value evaluateByKind(const clang::Expr& expression);
   Value evaluateName(const clang::ValueDecl& name);
   Value evaluateMember(const clang::MemberExpr& member);
@@ -167,13 +172,16 @@ private:
   std::vector<NamedFunction> functions_;
   llvm::DenseMap<const clang::VarDecl*, const Address*> lasting_;
   llvm::DenseMap<const clang::FunctionDecl*, bool> irregular_;
-  llvm::DenseSet<const clang::FunctionDecl*> too_costly_;
+  std::map<std::pair<const clang::FunctionDecl*, std::vector<Wide>>, std::optional<Value>> constant_calls_;
+  std::set<std::pair<const clang::FunctionDecl*, std::ptrdiff_t>>
+      too_costly_;                              ///< With that many constant arguments.
   llvm::DenseSet<const clang::Stmt*> uncapped_; ///< The bodies of loops that did not end soon after all.
   long steps_ = 0;
   long last_step_ = 0;
   long jumps_ = 0;
   long launches_ = 0;
   bool in_helper_ = false;
+  bool past_returns_ = false;
 };
 
 /// A function that returns a constant reference to a number, as std::min does, is taken to return the number.

@@ -49,6 +49,11 @@ bool mayBeCapped(const clang::Expr* condition) {
   return both != nullptr && both->getOpcode() == clang::BO_LAnd;
 }
 
+bool endsInReturn(const clang::Stmt* statement) {
+  const auto* block = llvm::dyn_cast_or_null<clang::CompoundStmt>(statement);
+  return llvm::isa_and_nonnull<clang::ReturnStmt>(block != nullptr ? block->body_back() : statement);
+}
+
 } // namespace
 
 bool Interpreter::hasIrregularJumps(const clang::FunctionDecl& definition) {
@@ -89,9 +94,11 @@ void Interpreter::execute(const clang::Stmt* statement) {
   } else if (const auto* choice = dyn_cast<clang::IfStmt>(statement)) {
     execute(choice->getInit());
     execute(choice->getConditionVariableDeclStmt());
-    branch(choice->isConsteval() ? terms_.constant(choice->isNegatedConsteval() ? 1 : 0)
-                                 : conditionOf(choice->getCond()),
-           run(choice->getThen()), run(choice->getElse()));
+    const Term* condition = choice->isConsteval() ? terms_.constant(choice->isNegatedConsteval() ? 1 : 0)
+                                                  : conditionOf(choice->getCond());
+    if (past_returns_ && frames_.size() == 2 && !choice->isConstexpr() && endsInReturn(choice->getThen()))
+      condition = anyCondition();
+    branch(condition, run(choice->getThen()), run(choice->getElse()));
   } else if (const auto* selection = dyn_cast<clang::SwitchStmt>(statement)) {
     executeSwitch(*selection);
   } else if (const auto* for_loop = dyn_cast<clang::ForStmt>(statement)) {
