@@ -45,8 +45,8 @@ struct Sides {
       return with_costs ? store.assessmentWithEarlierCosts(*run) : store.assessment(*run);
     };
     std::future<Assessed> before = std::async(std::launch::async, of, base);
-    Assessed after = of(&head);
-    return {before.get(), std::move(after)};
+    const Assessed after = of(&head);
+    return {withItsOwnLaunches(before.get(), store.borrowDatabase()->project(), after->run->settings), after};
   }
 
   RunChoice choice;

@@ -237,6 +237,16 @@ def test_compare_is_what_diff_prints(analyzed, server):
     assert diff["code"] == "changed" and any("STL" in (line["head"] or "") for line in diff["lines"])
 
 
+def test_an_edited_launch_table_is_a_change_as_in_diff(copy: Project) -> None:
+    copy.write("free.cu", "__global__ void free_kernel(int* data) { *data = 1; }\n")
+    for block in (256, 32):
+        copy.write("culens.toml", f'[[launch]]\nkernel = "free_kernel"\nblock = {block}\n')
+        copy.culens("analyze", "free.cu", "--arch", "sm_80", "--device-only", "--figures-only")
+    with Server(copy) as server:
+        counts = server.get("compare", base=4, head=5)["counts"]
+    assert counts.items() >= copy.json("diff", "4", "5")["counts"].items() and counts["worse"] == 1
+
+
 def test_gpus_follow_the_targets(server):
     matrix = server.get("runs/2/gpus", search="hungry")
     (row,) = matrix["items"]

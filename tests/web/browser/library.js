@@ -37,6 +37,23 @@ test("a library's kernel stands at the user's line", async () => {
   await onScreen(lit("Source"));
 });
 
+test("a line of the user's unfolds into the library's lines that were inlined there", async () => {
+  await narrow();
+  await page.goto(`/kernels/${id}?run=2&arch=sm_90&line=11`);
+  const inlined = page.getByRole("group", { name: "Inlined lines" });
+  await tabTo(inlined.getByRole("button", { name: "Line 11 has code from 1 line of libraries" }));
+  await page.keyboard.press("Enter");
+  await reads(inlined.locator("tbody tr"), /^generic\.cuh:8 .* 1×/);
+  await tabTo(link("generic.cuh:8", inlined));
+  await page.keyboard.press("Enter");
+  await page.reload();
+  await reads(lit("SASS"), /LDS/);
+  await onScreen(link("generic.cuh:8", inlined));
+  await page.goBack();
+  await page.goBack();
+  await inlined.getByRole("table").waitFor({ state: "detached" });
+});
+
 test("with unknown shared memory the occupancy is an upper bound, until the user gives the size", async () => {
   await page.goto("/kernels?run=2&search=reverse");
   await reads(rows(), /≥ 0 B 256 ≤ 100%/);

@@ -109,6 +109,20 @@ test("the bound is the command line's, on the kernel's page, in the table, in hi
   await reads(rows(), /^transpose/);
 });
 
+test("a comparison names the access that got worse, and leads to its picture", async () => {
+  await page.goto("/compare?head=2&search=transpose&arch=sm_90");
+  await reads(region("Kernels").getByRole("listitem"), /shared load of 4 B on line 5 1× → 32×/);
+  await region("Kernels").getByRole("listitem").filter({ hasText: "sm_90" }).click();
+  const changed = page.getByRole("table", { name: "Accesses that changed" });
+  await reads(changed.locator("tbody tr"), /^memory\.cu:5 shared load of 4 B 1× → 32× \d+% the launch/);
+  await link("memory.cu:5", changed).click();
+  await draws(/takes 32 wavefronts/);
+  await onScreen(lit("Source"));
+
+  await page.goto("/compare?head=2&search=hungry");
+  await reads(region("Change"), /Its hot loop had \d+ instructions and has \d+: .*LDL\S* 0 → \d+/);
+});
+
 test("the bound is restated for another GPU", async () => {
   await page.goto(transpose);
   await reads(card().getByRole("status"), /on H100/);

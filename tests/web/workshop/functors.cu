@@ -8,7 +8,7 @@ struct Reverse {
     extern __shared__ float stage[];
     stage[threadIdx.x] = data[threadIdx.x];
     __syncthreads();
-    data[threadIdx.x] = stage[blockDim.x - 1 - threadIdx.x];
+    data[threadIdx.x] = vendor::fetch(stage, blockDim.x - 1 - threadIdx.x);
   }
 };
 

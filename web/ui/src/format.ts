@@ -9,6 +9,8 @@ const threeDigits = (value: number) => String(Number(value.toPrecision(3)));
 export const countText = (value: Figure) => value?.toLocaleString("en-US", { maximumFractionDigits: 1 }) ?? absent;
 export const percentText = (value: Figure) =>
   value === null ? absent : `${String(Number((value * 100).toFixed(1)))}%`;
+export const wholePercentText = (value: number) =>
+  value > 0 && value < 0.005 ? "<1%" : `${Math.round(value * 100)}%`;
 
 /** `3.42 M`, for counts too large to read digit by digit. */
 export function roundedText(value: Figure): string {

@@ -1,9 +1,14 @@
 // What the routes under `compare` answer.
 
+import type { Access, AccessForm } from "./prediction";
 import type { Caveats, Figure, Page, Severity } from "./types";
 
 export type ChangeClass = "worse" | "better" | "unmeasured" | "added" | "removed" | "resized" | "slight";
 export type CodeClass = "identical" | "renumbered" | "reordered" | "changed";
+export interface HotLoop {
+  instructions: number;
+  mix: { category: string; instructions: number }[];
+}
 export interface Side
   extends
     Caveats,
@@ -17,6 +22,15 @@ export interface Side
   max_threads: Figure;
   min_blocks: Figure;
   occupancy: { fraction: number; block: number; dynamic_shared: number } | null;
+  hot_loop: HotLoop | null;
+}
+export interface AccessChange extends AccessForm {
+  effect: "worse" | "better";
+  share: number;
+  matters: boolean;
+  /** Null if that side has no such access above its ideal cost. */
+  base: Pick<Access, "file" | "line" | "requests" | "cost" | "ideal" | "basis" | "depends_on"> | null;
+  head: AccessChange["base"];
 }
 export interface Change {
   kind: "added" | "removed" | "renamed" | "changed" | "unmeasured";
@@ -29,6 +43,7 @@ export interface Change {
   base: Side | null;
   head: Side | null;
   spill_lines: { file: string; line: number }[];
+  accesses: AccessChange[];
 }
 export interface Sizes {
   base_bytes: number;

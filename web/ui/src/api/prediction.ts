@@ -7,12 +7,14 @@ export interface Cost {
   cost: Figure;
   ideal: Figure;
 }
-export interface Access extends Cost {
-  file: string | null;
-  line: Figure;
+export interface AccessForm {
   space: "shared" | "global";
   kind: "load" | "store" | "atomic";
   width: number;
+}
+export interface Access extends AccessForm, Cost {
+  file: string | null;
+  line: Figure;
   basis: "launch" | "assumed" | "data" | "hardware";
   share: number;
   depends_on: string[];

@@ -17,6 +17,7 @@ import { accessesAt } from "../parts/accesses";
 import { Select } from "../parts/controls";
 import { Empty, Failure, Prose, Spinner } from "../parts/states";
 import { AccessPanel } from "./access_panel";
+import { InlinedLines } from "./inlined_lines";
 import { assemblyContent, type Row, rowsOf, sourceContent } from "./margins";
 import { Pane, type Pointing } from "./pane";
 
@@ -189,6 +190,14 @@ export function LinkedPanes({
             }
             takesFocus
             onLine={pickLine}
+          />
+        )}
+        {chosen && (
+          <InlinedLines
+            sass={rows.sass}
+            line={chosen}
+            lit={exact?.form === "sass" ? exact.line : undefined}
+            prediction={prediction}
           />
         )}
       </section>

@@ -8,6 +8,7 @@ import { codeClasses, measuredOf, launchChanges } from "../parts/changes";
 import { Tabs } from "../parts/controls";
 import { Delta, headlineKeys, KernelName } from "../parts/figures";
 import { Await, Empty, lazy, Prose } from "../parts/states";
+import { AccessChanges, HotLoopChange } from "./compare_predictions";
 
 const DiffPanes = lazy(async () => (await import("../code/diff_panes")).DiffPanes);
 
@@ -73,7 +74,8 @@ function CodeChange({ base, head, sides }: { base: Side; head: Side; sides: Side
   );
 }
 
-export function ChangeDetail({ change: { name, base, head, kind }, sides }: { change: Change; sides: Sides }) {
+export function ChangeDetail({ change, sides }: { change: Change; sides: Sides }) {
+  const { name, base, head, kind } = change;
   const metrics = useStatus().metrics.filter(
     ({ key }) =>
       headlineKeys.includes(key) && [base, head].some((side) => side && measuredOf(side).figures[key] !== null),
@@ -129,6 +131,8 @@ export function ChangeDetail({ change: { name, base, head, kind }, sides }: { ch
         </table>
       </div>
       {causes.length > 0 && <p class="cause">Its launch changed: {causes.join("; ")}.</p>}
+      <AccessChanges change={change} runs={sides} />
+      <HotLoopChange change={change} />
       {[...assumed].map((text) => (
         <p key={text} class="cause muted">
           {assumed.size > 1 ? "One side's" : "The"} bound assumes {text}.

@@ -14,6 +14,7 @@ import {
   percentText,
   placeText,
   roundedText,
+  wholePercentText,
 } from "../format";
 import { accessText, basisText, costNoun, excessText } from "../parts/accesses";
 import { Card, plainChoices, Select } from "../parts/controls";
@@ -90,9 +91,7 @@ function Accesses({ accesses }: { accesses: Access[] }) {
                   {access.cost === null ? absent : `${roundedText(access.cost)} ${costNoun(access)}s`}
                 </td>
                 <td class={`number ${access.wasteful ? "warning strong" : ""}`}>{excessText(access)}</td>
-                <td class="number">
-                  {access.share >= 0.005 && percentText(Math.round(access.share * 100) / 100)}
-                </td>
+                <td class="number">{access.share > 0 && wholePercentText(access.share)}</td>
                 <td class="muted">{basisText(access)}</td>
               </tr>
             ))}
@@ -118,7 +117,7 @@ function Work({ work }: { work: Prediction["work"] }) {
           <tr key={unit}>
             <td>{unit_text}</td>
             <td class="number">
-              {percentText(Math.round((cycles / most) * 100) / 100)} <Meter share={cycles / most} />
+              {wholePercentText(cycles / most)} <Meter share={cycles / most} />
             </td>
           </tr>
         ))}

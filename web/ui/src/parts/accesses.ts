@@ -1,6 +1,7 @@
 // How a predicted memory access reads, in the table, the margins and the lane picture alike.
 
-import type { Access, Cost } from "../api/prediction";
+import type { AccessChange } from "../api/comparison";
+import type { Access, AccessForm, Cost } from "../api/prediction";
 import { absent, countText, roundedText } from "../format";
 
 /** How many times the ideal it costs. Null if that depends on data. */
@@ -9,16 +10,21 @@ export const excessOf = ({ cost, ideal }: Cost) => (cost !== null && ideal ? cos
 export const isWasteful = (access: Access, cost: Cost = access) => access.wasteful && (excessOf(cost) ?? 1) > 1;
 
 export const costNoun = ({ space }: Access) => (space === "shared" ? "wavefront" : "sector");
-export const accessText = ({ space, kind, width }: Access) => `${space} ${kind} of ${width} B`;
+export const accessText = ({ space, kind, width }: AccessForm) => `${space} ${kind} of ${width} B`;
+
+type Basis = Pick<Access, "basis" | "depends_on">;
 
 /** `32×`, or what stands in place of a number. A question mark says that an input was assumed. */
-export function excessText(access: Access, cost: Cost = access): string {
+export function excessText(access: Basis & Cost, cost: Cost = access): string {
   const excess = excessOf(cost);
   if (excess === null) return access.basis === "data" ? "data" : absent;
   return `${countText(excess < 10 ? excess : Math.round(excess))}×${access.depends_on.length > 0 ? "?" : ""}`;
 }
 
-export function basisText({ basis, depends_on }: Access): string {
+export const excessChangeText = ({ base, head }: AccessChange) =>
+  [base, head].map((side) => (side ? excessText(side) : "no waste")).join(" → ");
+
+export function basisText({ basis, depends_on }: Basis): string {
   if (depends_on.length > 0) return `depends on ${depends_on.join(", ")}`;
   return {
     launch: "the launch",

@@ -10,6 +10,7 @@ import {
   placeText,
   withoutParameters,
 } from "../format";
+import { accessText, excessChangeText } from "./accesses";
 import { changedMetrics, KernelName, Transition } from "./figures";
 
 const looks: Record<ChangeClass, [sign: string, tone: string]> = {
@@ -109,7 +110,9 @@ function formerIdentity(base: Side, head: Side): string {
     : `was ${base.short_name}`;
 }
 
-function Story({ change: { kind, base, head, gap, code, pairing, spill_lines } }: { change: Change }) {
+function Story({ change }: { change: Change }) {
+  const { kind, base, head, gap, code, pairing, spill_lines } = change;
+  const access = change.accesses.find(({ matters }) => matters);
   const { metrics } = useStatus();
   const [before, after] = [base, head].map((side) => side && measuredOf(side));
   const only = before && after ? null : (after ?? before);
@@ -119,7 +122,7 @@ function Story({ change: { kind, base, head, gap, code, pairing, spill_lines } }
     changed.some(({ predicted }) => predicted) &&
       head?.assumptions.length &&
       `the bound assumes ${assumptionsText(head.assumptions)}`,
-    changed.length === 0 && code && codeClasses[code],
+    changed.length === 0 && !access && code && codeClasses[code],
     kind === "renamed" && base && head && `${pairing?.certain ? "" : "probably "}${formerIdentity(base, head)}`,
     gap && `${kind === "unmeasured" ? "now" : "before,"} ${gaps[gap] ?? gap}`,
     [base, head].some((side) => side?.provisional) && "before the device link",
@@ -130,6 +133,15 @@ function Story({ change: { kind, base, head, gap, code, pairing, spill_lines } }
       {before &&
         after &&
         changed.map((metric) => <Transition key={metric.key} metric={metric} before={before} after={after} />)}
+      {access && (
+        <span class="transition">
+          <span class="muted">
+            {accessText(access)}
+            {access.head?.line && ` on line ${access.head.line}`}
+          </span>{" "}
+          <b class={access.effect}>{excessChangeText(access)}</b>
+        </span>
+      )}
       {only &&
         metrics
           .filter(({ key }) =>
