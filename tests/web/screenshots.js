@@ -7,10 +7,19 @@ import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
 import { laptop, launch } from "./chromium.js";
 
-const usage = "node screenshots.js CULENS DATABASE FOLDER [--dark] [--width N] [--height N] [NAME=/ADDRESS]...";
+const usage = `node screenshots.js CULENS DATABASE FOLDER [OPTION]... [NAME=/ADDRESS]...
+  --dark           the dark theme
+  --width N        of the window
+  --height N       of the window, which sets that of the code panes
+  --only SELECTOR  the parts of the page that this CSS selector names`;
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { dark: { type: "boolean" }, width: { type: "string" }, height: { type: "string" } },
+  options: {
+    dark: { type: "boolean" },
+    width: { type: "string" },
+    height: { type: "string" },
+    only: { type: "string" },
+  },
 });
 const [culens, database, folder, ...chosen] = positionals;
 if (!folder) {
@@ -48,6 +57,20 @@ async function filledIn() {
   return performance.now();
 }
 
+/** Keeps the parts that follow the window's height as they are, and gives the page's. Runs in the browser. */
+function fixHeights() {
+  for (const part of document.querySelectorAll(".panes.linked, .panes.two > section, .scrolls.tall"))
+    part.style.height = `${part.offsetHeight}px`;
+  return document.documentElement.scrollHeight;
+}
+
+/** The box around the elements, with a margin. Runs in the browser. */
+function boxAround(elements) {
+  const boxes = elements.map((element) => element.getBoundingClientRect());
+  const top = Math.min(...boxes.map((box) => box.top)) - 12;
+  return { x: 0, y: top, width: innerWidth, height: Math.max(...boxes.map((box) => box.bottom)) + 12 - top };
+}
+
 const server = spawn(culens, ["serve", "--port", "0", "--db", database], { stdio: ["ignore", "pipe", "inherit"] });
 server.on("exit", (status) => status && process.exit(status));
 const [baseURL] = await once(createInterface(server.stdout), "line");
@@ -66,10 +89,10 @@ try {
     await page.goto(address);
     const milliseconds = await page.evaluate(filledIn);
     // Code and charts are only drawn once they are in the window, so the window grows to hold the page.
-    const height = await page.evaluate(() => document.documentElement.scrollHeight);
-    if (!options.height) await page.setViewportSize({ ...viewport, height });
+    await page.setViewportSize({ ...viewport, height: await page.evaluate(fixHeights) });
     await page.evaluate(filledIn);
-    await page.screenshot({ path: join(folder, `${name}.png`) });
+    const clip = options.only && (await page.locator(options.only).evaluateAll(boxAround));
+    await page.screenshot({ path: join(folder, `${name}.png`), clip });
     console.log(`${(milliseconds / 1000).toFixed(2).padStart(6)} s  ${name}  ${address}`);
   }
 } finally {

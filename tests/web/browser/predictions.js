@@ -40,6 +40,7 @@ test("a cost in either margin opens the lane picture, which survives Back, Forwa
   await reads(lit("Source"), /turned = tile/);
   await draws(conflict);
   await onScreen(region("Memory access").locator("figcaption"));
+  await onScreen(lit("SASS").filter({ hasText: "LDS" }));
   await see(region("Memory access"), "16.8 M wavefronts in 524 k requests, where 524 k would do");
   await page.getByRole("button", { name: "Close the picture" }).click();
   await picture().waitFor({ state: "detached" });

@@ -136,12 +136,16 @@ export function LinkedPanes({
         </Empty>
       );
     const lit = litIn(form);
+    // The instruction that the picture is of matters more than the arithmetic before it.
+    const drawn = rows.sass.find(({ cost }) => cost && cost.access === access)?.instruction;
+    const isDrawn = ({ instruction }: Partial<Row> = {}) =>
+      form === "sass" ? instruction === drawn : instruction?.ptx_line === drawn?.ptx_line;
     return (
       <Pane
         label={form.toUpperCase()}
         content={contents[form]}
         lit={lit}
-        reveal={lit[0]}
+        reveal={(drawn && lit.find((at) => isDrawn(rows[form][at - 1]))) ?? lit[0]}
         onLine={(at, by) => pick(form, at, by)}
       />
     );

@@ -45,12 +45,16 @@ function Launch({
     Waves: bound.waves && `${countText(bound.waves)}, with ${percentText(bound.tail_loss)} lost to the last`,
     "Hot loop": hot_loop && (
       <>
+        {counted(hot_loop.instructions, "instruction")}
         {hot_loop.line && (
-          <a class="place" href={lineLink(hot_loop.file, hot_loop.line)}>
-            {baseName(placeText(hot_loop.file, hot_loop.line))}
-          </a>
-        )}{" "}
-        {counted(hot_loop.instructions, "instruction")}: {hot_loop.text}
+          <>
+            {" at "}
+            <a class="place" href={lineLink(hot_loop.file, hot_loop.line)}>
+              {baseName(placeText(hot_loop.file, hot_loop.line))}
+            </a>
+          </>
+        )}
+        : {hot_loop.text}
       </>
     ),
   };
@@ -108,7 +112,7 @@ function Work({ work }: { work: Prediction["work"] }) {
     <table aria-label="Work of each unit">
       <thead>
         <tr>
-          <th>Unit of the SM</th>
+          <th>Part of the GPU</th>
           <th class="number">Work, to the busiest</th>
         </tr>
       </thead>
