@@ -25,10 +25,11 @@ constexpr auto boards = std::to_array<Board>({
     {"A100", 80, 108, 1410, 2039, 40}, {"A30", 80, 56, 1440, 933, 24},
     {"RTX 3090", 86, 82, 1695, 936, 6}, {"RTX 3090 Ti", 86, 84, 1860, 1008, 6}, {"RTX 3080", 86, 68, 1710, 760, 5},
     {"RTX 3070", 86, 46, 1725, 448, 4}, {"RTX 3060", 86, 28, 1777, 360, 3}, {"A10", 86, 72, 1695, 600, 6},
-    {"A40", 86, 84, 1740, 696, 6}, {"RTX A6000", 86, 84, 1800, 768, 6},
+    {"A10G", 86, 80, 1710, 600, 6}, {"A40", 86, 84, 1740, 696, 6}, {"RTX A6000", 86, 84, 1800, 768, 6},
     {"Jetson AGX Orin", 87, 16, 1300, 205, 4},
     {"RTX 4090", 89, 128, 2520, 1008, 72}, {"RTX 4080", 89, 76, 2505, 717, 64}, {"RTX 4070", 89, 46, 2475, 504, 36},
     {"L4", 89, 58, 2040, 300, 48}, {"L40S", 89, 142, 2520, 864, 96}, {"RTX 6000 Ada", 89, 142, 2505, 960, 96},
+    {"L40", 89, 142, 2490, 864, 96},
     {"H100", 90, 132, 1980, 3352, 50}, {"H100 PCIe", 90, 114, 1755, 2039, 50}, {"H200", 90, 132, 1980, 4814, 60},
     {"B200", 100, 148, 1965, 8000, 126},
     {"RTX 5090", 120, 170, 2407, 1792, 96}, {"RTX 5080", 120, 84, 2617, 960, 64},
@@ -36,10 +37,25 @@ constexpr auto boards = std::to_array<Board>({
 });
 // clang-format on
 
-std::string squeezed(std::string_view name) {
+/// Whether the text holds the name as whole words, however they are separated. So "L40" does not hold "L4".
+bool holdsName(std::string_view text, std::string_view name) {
+  const auto is_separator = [&](std::size_t at) {
+    return at >= text.size() || contains(" -_", text.substr(at, 1));
+  };
   std::string letters = lowercase(name);
-  std::erase_if(letters, [](char letter) { return letter == ' ' || letter == '-' || letter == '_'; });
-  return letters;
+  std::erase(letters, ' ');
+  for (std::size_t start = 0; start < text.size(); ++start) {
+    if (start > 0 && !is_separator(start - 1))
+      continue;
+    std::string seen;
+    std::size_t end = start;
+    for (; end < text.size() && seen.size() < letters.size(); ++end)
+      if (!is_separator(end))
+        seen += text[end];
+    if (lowercase(seen) == letters && is_separator(end))
+      return true;
+  }
+  return false;
 }
 
 /// The longest name that the text holds, among the boards of the newest architecture that is not newer than `sm`.
@@ -51,10 +67,9 @@ const Board& boardFor(int sm, std::string_view wanted) {
       best = &board;
   std::size_t longest = 0;
   for (const Board& board : boards)
-    if (const std::string name = squeezed(board.name);
-        board.sm / 10 == sm / 10 && name.size() > longest && contains(squeezed(wanted), name)) {
+    if (board.sm / 10 == sm / 10 && board.name.size() > longest && holdsName(wanted, board.name)) {
       best = &board;
-      longest = name.size();
+      longest = board.name.size();
     }
   return *best;
 }

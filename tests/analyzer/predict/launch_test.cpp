@@ -125,6 +125,8 @@ TEST(Bounds, FollowTheBusiestUnitAndTheGpu) {
   EXPECT_NEAR(bound.tail_loss.value(), 131.0 / 264, 1e-9);
   EXPECT_EQ(boundOf(prediction, 90, "NVIDIA H100 PCIe", 1).sms, 114);
   EXPECT_EQ(boundOf(prediction, 80, "A100-SXM4-80GB", 1).gpu, "A100");
+  EXPECT_EQ(boundOf(prediction, 89, "l40", 1).gpu, "L40");
+  EXPECT_EQ(boundOf(prediction, 86, "rtx3090-ti", 1).gpu, "RTX 3090 Ti");
   prediction.memory_bytes = 40 << 20;
   EXPECT_EQ(boundOf(prediction, 90, "", 1).unit, "l1");
   prediction.memory_bytes = 400 << 20;
