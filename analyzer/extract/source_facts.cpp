@@ -2,7 +2,7 @@
 
 #include "analyzer/formats/names.h"
 #include "analyzer/support/text.h"
-#include "analyzer/toolchain/preprocessor_flags.h"
+#include "analyzer/toolchain/include_path.h"
 
 #include <fmt/core.h>
 
@@ -121,7 +121,8 @@ SourceIndex indexUnit(const Compilation& compilation) {
       {.file = invocation.source,
        .directory = invocation.directory,
        .flags =
-           readPreprocessorFlags(*compilation.plan.firstStep(Phase::preprocess), invocation.directory).host_view,
+           readIncludePath(*compilation.plan.firstStep(Phase::preprocess), invocation.source, invocation.directory)
+               .host_view,
        .relocatable = compilation.plan.targets.front().relocatable,
        .is_toolkit_file =
            [&](const std::string& file) { return toolkit.hold(resolvePath(file, invocation.directory)); },

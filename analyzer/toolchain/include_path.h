@@ -15,6 +15,8 @@ struct IncludePath {
   /// The arguments with which a host compiler prints its own folders and macros, given the step's other flags.
   /// Empty for Clang's front end, whose words say it all.
   std::vector<std::string> question;
+  /// Macros, include paths, the standard and the like, without `__CUDA_ARCH__`: how Clang is to read the source.
+  std::vector<std::string> host_view;
 };
 
 [[nodiscard]] IncludePath readIncludePath(const PlannedStep& preprocess, const std::string& source,

@@ -58,7 +58,8 @@ def main() -> None:
                 if captured:
                     shutil.rmtree(folder / ".culens", ignore_errors=True)
                 before = processor_seconds()
-                wall[captured] += timed([CULENS, "capture", *make] if captured else make, folder)[0]
+                prefix = [str(CULENS), "capture"] if captured else []
+                wall[captured] += timed([*prefix, *make], folder)[0]
                 processor[captured] += processor_seconds() - before
         from_build = results(folder)
         files = [entry.file for entry in entries]

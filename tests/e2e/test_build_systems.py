@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from harness import kernel
+from harness import Project, kernel
+from plain_figures import figures_in_log, figures_in_report
 
 SOURCE = """#include "size.h"
 __global__ void k(float* p) {
@@ -162,6 +163,21 @@ exec nvcc $arch -I 'in clude' -x cu $own""",
     expect_the_flags_were_used(sources, "--arch", "86")
     assert sources.json("report")["units"][0]["toolkit_version"].startswith("13.")
     assert "left out other.cpp" in sources.culens("analyze", "--device-only", "--arch", "86").stderr
+
+
+def test_quotes_in_the_flag_variables_mean_what_they_do_to_nvcc(project: Project) -> None:
+    macros = {"A": '"a b"', "C": "'c'", "D": r'"\"d  e\""', "E": r"e\,f"}
+    kernels = (
+        f"__global__ void k{name}(char* p) {{ __shared__ char s[sizeof(TEXT({name}))]; s[*p] = 1; *p = s[p[1]]; }}\n"
+        for name in macros
+    )
+    project.write("k.cu", "#define QUOTE(...) #__VA_ARGS__\n#define TEXT(name) QUOTE(name)\n" + "".join(kernels))
+    flags = [f"-D{name}={value}" for name, value in macros.items()]
+    variables = {"NVCC_PREPEND_FLAGS": " ".join(flags[:2]), "NVCC_APPEND_FLAGS": "  ".join(flags[2:])}
+    plain = project.run("nvcc", "-cubin", "-Xptxas=-v", "k.cu", env=variables).stderr
+    report = project.json("analyze", "k.cu", "--device-only", "--figures-only", env=variables)
+    assert figures_in_report(report["kernels"]) == figures_in_log(plain)
+    assert len({result["shared_bytes"] for result in report["kernels"]}) > 2
 
 
 def test_lists_of_targets_as_cmake_and_pytorch_write_them(project):

@@ -1,6 +1,7 @@
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "analyzer/toolchain/driver.h"
+#include "analyzer/toolchain/include_path.h"
 
 #include <gmock/gmock.h>
 
@@ -66,6 +67,18 @@ TEST(Invocation, WritesNothingIntoTheUsersTree) {
                                 "--keep", "-c", "a.cu", "-o", "a.o"}};
   EXPECT_THAT(makeInvocation(command, {.line_info = false}).flags(),
               ElementsAre("-Werror", "all-warnings", "-Xcompiler -fPIC", "-Xptxas -v", "-c"));
+}
+
+TEST(IncludePath, SortsThePreprocessorsWords) {
+  const PlannedStep step{.arguments =
+                             splitStep("gcc -std=c++17 -D__CUDA_ARCH__=800 -D__CUDA_ARCH_LIST__=800 -E -Iinc "
+                                       "-U X --sysroot /s -include a.h -isystem /b k.cu -o k.ii")};
+  const IncludePath path = readIncludePath(step, "k.cu", "/p");
+  EXPECT_THAT(path.given_folders, ElementsAre("/p/inc", "/b"));
+  EXPECT_THAT(path.forced_headers, ElementsAre("a.h"));
+  EXPECT_EQ(join(path.question, " "), "-std=c++17 -E --sysroot /s -v -dM /dev/null");
+  EXPECT_EQ(join(path.host_view, " "),
+            "-std=c++17 -D __CUDA_ARCH_LIST__=800 -I inc -U X --sysroot=/s -include a.h -isystem /b");
 }
 
 TEST(NvccOptions, ReadsNestedFilesAndRefusesALoop) {
