@@ -11,6 +11,7 @@
 #include "cli/progress_bar.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace culens {
 namespace {

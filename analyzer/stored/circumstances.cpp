@@ -6,6 +6,7 @@
 #include "analyzer/support/text.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace culens {
 namespace {

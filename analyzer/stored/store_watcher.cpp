@@ -11,6 +11,7 @@
 
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <span>
@@ -197,7 +198,7 @@ void StoreWatcher::computeTotals() {
   }
   // Requests go first. On Linux a priority is a thread's own.
   constexpr int lower_priority = 10;
-  setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), getpriority(PRIO_PROCESS, 0) + lower_priority);
+  setpriority(PRIO_PROCESS, static_cast<id_t>(syscall(SYS_gettid)), getpriority(PRIO_PROCESS, 0) + lower_priority);
   std::unique_lock lock(totals_mutex_);
 
   while (true) {
