@@ -1,5 +1,6 @@
 // One kernel: its figures, source, code and history; and the occupancy calculator.
 
+#include "analyzer/extract/kernel_code.h"
 #include "analyzer/findings/launch_choice.h"
 #include "analyzer/findings/occupancy_advice.h"
 #include "analyzer/occupancy/curves.h"
@@ -66,6 +67,23 @@ std::string instructionsText(const std::vector<Instruction>& instructions) {
   return text += ']';
 }
 
+/// For each instruction of the PTX and of the SASS, the position among the listing's lines of the one that it
+/// counts for.
+Json countsForJson(const Listing& listing, const LineFolding& folding) {
+  std::map<SourceLine, std::size_t> positions;
+  for (const LineCost& cost : listing.lines)
+    positions.emplace(SourceLine{cost.file, cost.line}, positions.size());
+  const auto positions_of = [&](const std::vector<Instruction>& instructions) {
+    Json json = Json::array();
+    for (const Instruction& instruction : instructions) {
+      const SourceLine* line = folding.lineOf(instruction.origin);
+      json.push_back(line != nullptr ? Json(positions.at(*line)) : Json());
+    }
+    return json;
+  };
+  return {{"ptx", positions_of(listing.ptx)}, {"sass", positions_of(listing.sass)}};
+}
+
 } // namespace
 
 std::string routes::kernel(const Call& call) {
@@ -117,10 +135,12 @@ std::string routes::code(const Call& call) {
       listing.sass_note = failure.what();
     }
     incomplete = listing.sass_note.has_value();
-    const std::string head = dumpJson({{"arch", result.kernel->arch},
-                                       {"sass_note", toJson(listing.sass_note)},
-                                       {"mix", toJson(listing.mix)},
-                                       {"lines", toJson(listing.lines)}});
+    const std::string head =
+        dumpJson({{"arch", result.kernel->arch},
+                  {"sass_note", toJson(listing.sass_note)},
+                  {"mix", toJson(listing.mix)},
+                  {"lines", toJson(listing.lines)},
+                  {"counts_for", countsForJson(listing, {*result.kernel, userFilesOf(*result.unit)})}});
     return withMember(withMember(head, "ptx", instructionsText(listing.ptx)), "sass",
                       instructionsText(listing.sass));
   };

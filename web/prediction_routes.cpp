@@ -41,12 +41,15 @@ std::shared_ptr<const KernelPrediction> predictionOf(ProjectDatabase& runs, cons
 }
 
 /// As `culens predict` prints it, with what a page would otherwise have to judge or word by itself.
-Json drawablePrediction(const Prediction& prediction, const Bound& bound) {
+Json drawablePrediction(const KernelResult& result) {
+  const Prediction& prediction = *result.prediction;
+  const Bound& bound = *result.bound;
   Json json = toJson(prediction);
   for (std::size_t index = 0; const Access& access : prediction.accesses)
-    json["accesses"][index++].update({{"wasteful", isWasteful(access)},
-                                      {"group_lanes", predict::groupLanes(access)},
-                                      {"remedy", isWasteful(access) ? Json(accessRemedy(access)) : Json()}});
+    json["accesses"][index++].update(
+        {{"wasteful", isWasteful(access)},
+         {"group_lanes", predict::groupLanes(access)},
+         {"remedy", isWasteful(access) ? Json(accessRemedy(*result.kernel, access)) : Json()}});
   for (std::size_t index = 0; const UnitWork& work : prediction.work)
     json["work"][index++]["unit_text"] = predict::unitText(work.unit);
   if (prediction.hot_loop)
@@ -71,7 +74,7 @@ std::string routes::prediction(const Call& call) {
       const auto made = predictionOf(*call.store.borrowDatabase(), *assessment->run, result);
       attachPrediction(result, *made, gpu);
       const std::string head = dumpJson({{"arch", arch}, {"gpus", gpus}, {"note", nullptr}});
-      return withMember(head, "prediction", dumpJson(drawablePrediction(*result.prediction, *result.bound)));
+      return withMember(head, "prediction", dumpJson(drawablePrediction(result)));
     });
   } catch (const Error& failure) {
     return dumpJson({{"arch", arch}, {"gpus", Json::array()}, {"note", failure.what()}, {"prediction", nullptr}});

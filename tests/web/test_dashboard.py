@@ -165,6 +165,9 @@ def test_code_is_what_show_lists(analyzed, server):
     (shown,) = analyzed.json("show", "hungry", "--arch", "sm_80", "--code")["kernels"]
     code = server.get("runs/3/kernels/hungry/code", arch="sm_80")
     assert code.items() >= shown["listing"].items()
+    for position, line in enumerate(code["lines"]):
+        counted = [code["counts_for"][form].count(position) for form in ("ptx", "sass")]
+        assert counted == [line["ptx_instructions"], line["sass_instructions"]]
     assert any(each["spill"] == "store" and each["live_registers"] for each in code["sass"])
 
 

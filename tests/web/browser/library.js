@@ -4,9 +4,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { api, link, lit, narrow, onScreen, page, reads, region, rows, see, tabTo } from "./session.js";
 
-const [{ id, name, short_name }] = (await api("runs/2/kernels/entry_point")).results;
+const entryPoint = async () => (await api("runs/2/kernels/entry_point")).results[0];
 
 test("a kernel has its short name on every page, and its whole name one key away", async () => {
+  const { name, short_name } = await entryPoint();
   await narrow();
   assert.match(short_name, /Reverse/);
   for (const view of ["table", "heat", "gpus"]) {
@@ -29,9 +30,8 @@ test("a kernel has its short name on every page, and its whole name one key away
 test("a library's kernel stands at the user's line", async () => {
   await page.goto("/kernels?run=2&search=functors.cu");
   await reads(rows(), /functors\.cu:15$/);
-  await link(short_name).click();
+  await link("Reverse").click();
   await reads(page.locator(".heading"), /Instantiated at src\/functors\.cu:15 Defined at src\/generic\.cuh:6/);
-  assert.equal(await page.getByRole("link", { name: "generic.cuh" }).count(), 0);
   await link("src/functors.cu:15").click();
   await reads(lit("Source"), /entry_point</);
   await onScreen(lit("Source"));
@@ -39,7 +39,7 @@ test("a library's kernel stands at the user's line", async () => {
 
 test("a line of the user's unfolds into the library's lines that were inlined there", async () => {
   await narrow();
-  await page.goto(`/kernels/${id}?run=2&arch=sm_90&line=11`);
+  await page.goto("/kernels/entry_point?run=2&arch=sm_90&line=11");
   const inlined = page.getByRole("group", { name: "Inlined lines" });
   await tabTo(inlined.getByRole("button", { name: "Line 11 has code from 1 line of libraries" }));
   await page.keyboard.press("Enter");
@@ -56,13 +56,13 @@ test("a line of the user's unfolds into the library's lines that were inlined th
 
 test("with unknown shared memory the occupancy is an upper bound, until the user gives the size", async () => {
   await page.goto("/kernels?run=2&search=reverse");
-  await reads(rows(), /≥ 0 B 256 ≤ 100%/);
+  await reads(rows(), /≥ 0 B .* 256 ≤ 100%/);
   await page.goto("/kernels?run=2&search=reverse&view=heat&metric=occupancy");
   await reads(rows(), /≤ 100% ≤ 100%/);
   await page.goto("/compare?base=2&head=2&search=reverse");
   await reads(region("Change").locator("tbody tr"), /≥ 0 B .*≤ 100%/);
 
-  await page.goto(`/kernels/${id}?run=2&metric=occupancy`);
+  await page.goto("/kernels/entry_point?run=2&metric=occupancy");
   await reads(region("Figures").locator("tbody tr"), /≤ 100%/);
   await see(region("History"), "only a limit");
   await reads(

@@ -107,7 +107,9 @@ test("the bound is the command line's, on the kernel's page, in the table, in hi
   await page.goto("/kernels?run=2&arch=sm_90");
   await link("Min cycles").click();
   await see(page, "Min cycles ↓");
-  await reads(rows(), /^transpose/);
+  const { kernels } = JSON.parse((await culens("report", "2", "--arch", "sm_90", "--format", "json")).stdout);
+  const [slowest] = kernels.sort((left, right) => right.bound_cycles - left.bound_cycles);
+  await reads(rows(), new RegExp(`^${slowest.family} `));
 });
 
 test("a comparison names the access that got worse, and leads to its picture", async () => {

@@ -251,6 +251,8 @@ export interface Listing {
   sass: Instruction[];
   sass_note: string | null;
   lines: LineCost[];
+  /** For each instruction, an index of `lines`. */
+  counts_for: Record<"ptx" | "sass", Figure[]>;
   mix: { category: string; instructions: number }[];
 }
 

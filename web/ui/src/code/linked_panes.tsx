@@ -60,11 +60,10 @@ export function LinkedPanes({
   const line = (parameter("file") ?? file) === file ? integerParameter("line") : null;
   const source = useApi<{ file: string; text: string }>(file && runRoute(`${route}/source`, { file }));
 
-  const use = result.use_file && result.use_line ? { file: result.use_file, line: result.use_line } : undefined;
   const rows = useMemo(
     () => ({
-      ptx: rowsOf(listing?.ptx ?? [], files, use),
-      sass: rowsOf(listing?.sass ?? [], files, use, prediction?.instructions),
+      ptx: listing ? rowsOf(listing, "ptx") : [],
+      sass: listing ? rowsOf(listing, "sass", prediction?.instructions) : [],
     }),
     [listing, prediction],
   );

@@ -1,7 +1,7 @@
 // What stands beside the lines of source, PTX and SASS.
 
 import type { Access, Cost, InstructionCost, Prediction } from "../api/prediction";
-import type { Instruction, LineCost, SourceLine } from "../api/types";
+import type { Instruction, LineCost, Listing, SourceLine } from "../api/types";
 import { counted, placeText } from "../format";
 import { accessesAt, accessText, costText, excessText, isWasteful } from "../parts/accesses";
 import { assembly, cuda } from "./languages";
@@ -11,19 +11,14 @@ import type { Margin, Note, PaneContent } from "./pane";
 export interface Row {
   text: string;
   instruction?: Instruction;
-  /** The innermost of the user's lines that it came from. */
+  /** The user's line that it counts for. */
   source?: SourceLine;
   /** Of a memory access in the SASS. */
   cost?: InstructionCost;
 }
 
-/** Code that is all a library's belongs to the line that instantiates the kernel, its `use`. */
-export function rowsOf(
-  instructions: Instruction[],
-  files: string[],
-  use?: SourceLine,
-  costs: InstructionCost[] = [],
-): Row[] {
+export function rowsOf(listing: Listing, form: "ptx" | "sass", costs: InstructionCost[] = []): Row[] {
+  const instructions = listing[form];
   const keyOf = (of: Instruction | InstructionCost) => `${of.address ?? ""} ${of.function}`;
   const costOf = new Map(costs.map((cost) => [keyOf(cost), cost]));
   return instructions.flatMap((instruction, index) => {
@@ -31,7 +26,7 @@ export function rowsOf(
       text: instruction.text,
       instruction,
       cost: costOf.get(keyOf(instruction)),
-      source: instruction.origin.find(({ file }) => files.includes(file)) ?? use,
+      source: listing.lines[listing.counts_for[form][index] ?? -1],
     };
     const entersCallee = index > 0 && instruction.function !== instructions[index - 1]?.function;
     return entersCallee ? [{ text: `// ${instruction.function}` }, row] : [row];

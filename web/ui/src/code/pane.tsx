@@ -6,7 +6,7 @@ import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/sea
 import { Annotation, Compartment, EditorState, type Extension, type StateEffect } from "@codemirror/state";
 import { Decoration, EditorView, gutter, GutterMarker, keymap } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { landingCount } from "../address";
 
 export interface Note {
@@ -115,7 +115,7 @@ export function Pane({ label, content, lit = [], reveal, takesFocus, onLine, onS
     return () => sight.disconnect();
   }, []);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!element.current || !seen) return;
     const view = new EditorView({
       parent: element.current,
@@ -156,7 +156,8 @@ export function Pane({ label, content, lit = [], reveal, takesFocus, onLine, onS
     };
   }, [content, seen]);
 
-  useEffect(() => {
+  // At once, since a later effect would put the cursor back after the next key has moved it.
+  useLayoutEffect(() => {
     const view = editor.current;
     if (!view) return;
     const lines = new Set(lit);

@@ -62,8 +62,10 @@ export function lazy<Props extends object>(
   let Component: FunctionComponent<Props> | undefined;
   return (props) => {
     const [state, setState] = useState<{ error?: string }>({});
+    // Another instance may get the code between this drawing and its effect.
+    const drawn = Component !== undefined;
     useEffect(() => {
-      if (Component) return;
+      if (drawn) return;
       load().then(
         (loaded) => {
           Component = loaded;
