@@ -3,6 +3,7 @@
 CULENS_GATE_SEEDS=100-300 runs other rounds than the quick ones.
 """
 
+import itertools
 import os
 import random
 from typing import Any
@@ -120,7 +121,7 @@ def make_run(project: Project, way: str, commit: str | None) -> Any:
             words = ("nvcc", *flags, "-c", file, "-o", f"build/objects/{file}.o")
             project.culens("record", *words, env={"CULENS_BUILD_ID": f"build {len(before)}"}, code=None)
     elif way == "shards":
-        databases = [project.root.parent / f"shard-{len(before)}-{index}.db" for index in (1, 2)]
+        databases = [project.root.parent / f"shard-{index}.db" for index in (1, 2)]
         for index, database in enumerate(databases, 1):
             project.culens(*ANALYZE, "--shard", f"{index}/2", "--db", database, code=None)
         project.culens("merge", *databases)
@@ -149,7 +150,8 @@ def distract(project: Project, kind: str | None) -> None:
     elif kind == "other target":
         project.culens(*ANALYZE, "--arch", "86")
     elif kind == "inspection":
-        project.run("nvcc", "-arch=sm_80", "-maxrregcount=24", "-cubin", "b.cu", "-o", "build/old.cubin")
+        if not (project.root / "build/old.cubin").exists():
+            project.run("nvcc", "-arch=sm_80", "-maxrregcount=24", "-cubin", "b.cu", "-o", "build/old.cubin")
         project.culens("inspect", "build/old.cubin")
 
 
@@ -163,10 +165,8 @@ def test_a_regression_is_named_and_no_change_passes(shared_project: Project, see
     chance = random.Random(seed)
     change = CHANGES[seed % len(CHANGES)]
     base_way, head_way = chance.choice(WAYS), chance.choice(WAYS)
-    base_form = chance.choice(["revision", "revision", "id", "baseline file", "report"])
-    relocatable, head_as_report = chance.random() < 0.4, chance.random() < 0.2
-    distraction = chance.choice(DISTRACTIONS) if base_form == "revision" else None
-    story = f"{change}; base: {base_way} as {base_form}, {distraction}; head: {head_way}; rdc: {relocatable}"
+    relocatable, distraction = chance.random() < 0.4, chance.choice([*DISTRACTIONS, None])
+    story = f"{change}; base: {base_way}, {distraction}; head: {head_way}; rdc: {relocatable}"
 
     project.write(".gitignore", "build\n*.json\n")
     project.write("configure", CONFIGURE).chmod(0o755)
@@ -184,20 +184,22 @@ def test_a_regression_is_named_and_no_change_passes(shared_project: Project, see
     base = base or make_run(project, base_way, first)
     head = make_run(project, head_way, second)
 
-    baseline = {"revision": first, "id": base}.get(base_form, "base.json")
-    if base_form == "baseline file":
-        project.culens("baseline", base, "-o", baseline)
-    elif base_form == "report":
-        project.culens("report", base, "--format", "json", "-o", baseline)
-    if head_as_report:
-        project.culens("report", head, "--format", "json", "-o", "head.json")
-    verdict = project.json("check", "head.json" if head_as_report else head, "--baseline", baseline, code=None)
-
-    results = {entry["check"]: entry["result"] for entry in verdict["checks"]}
-    story += f"\n{results}\n{verdict['breaches']}\n{verdict['not_run']}\n{verdict['base']}"
-    if expected is None:
-        assert verdict["verdict"] == "pass", story
-    elif {base_way, head_way} <= THOROUGH:
-        assert results[expected] == "failed" and verdict["verdict"] == "fail", story
-    else:
-        assert verdict["verdict"] == "fail" or results[expected] == "not-run", story
+    project.culens("baseline", base, "-o", "baseline.json")
+    for run, file in ((base, "base.json"), (head, "head.json")):
+        project.culens("report", run, "--format", "json", "-o", file)
+    for baseline, checked in itertools.product((first, base, "baseline.json", "base.json"), (head, "head.json")):
+        verdict = project.json("check", checked, "--baseline", baseline, code=None)
+        results = {entry["check"]: entry["result"] for entry in verdict["checks"]}
+        parts = (
+            story,
+            f"{checked} against {baseline}",
+            results,
+            *map(verdict.get, ("breaches", "not_run", "base")),
+        )
+        told = "\n".join(map(str, parts))
+        if expected is None:
+            assert verdict["verdict"] == "pass", told
+        elif {base_way, head_way} <= THOROUGH:
+            assert results[expected] == "failed" and verdict["verdict"] == "fail", told
+        else:
+            assert verdict["verdict"] == "fail" or results[expected] == "not-run", told
