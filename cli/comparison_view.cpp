@@ -124,7 +124,7 @@ void ComparisonView::print(Engine& engine, const Comparison& comparison, const V
     if (to.format == "sarif")
       return verdictSarif(comparison, verdict, pathsInRepository(engine.project(), comparison.head->run->info));
     if (to.format == "junit")
-      return verdictJunit(verdict, pathsInRepository(engine.project(), comparison.head->run->info));
+      return verdictJunit(comparison, verdict, pathsInRepository(engine.project(), comparison.head->run->info));
     const ReportOutline outline = comparisonOutline(comparison, verdict, diffs, !all && to.format != "html");
     if (to.format == "text")
       return outlineText(outline, most, to.terminal());

@@ -191,7 +191,7 @@ std::optional<RunChoice> baseByCommits(const Candidates& usable, const RunInfo& 
       by_commit[*run->info.commit].push_back(run);
   if (const auto own = by_commit.find(*head.commit); own != by_commit.end() && head.dirty == true)
     return explained(standIn(own->second, head, revisions),
-                     "it is of the commit that the uncommitted changes were made on", head, revisions);
+                     "it is of the commit that the uncommitted changes start from", head, revisions);
   const std::vector<std::string> ancestors =
       by_commit.empty() ? std::vector<std::string>() : revisions.ancestorsOf(*head.commit);
   for (const std::string& commit : ancestors)

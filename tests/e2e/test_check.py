@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 import tomllib
-from harness import REPOSITORY, hungry, validate
+from harness import REPOSITORY, Project, hungry, validate
 
 FILE = "a<b>|c & *d* @e#1.cu"
 TRICKY = """template <bool B> struct Tag {};
@@ -54,6 +54,11 @@ def test_every_kind_of_baseline_gives_the_same_verdict(runs, baseline):
     assert comparison["verdict"] == "fail" and failures(comparison) == REGRESSIONS
     assert [c["name"].split("(")[0] for c in comparison["changes"]] == ["wide", "tight"]
     assert runs.json("check", 1, "--baseline", baseline)["changes"] == []
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "html", "json", "sarif", "junit"])
+def test_every_format_says_why_its_base_was_chosen(runs: Project, form: str) -> None:
+    assert "it is the only run of HEAD" in runs.culens("diff", "HEAD^", "--format", form).stdout
 
 
 def test_diff_shows_the_verdict_and_exits_with_0(runs):
@@ -182,7 +187,7 @@ def test_users_text_stays_text_in_every_format(runs):
     failed = [failure.get("message") for failure in suite.iter("failure")]
     assert len(failed) == int(suite.get("failures")) and any(name in message for message in failed)
     assert [skipped.get("message") for skipped in suite.iter("skipped")] == [reason]
-    assert len({case.get("name") for case in suite}) == int(suite.get("tests"))
+    assert len({case.get("name") for case in suite.iter("testcase")}) == int(suite.get("tests"))
 
     (sarif,) = json.loads((runs.root / "out.sarif").read_text())["runs"]
     results = {(r["ruleId"], r["baselineState"]): r for r in sarif["results"]}

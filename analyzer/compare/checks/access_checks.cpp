@@ -52,7 +52,7 @@ private:
   void add(const KernelChange& change, const AccessChange& pair) {
     const Access& access = *pair.head;
     log_.add(Check::access_worse, {change.head}, groupOfAccess(*change.head, access),
-             {.message = fmt::format("a {} in {} {}: {} the ideal, {}{}", accessName(access),
+             {.message = fmt::format("the {} in {} {}: {} the ideal, {}{}", accessName(access),
                                      shortNameOf(*change.head), accessText(access), ratioText(access),
                                      pair.base != nullptr ? "up from " + ratioText(*pair.base)
                                                           : "where the baseline has no such waste",

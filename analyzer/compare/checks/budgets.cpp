@@ -180,7 +180,7 @@ private:
     }
     std::ranges::stable_sort(over, std::greater(), [](const auto& entry) { return costRatioOf(entry.first); });
     for (const auto& [access, result] : over) {
-      Breach breach{.message = fmt::format("a {} in {} {}: {} the ideal, and its budget is at most {:g}×",
+      Breach breach{.message = fmt::format("the {} in {} {}: {} the ideal, and its budget is at most {:g}×",
                                            accessName(*access), shortNameOf(*result), accessText(*access),
                                            ratioText(*access), limit.ratio),
                     .remedy = accessRemedy(*access),

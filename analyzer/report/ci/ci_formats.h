@@ -18,6 +18,7 @@ using RepositoryPath = std::function<std::string(const std::string&)>;
 
 /// A test for each breach, skipped if it is waived; a skipped one for each check that was not run; and a passing
 /// one for each check that found nothing.
-[[nodiscard]] std::string verdictJunit(const Verdict& verdict, const RepositoryPath& path_of);
+[[nodiscard]] std::string verdictJunit(const Comparison& comparison, const Verdict& verdict,
+                                       const RepositoryPath& path_of);
 
 } // namespace culens

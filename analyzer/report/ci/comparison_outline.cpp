@@ -186,13 +186,8 @@ private:
     }
     outline_.summary = headlinesOf(comparison_.changes);
     outline_.summary.push_back({{fmt::format("Kernel results: {}.", countChanges(comparison_).text())}});
-    outline_.summary.push_back(
-        {{fmt::format("From {}; to {}.", sideText(comparison_.base->run->info, comparison_.base_arch), head)}});
-    for (const auto& [side, choice] :
-         {std::pair("base", &comparison_.base_choice), std::pair("head", &comparison_.head_choice)})
-      if (choice->id != 0 && (choice == &comparison_.base_choice || choice->had_rivals))
-        outline_.summary.push_back(
-            {{fmt::format("Run {} is the {} because {}.", choice->id, side, choice->reason), Tone::faint}});
+    for (Tone tone = Tone::plain; std::string& sentence : whichRuns(comparison_))
+      outline_.summary.push_back({{std::move(sentence), std::exchange(tone, Tone::faint)}});
     if (Sentence cause = causeSentence(comparison_); !cause.empty() && !comparison_.base_arch)
       outline_.summary.push_back(std::move(cause));
     for (const bool lost : {true, false}) {
@@ -340,6 +335,17 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> whichRuns(const Comparison& comparison) {
+  std::vector<std::string> sentences{fmt::format("From {}; to {}.",
+                                                 sideText(comparison.base->run->info, comparison.base_arch),
+                                                 sideText(comparison.head->run->info, comparison.head_arch))};
+  for (const auto& [side, choice] :
+       {std::pair("base", &comparison.base_choice), std::pair("head", &comparison.head_choice)})
+    if (choice->id != 0 && (choice == &comparison.base_choice || choice->had_rivals))
+      sentences.push_back(fmt::format("Run {} is the {} because {}.", choice->id, side, choice->reason));
+  return sentences;
+}
 
 std::string extentText(const Breach& breach) {
   const std::vector<std::string> archs = breach.archs();

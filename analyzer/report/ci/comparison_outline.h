@@ -9,6 +9,9 @@ namespace culens {
 [[nodiscard]] ReportOutline comparisonOutline(const Comparison& comparison, const Verdict& verdict,
                                               const CodeDiffs& diffs, bool merge);
 
+/// Sentences that name the two runs, and say why they were chosen.
+[[nodiscard]] std::vector<std::string> whichRuns(const Comparison& comparison);
+
 /// "sm_80, sm_90; 3 kernels, the worst shown". Empty for a breach of the whole run.
 [[nodiscard]] std::string extentText(const Breach& breach);
 

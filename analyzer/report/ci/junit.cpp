@@ -44,7 +44,7 @@ std::string whyOmitted(const Verdict& verdict, const std::string& check) {
 
 } // namespace
 
-std::string verdictJunit(const Verdict& verdict, const RepositoryPath& path_of) {
+std::string verdictJunit(const Comparison& comparison, const Verdict& verdict, const RepositoryPath& path_of) {
   std::string cases;
   std::map<std::string, int> times_named;
   for (const Breach& breach : verdict.breaches) {
@@ -71,6 +71,8 @@ std::string verdictJunit(const Verdict& verdict, const RepositoryPath& path_of) 
     }
     ++tests;
   }
+  if (verdict.has_baseline)
+    cases += fmt::format("<system-out>{}</system-out>\n", escapeMarkup(join(whichRuns(comparison), " ")));
   return fmt::format(
       R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="culens" {0}>

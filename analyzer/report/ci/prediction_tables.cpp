@@ -53,8 +53,8 @@ std::string mixChangeText(const LoopSummary& base, const LoopSummary& head) {
 
 std::string accessChangeText(const AccessChange& access) {
   const Access& latest = access.latest();
-  return fmt::format("cost of a {}{} {}", accessName(latest),
-                     access.head != nullptr && latest.line ? fmt::format(" on line {}", *latest.line) : "",
+  return fmt::format("cost of the {}{} {}", accessName(latest),
+                     access.head != nullptr && latest.line ? fmt::format(" (line {})", *latest.line) : "",
                      ratiosText(access));
 }
 

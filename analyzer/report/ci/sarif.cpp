@@ -69,13 +69,15 @@ public:
     results_.push_back(result.take());
   }
 
-  [[nodiscard]] std::string finish(const Verdict& verdict) {
+  [[nodiscard]] std::string finish(const Comparison& comparison, const Verdict& verdict) {
     Json run;
     run["tool"]["driver"] = {{"name", "culens"}, {"version", head_.info.culens_version}, {"rules", rules_}};
     run["invocations"][0] = {{"executionSuccessful", true},
                              {"toolExecutionNotifications", jsonList(verdict.omissions, notificationOf)}};
     for (const auto& [check, result] : verdict.checks)
       run["properties"]["checks"][check] = nameOf(result);
+    if (verdict.has_baseline)
+      run["properties"]["compared"] = join(whichRuns(comparison), " ");
     run["results"] = std::move(results_);
     JsonObject log;
     log.add("$schema",
@@ -121,7 +123,7 @@ std::string verdictSarif(const Comparison& comparison, const Verdict& verdict, c
   for (const Finding& finding : comparison.head->findings)
     if (!told.contains(&finding))
       writer.add(breachOf({&finding}), is_new(&finding));
-  return writer.finish(verdict);
+  return writer.finish(comparison, verdict);
 }
 
 } // namespace culens

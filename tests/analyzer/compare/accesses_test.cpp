@@ -78,7 +78,7 @@ TEST_F(Accesses, ANewConflictWarnsAndFailsOnRequestAgainstEveryKindOfBaseline) {
     EXPECT_THAT(breachesOf(comparison), ElementsAre("warning access-worse"));
     EXPECT_THAT(breachesOf(comparison, on_request), ElementsAre("access-worse"));
     EXPECT_EQ(judged(comparison).breaches.at(0).line, 26);
-    EXPECT_THAT(textOf(comparison), testing::AllOf(HasSubstr("Worse: f on sm_80: cost of a 4-byte shared load"),
+    EXPECT_THAT(textOf(comparison), testing::AllOf(HasSubstr("Worse: f on sm_80: cost of the 4-byte shared load"),
                                                    HasSubstr("→ 32×"), HasSubstr("2100 → 33100")));
   }
 }

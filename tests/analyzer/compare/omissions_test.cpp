@@ -74,11 +74,11 @@ TEST(NotRun, IsNamedInEveryFormat) {
   const auto same = [](const std::string& file) { return file; };
   EXPECT_TRUE(verdict.passes());
   EXPECT_THAT(outline.verdict, HasSubstr("not run"));
-  for (const std::string& text :
-       {textOf(comparison, verdict), outlineMarkdown(outline), outlineHtml(outline),
-        comparisonJson(comparison, verdict), verdictSarif(comparison, verdict, same), verdictJunit(verdict, same)})
+  for (const std::string& text : {textOf(comparison, verdict), outlineMarkdown(outline), outlineHtml(outline),
+                                  comparisonJson(comparison, verdict), verdictSarif(comparison, verdict, same),
+                                  verdictJunit(comparison, verdict, same)})
     EXPECT_THAT(text, testing::AllOf(HasSubstr("launch-will-fail"), HasSubstr("the source was not read")));
-  EXPECT_THAT(verdictJunit(verdict, same), HasSubstr(R"(name="launch-will-fail"><skipped)"));
+  EXPECT_THAT(verdictJunit(comparison, verdict, same), HasSubstr(R"(name="launch-will-fail"><skipped)"));
 }
 
 TEST(NotRun, FailsOnRequestUnlessItIsWaived) {
@@ -185,7 +185,7 @@ TEST(Names, EveryFormatHasTheShortOne) {
   const auto same = [](const std::string& file) { return file; };
   for (const std::string& text :
        {textOf(comparison, verdict), outlineMarkdown(comparisonOutline(comparison, verdict, {}, true)),
-        verdictSarif(comparison, verdict, same), verdictJunit(verdict, same)})
+        verdictSarif(comparison, verdict, same), verdictJunit(comparison, verdict, same)})
     EXPECT_THAT(text, testing::AllOf(HasSubstr("Gemm"), Not(HasSubstr("TTTT")), Not(HasSubstr("...>"))));
 }
 
