@@ -57,7 +57,7 @@ private:
                                      pair.base != nullptr ? "up from " + ratioText(*pair.base)
                                                           : "where the baseline has no such waste",
                                      access.basis == Basis::assumed ? assumingText(*change.head->prediction) : ""),
-              .remedy = accessRemedy(access),
+              .remedy = accessRemedy(*change.head->kernel, access),
               .file = access.file,
               .line = access.line},
              change.base);

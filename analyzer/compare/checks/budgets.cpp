@@ -183,7 +183,7 @@ private:
       Breach breach{.message = fmt::format("the {} in {} {}: {} the ideal, and its budget is at most {:g}×",
                                            accessName(*access), shortNameOf(*result), accessText(*access),
                                            ratioText(*access), limit.ratio),
-                    .remedy = accessRemedy(*access),
+                    .remedy = accessRemedy(*result->kernel, *access),
                     .file = access->file,
                     .line = access->line};
       if (access->basis == Basis::assumed)
