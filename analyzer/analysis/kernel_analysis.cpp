@@ -6,6 +6,8 @@
 #include "analyzer/support/text.h"
 #include "analyzer/trials/kernel_compile.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 #include <cctype>
 #include <utility>
@@ -13,10 +15,12 @@
 namespace culens {
 namespace {
 
-/// The longest word that a kernel has to have in its own name to match.
+/// The longest word that the text of a unit has if one of its kernels matches. Symbols and ids tell none.
 std::string wordOf(std::string_view pattern) {
   std::string_view longest;
-  pattern = pattern.starts_with("_Z") ? "" : pattern.substr(0, pattern.find_first_of("<("));
+  constexpr std::size_t id_digits = 12;
+  const bool is_id = pattern.size() == id_digits && std::ranges::all_of(pattern, llvm::isHexDigit);
+  pattern = is_id || pattern.starts_with("_Z") ? "" : pattern.substr(0, pattern.find_first_of("<(#"));
   while (!pattern.empty()) {
     const auto* end =
         std::ranges::find_if(pattern, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
@@ -78,7 +82,7 @@ std::vector<Unit> analyzeKernels(CompileContext& context, const std::vector<Unit
   const auto is_blank = [](const Unit& unit) {
     return unit.facts->kernels.empty() && unit.facts->outcome.status == Status::ok;
   };
-  const bool names_arguments = pattern.ends_with('>') && !contains(pattern, "*");
+  const bool names_arguments = pattern.ends_with('>') && pattern.find_first_of("*=") == std::string::npos;
   for (std::size_t index = 0; names_arguments && index < units.size(); ++index)
     if (known[index] && std::ranges::all_of(results, is_blank) && !context.cancellation.requested())
       results[index] = compileNamed(context, units[index], pattern, *known[index], common);

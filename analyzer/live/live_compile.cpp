@@ -228,8 +228,12 @@ Tuning tuneLive(LiveCache& cache, const LiveUnit& unit, const LiveResult& result
   const OpenRun open = store->beginRun(run.info, "", {unit.request.name});
   run.info.id = open.id;
   Blob recipe = packBlob(Recipe{unit.request.command, unit.archs}.serialize());
-  store->recordUnit(
-      {.slot = open.slots.front(), .unit = result.unit(), .recipe = recipe.digest, .blobs = {std::move(recipe)}});
+  // The figures may be from the history, and only their PTX tells what the kernel's slice needs.
+  const LivePiece& piece = *result.pieces.at(static_cast<std::size_t>(kernel.kernel->target));
+  store->recordUnit({.slot = open.slots.front(),
+                     .unit = result.unit(),
+                     .recipe = recipe.digest,
+                     .blobs = {recipe, packBlob(ptxIfStored(*piece.store, kernel.target()))}});
 
   CompileContext context(store.get(), cache.files, unit.project->root, unit.options(), cancellation);
   context.overlay = result.sourcesAsOverlay();

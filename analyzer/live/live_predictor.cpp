@@ -33,7 +33,8 @@ std::shared_ptr<const LiveResult> onLinesOf(const LiveResult& result, const Over
                    .freshness = result.freshness,
                    .sources = result.sources,
                    .pieces = result.pieces,
-                   .previews = result.previews};
+                   .previews = result.previews,
+                   .replaced = result.replaced};
   for (auto& [name, text] : moved.sources)
     if (const auto open = buffers.find(result.setting->root / name);
         open != buffers.end() && !sameSource(*open->second, *text))

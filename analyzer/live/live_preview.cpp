@@ -38,10 +38,10 @@ std::shared_ptr<const LiveResult> LivePreviewer::resultOf(const std::vector<Prev
   for (const Preview& preview : previews) {
     preview.applyTo(unit.facts.edit());
     for (std::size_t index = 0; const Kernel& kernel : preview.kernels) {
-      PreviewDetail& detail = result.previews[{kernel.target, kernel.id}] = {
-          .code = preview.code[index++], .launch_may_differ = preview.launch_may_differ};
+      result.previews[{kernel.target, kernel.id}] = {.code = preview.code[index++],
+                                                     .launch_may_differ = preview.launch_may_differ};
       if (const auto old = preview.replaced.find(kernel.id); old != preview.replaced.end())
-        detail.replaced = old->second;
+        result.replaced[{kernel.arch, kernel.id}] = old->second;
     }
   }
   // They would pass for predictions of the previewed code.

@@ -4,6 +4,7 @@
 #include "analyzer/findings/launch_choice.h"
 #include "analyzer/live/line_mover.h"
 #include "analyzer/model/arch.h"
+#include "analyzer/slicing/successors.h"
 #include "analyzer/stored/code_view.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/line_map.h"
@@ -97,6 +98,25 @@ std::vector<LiveMessages> messagesOf(const LiveProgress& progress, const LiveRes
   return messages;
 }
 
+/// Notes the instantiations on one architecture that have taken the place of others.
+void noteReplaced(const std::vector<Kernel>& before, const std::vector<Kernel>& now, const std::string& arch,
+                  LiveResult& result) {
+  const auto names_of = [&](const std::vector<Kernel>& kernels) {
+    std::vector<ReadableName> names;
+    for (const Kernel& kernel : kernels)
+      if (kernel.arch == arch)
+        names.push_back({kernel.name, kernel.family});
+    return names;
+  };
+  const auto named = [&](const std::vector<Kernel>& kernels, const std::string& name) -> const Kernel& {
+    return *std::ranges::find_if(kernels,
+                                 [&](const Kernel& kernel) { return kernel.arch == arch && kernel.name == name; });
+  };
+  for (const Successor& successor : findSuccessors(names_of(before), names_of(now)))
+    if (successor.replaces)
+      result.replaced[{arch, named(now, successor.name.full).id}] = named(before, successor.predecessor);
+}
+
 template <class T, class Key>
 void addMissing(std::vector<T>& records, const std::vector<T>& more, Key T::* key) {
   std::set<Key> known;
@@ -177,6 +197,11 @@ std::shared_ptr<const LiveResult> combine(const LiveProgress& progress, const Li
     progress.add_source_facts(facts);
   else
     carrySourceFacts(earlier, facts);
+
+  if (previous != nullptr && same_text)
+    result.replaced = previous->replaced;
+  for (const Target& target : facts.targets)
+    noteReplaced(earlier.kernels, facts.kernels, target.arch, result);
 
   addParts(parts, true, facts);
   for (const Part& part : parts)

@@ -45,7 +45,6 @@ struct SliceCode {
 /// What a result knows of a previewed kernel beside its figures.
 struct PreviewDetail {
   SliceCode code;
-  std::optional<Kernel> replaced; ///< The instantiation that an edit has turned into this one.
   bool launch_may_differ = false; ///< The edit goes beyond device code, and the launches are the whole unit's.
 };
 
@@ -74,7 +73,9 @@ struct LiveResult {
   std::vector<std::shared_ptr<const LivePiece>> pieces; ///< For each of the unit's targets.
   std::vector<LiveMessages> messages;
   std::map<std::pair<int, std::string>, PreviewDetail> previews; ///< By target and id.
-  ConflictFixes fixes;                                           ///< Their places are in `sources`.
+  /// By architecture and id: the instantiation that the last edit has turned into this one.
+  std::map<std::pair<std::string, std::string>, Kernel> replaced;
+  ConflictFixes fixes; ///< Their places are in `sources`.
 
   [[nodiscard]] const Unit& unit() const { return assessment.run->units.front(); }
   /// Null unless the kernel's figures are a preview.

@@ -110,6 +110,8 @@ void Reach::scan(std::span<const Token> code, Space space) {
         visible.push_back(outline_.spaceAt(index + 1, space));
       outline_.followDirectives(visible);
     }
+    if (name == "operator"_s && symbol_at(at - 1) == "::"_s && tokens_.isName(symbol_at(at - 2)))
+      lookUp(name, qualifier);
     if (!tokens_.isName(name)) {
       addImplicitUses(code, at);
       continue;
@@ -345,11 +347,10 @@ bool Reach::isHostOnly(const Declaration& function) const {
         return member.is_member && member.on_device && member.names == function.names;
       });
     });
-  return function.is_operator ? tokens_.inLibrary(function.tokens.begin)
-                              : llvm::none_of(outline_.named(function.names.front()), [&](DeclarationId id) {
-                                  return outline_[id].on_device && outline_[id].body.empty() &&
-                                         outline_[id].space == function.space;
-                                });
+  return (function.is_operator && tokens_.inLibrary(function.tokens.begin)) ||
+         llvm::none_of(outline_.named(function.names.front()), [&](DeclarationId id) {
+           return outline_[id].on_device && outline_[id].body.empty() && outline_[id].space == function.space;
+         });
 }
 
 void Reach::keep(DeclarationId id) {

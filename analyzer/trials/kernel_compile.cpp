@@ -1,6 +1,7 @@
 #include "analyzer/trials/kernel_compile.h"
 
 #include "analyzer/extract/harvest.h"
+#include "analyzer/extract/kernel_ids.h"
 #include "analyzer/extract/source_facts.h"
 #include "analyzer/formats/ptxas_log.h"
 #include "analyzer/slicing/whole_rival.h"
@@ -13,11 +14,16 @@
 namespace culens {
 namespace {
 
-std::vector<Kernel> definedIn(const SourceIndex& index) {
+std::vector<Kernel> definedIn(const SourceIndex& index, const UnitName& unit) {
   std::vector<Kernel> kernels;
+  KernelIds ids(unit);
   for (const SourceKernel& kernel : index.kernels)
-    if (const ReadableName name = readableName(kernel.mangled); kernel.defined)
-      kernels.push_back({.name = name.full, .mangled = kernel.mangled, .family = name.family});
+    if (const ReadableName name = readableName(kernel.mangled); kernel.defined) {
+      Kernel& named = kernels.emplace_back(
+          Kernel{.id = ids.next(name.full), .name = name.full, .mangled = kernel.mangled, .family = name.family});
+      named.alias = kernel.alias;
+      named.template_arguments = kernel.template_parameters;
+    }
   return kernels;
 }
 
@@ -29,10 +35,11 @@ bool isOwnArray(std::string_view array, const TiedKernel& kernel) {
 
 class KernelCompile {
 public:
-  KernelCompile(Compilation& compilation, const KernelWish& wish) : compilation_(compilation), wish_(wish) {}
+  KernelCompile(Compilation& compilation, const UnitName& name, const KernelWish& wish)
+      : compilation_(compilation), name_(name), wish_(wish) {}
 
-  Unit run(const UnitName& name) {
-    Unit unit{.name = name};
+  Unit run() {
+    Unit unit{.name = name_};
     if (const KernelWish::Original* original = wish_.original)
       std::erase_if(compilation_.plan.targets, [&](const PlannedTarget& target) {
         return target.arch != original->arch || target.virtual_arch != original->virtual_arch;
@@ -113,7 +120,7 @@ private:
     }
     // Only the host's code tells which instantiations there are.
     index_ = indexUnit(compilation_);
-    defined_ = definedIn(*index_);
+    defined_ = definedIn(*index_, name_);
     std::vector<Kernel> kernels = index_->problem ? std::vector<Kernel>() : defined_;
     wish_.narrow(kernels);
     for (const Kernel& kernel : kernels)
@@ -216,6 +223,7 @@ private:
   }
 
   Compilation& compilation_;
+  const UnitName& name_;
   const KernelWish& wish_;
   Slicer slicer_{toolkitFilesOf(compilation_)};
   std::map<int, std::string> texts_; ///< By step.
@@ -240,7 +248,7 @@ Kernel beforeLink(Kernel kernel) {
 }
 
 Unit compileKernels(Compilation& compilation, const UnitName& name, const KernelWish& wish) {
-  return KernelCompile(compilation, wish).run(name);
+  return KernelCompile(compilation, name, wish).run();
 }
 
 } // namespace culens

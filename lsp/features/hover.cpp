@@ -3,6 +3,7 @@
 #include "analyzer/findings/rules.h"
 #include "analyzer/model/arch.h"
 #include "analyzer/model/metrics.h"
+#include "analyzer/query/short_names.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
 #include "lsp/features/predictions.h"
@@ -34,8 +35,9 @@ const KernelResult* recordedOf(const Row& row) {
 }
 
 const Kernel* replacedBy(const Row& row) {
-  const PreviewDetail* preview = row.unit->result->previewOf(row.kernel());
-  return preview != nullptr && preview->replaced ? &*preview->replaced : nullptr;
+  const auto& replaced = row.unit->result->replaced;
+  const auto old = replaced.find({row.kernel().arch, row.kernel().id});
+  return old != replaced.end() ? &old->second : nullptr;
 }
 
 Figure percentOf(const std::optional<Occupancy>& occupancy) {
@@ -98,14 +100,21 @@ public:
     page_.paragraph(join(notes, " "));
     for (const Row& row : rows_)
       if (const Kernel* old = replacedBy(row))
-        page_.paragraph(
-            fmt::format("{} takes the place of {}, which had {} regs, {} of spills and {} of shared memory on {}.",
-                        labelOf(*row.result), labelOf({.kernel = old}), figureText(old->registers),
-                        formatBytes(old->spill_stores.value_or(0) + old->spill_loads.value_or(0)),
-                        bytesText(old->shared_bytes), printable(old->arch)));
+        writeReplacement(row.kernel(), *old);
   }
 
 private:
+  void writeReplacement(const Kernel& kernel, const Kernel& old) {
+    // The two names then have just the arguments that the edit has changed.
+    std::vector<KernelResult> both{{.kernel = &kernel}, {.kernel = &old}};
+    giveShortNames(both);
+    page_.paragraph(
+        fmt::format("{} takes the place of {}, which had {} regs, {} of spills and {} of shared memory on {}.",
+                    labelOf(both.front()), labelOf(both.back()), figureText(old.registers),
+                    formatBytes(old.spill_stores.value_or(0) + old.spill_loads.value_or(0)),
+                    bytesText(old.shared_bytes), printable(old.arch)));
+  }
+
   [[nodiscard]] std::string labelOf(const KernelResult& kernel) const {
     return page_.code(cutToWidth(instantiationText(kernel, with_family_), max_name_width));
   }

@@ -83,6 +83,7 @@ def test_a_tile_size_changed_in_an_alias_is_previewed_beside_the_old_one(project
         assert numbers(compiled(client, source)) == numbers(preview)
         counts = client.settle()["previews"]
         assert (counts["compared"], counts["disagreements"]) == (1, 0)
+        assert "`<128>` takes the place of `<64>`" in client.hover(source, "stage(")
 
         remedy = notes[0]["command"]["title"].partition("add ")[2].replace("…", "int")
         client.replace(source, TEMPLATE + remedy)

@@ -72,6 +72,9 @@ const std::vector<Case> cases{
      "DEVICE void mix(float) { YES2; } DEVICE void mix(Brain) { NO3; } DEVICE void only(Half) { YES3; } "
      "template <class T> T& operator<<(T&, int NO4) {}",
      "GLOBAL void k() { mix(1); only(1); }"},
+    {"OperatorsForTheHost", "namespace n { template <class T> T& operator<<(T&, char YES1) {} }",
+     "struct S {}; inline int operator+(S, S) { NO1; } DEVICE int operator-(S, S) { n::operator<<(out, 1); } "
+     "GLOBAL void k(S s) { s - s; }"},
     {"EnumeratorsAndDeclarators",
      "enum { one = 1 << 2, YES1 }; enum class E { two, NO1 }; int a = YES2, *b, c[3]; typedef int (*F)(int YES3); "
      "typedef struct { int YES4; } P, *Q; DEVICE int (max)(int YES5);",
