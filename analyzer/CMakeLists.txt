@@ -17,7 +17,7 @@ culens_library(compile USES formats store toolchain PACKAGES deps::llvm Threads:
 culens_library(compare USES findings PACKAGES deps::llvm)
 culens_library(extract USES compile launches predict)
 culens_library(slicing USES compile query slicer PACKAGES deps::llvm)
-culens_library(trials USES extract findings slicing PACKAGES deps::llvm)
+culens_library(trials USES compare extract findings slicing PACKAGES deps::llvm)
 culens_library(project USES compare formats toolchain PACKAGES deps::llvm tomlplusplus::tomlplusplus)
 culens_library(stored USES extract git project PACKAGES Threads::Threads)
 culens_library(analysis USES stored trials PACKAGES deps::llvm)

@@ -22,6 +22,7 @@ target_link_libraries(compare_test PRIVATE culens_project culens_report)
 target_link_libraries(compile_test PRIVATE culens_analysis)
 target_link_libraries(findings_test PRIVATE culens_compare)
 target_link_libraries(live_test PRIVATE culens_engine)
+target_link_libraries(trials_test PRIVATE deps::llvm)
 
 # Each test_*.py drives the real program.
 file(GLOB_RECURSE program_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)

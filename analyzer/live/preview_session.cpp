@@ -22,7 +22,7 @@ namespace {
 /// Each holds the unit's text and its outline in memory.
 constexpr std::size_t max_targets = 3;
 constexpr std::size_t batch_size = 8;
-/// With more, the whole unit is about as quick.
+/// To compile for one edit. With more, the whole unit is about as quick.
 constexpr int max_kernels = 64;
 
 constexpr std::array compared_figures{
@@ -62,6 +62,12 @@ struct TargetView {
     for (const SliceOrder::Member& member : order.kernels)
       hash = llvm::hash_combine(hash, member.name.full, ownFingerprintOf(member.name.full).value_or(0));
     return hash;
+  }
+
+  /// Whether an earlier preview was of the code that the kernel has now.
+  [[nodiscard]] bool isMeasured(const Kernel& kernel) {
+    const auto earlier = measurements.find(kernel.id);
+    return earlier != measurements.end() && earlier->second.fingerprint == fingerprintOf(kernel);
   }
 
   /// Forgets what was learned from edits that have been undone.
@@ -327,10 +333,7 @@ struct PreviewSession::State {
   bool publish(TargetView& view, const std::vector<const Kernel*>& batch, Round& round) {
     Preview preview{.launch_may_differ = round.outcome.others_may_differ};
     std::vector<const Kernel*> unmeasured = batch;
-    std::erase_if(unmeasured, [&](const Kernel* kernel) {
-      const auto earlier = view.measurements.find(kernel->id);
-      return earlier != view.measurements.end() && earlier->second.fingerprint == view.fingerprintOf(*kernel);
-    });
+    std::erase_if(unmeasured, [&](const Kernel* kernel) { return view.isMeasured(*kernel); });
     try {
       preview.compiler_ms = unmeasured.empty() ? 0 : measure(view, unmeasured, round);
     } catch (const Error& failure) {
@@ -414,7 +417,7 @@ struct PreviewSession::State {
       before = view.ties;
       previewReached(view, kernels, pass, round);
     }
-    if (unlisted && pass.reached == 0)
+    if (unlisted && pass.published.empty())
       round.fallBack("the slice of the host code is of no use: " + *unlisted);
   }
 
@@ -422,7 +425,7 @@ struct PreviewSession::State {
   struct Pass {
     std::map<const Kernel*, Fingerprint> published;
     std::set<std::string_view> failed; ///< Families.
-    int reached = 0;
+    int compiled = 0;
   };
 
   void previewReached(TargetView& view, const std::vector<const Kernel*>& kernels, Pass& pass, Round& round) {
@@ -447,7 +450,7 @@ struct PreviewSession::State {
         round.fallBack(fmt::format("a lambda or a local type is part of the name of {}", kernel->family));
       else if (distrusted.contains(kernel->id))
         round.fallBack(fmt::format("a preview of {} was wrong before", kernel->family));
-      else if (++pass.reached > max_kernels)
+      else if (!view.isMeasured(*kernel) && ++pass.compiled > max_kernels)
         round.fallBack(fmt::format("the edit reaches more than {} kernels", max_kernels));
       else
         batch.push_back(kernel);

@@ -239,7 +239,11 @@ void KernelTies::replace(std::string_view name, const std::vector<ReadableName>&
   const TiedKernel* known = find(name);
   if (known == nullptr)
     return;
-  const TiedKernel old = *known;
+  TiedKernel old = *known;
+  // An array that is the old instantiation's alone is most likely declared in it, and ties no other.
+  std::erase_if(old.arrays, [&](const std::string& array) {
+    return llvm::count_if(kernels_, [&](const TiedKernel& kernel) { return kernel.arrays.contains(array); }) == 1;
+  });
   auto place = kernels_.begin() + (known - kernels_.data());
   std::vector<TiedKernel> newcomers;
   for (const ReadableName& successor : successors)

@@ -95,7 +95,7 @@ void writeAccess(Markup& page, const PredictedKernel& kernel, const Access& acce
   if (const std::vector<std::string> picture = predict::lanePicture(access); !picture.empty())
     page.block("text", picture);
   const ConflictFix* fix = kernel.predicted->fixOf(access);
-  page.paragraph(withCode(page, fix != nullptr ? fix->text : accessRemedy(access)));
+  page.paragraph(withCode(page, fix != nullptr ? fix->text : accessRemedy(*kernel.result->kernel, access)));
 }
 
 /// Where the bytes of a compiled text are in the document, which may end its lines in another way.

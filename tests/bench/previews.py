@@ -85,10 +85,13 @@ def stopwatch(client: Client) -> Callable[[], Cost]:
 
 
 class EditedUnit(Unit):
-    def __init__(self, client: Client, root: Path, file: Path, predicts: bool) -> None:
+    def __init__(self, client: Client, root: Path, file: Path, predicts: bool, same_code: bool) -> None:
         super().__init__(client, root, file)
-        self.predicts = predicts
+        self.predicts, self.same_code = predicts, same_code
         self.previews: dict[Result, Json] = {}
+
+    def statement(self, number: int) -> str:
+        return ";" * number if self.same_code or number == 0 else EDIT.format(number)
 
     def in_view(self, file: Path, line: int, count: int) -> list[Result]:
         """Instantiations that are spread evenly over the sizes of their code. One is that of the median size."""
@@ -106,9 +109,7 @@ class EditedUnit(Unit):
             return self.is_own(message) and by_result(message).get(key, {}).get("freshness") == "preview"
 
         elapsed = stopwatch(client)
-        client.splice(
-            file, offset, offset + (len(EDIT.format(number - 1)) if number > 1 else 0), EDIT.format(number)
-        )
+        client.splice(file, offset, offset + len(self.statement(number - 1)), self.statement(number))
         first = client.figures(file, lambda f: has_news(f) or (self.is_own(f) and f["done"]))
         if not has_news(first):
             print(f"  {file.name}:{line} fell back: {first['fallback']}")
@@ -125,7 +126,7 @@ class EditedUnit(Unit):
         self.previews |= {key: k for key, k in by_result(last).items() if k["freshness"] == "preview"}
 
     def check_previews(self, tally: Tally) -> None:
-        whole = self.compile_whole(self.file)
+        whole = self.figures if self.same_code else self.compile_whole(self.file)
         if whole["failed"]:
             sys.exit(f"{self.file} does not compile with the edits")
         for key, preview in self.previews.items():
@@ -135,7 +136,8 @@ class EditedUnit(Unit):
             if wrong := differences(preview, final):
                 tally.disagreed += 1
                 print(f"  {final['name'][:70]}: {', '.join(wrong)}")
-        self.come_to_rest()
+        if not self.same_code:
+            self.come_to_rest()
 
 
 def edit_kernels(unit: EditedUnit, other: EditedUnit | None, instantiations: int) -> Iterator[Edit]:
@@ -170,8 +172,8 @@ def run_project(database: Path, pattern: str, arguments: argparse.Namespace, tal
         for entry in entries:
             if len(units) == OPEN_UNITS:
                 units.pop(0).close()
-            units.append(unit := EditedUnit(client, root, entry.file, arguments.predictions))
-            twin = EditedUnit(other, root, entry.file, False) if other else None
+            units.append(unit := EditedUnit(client, root, entry.file, arguments.predictions, arguments.same_code))
+            twin = EditedUnit(other, root, entry.file, False, arguments.same_code) if other else None
             edits = list(edit_kernels(unit, twin, arguments.instantiations))
             if twin:
                 twin.close()
@@ -224,6 +226,7 @@ def main() -> None:
     parser.add_argument("--project", nargs=2, action="append", required=True, metavar=("DATABASE", "PATTERN"))
     parser.add_argument("--arch", help="one target in place of each command's own, for nvcc too")
     parser.add_argument("--instantiations", type=int, default=1, metavar="N", help="of each template to time")
+    parser.add_argument("--same-code", action="store_true", help="type empty statements; saves a whole compile")
     parser.add_argument("--predictions", action="store_true", help="also time the predictions of each edit")
     parser.add_argument("--against", type=Path, metavar="CULENS", help="another build, which gets the same edits")
     arguments = parser.parse_args()

@@ -174,6 +174,13 @@ def test_an_instantiation_that_the_unit_lacks_can_be_named(tiled):
     assert "has no turn<12>, and cannot be given one: static assertion" in tiled.refusal(*words, "turn<12>")
 
 
+def test_a_kernel_is_chosen_by_its_id_or_by_a_parameters_name(tiled):
+    (whole,) = tiled.json("report")["kernels"]
+    for pattern in (whole["id"], "turn<WIDTH=32>"):
+        (result,) = tiled.json("analyze", "turn.cu", "--arch", "sm_90", "--kernel", pattern, "-j1")["kernels"]
+        assert (result["id"], figures(result)) == (whole["id"], figures(whole))
+
+
 def test_a_pattern_without_a_kernel_and_a_kernel_with_an_error(analyzed):
     assert "no kernel of main.cu matches 'absent'" in analyzed.refusal(
         "analyze", "main.cu", "--kernel", "absent", *FLAGS

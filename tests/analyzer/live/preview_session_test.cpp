@@ -1,5 +1,6 @@
 #include "analyzer/live/preview_session.h"
 
+#include "analyzer/engine/engine.h"
 #include "analyzer/slicing/slice_steps.h"
 #include "analyzer/slicing/unit_text.h"
 #include "analyzer/support/text.h"
@@ -26,7 +27,6 @@ __global__ void stage(float* data) {
 const std::string source = R"(#include "kérnels b.cuh"
 #ifdef NEVER
 #include "extra.h"
-#include "analyzer/engine/engine.h"
 #endif
 #include <cstdint> // After the user's macros.
 #define ROWS 1
