@@ -33,7 +33,7 @@ if(CULENS_PORTABLE)
   file(GLOB CLANG_LIBRARY "${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a")
   list(APPEND LLVM_LIBRARY z zstd rt ${CMAKE_DL_LIBS} Threads::Threads)
   file(COPY "${CLANG_RESOURCE_DIR}/include" DESTINATION "${PROJECT_BINARY_DIR}/libexec/culens/clang"
-       REGEX "/(arm_|riscv|hexagon|hvx_|altivec|vecintrin|opencl|hlsl|ppc_|sanitizer|fuzzer|xray|orc)[^/]*$" EXCLUDE)
+       REGEX "/(arm_|riscv|hexagon|hvx_|altivec|vecintrin|omp|opencl|hlsl|ppc_|sanitizer|fuzzer|xray|orc)[^/]*$" EXCLUDE)
   set(CLANG_RESOURCE_DIR clang) # The program takes a relative path from libexec/culens.
 else()
   find_library(LLVM_LIBRARY LLVM HINTS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)

@@ -60,5 +60,5 @@ wheel pack --dest-dir "$output" "$wheel" >/dev/null
 
 CULENS_VERSION=$version CULENS_TREE=$tree rattler-build build --quiet --recipe "$packaging/recipe.yaml" \
   --output-dir "$work/conda" --channel conda-forge --package-format conda:10
-cp "$work"/conda/linux-64/culens-*.conda "$output"
+install -m 644 "$work"/conda/linux-64/culens-*.conda "$output"
 ls -1 "$output/$name.tar.gz" "$output/culens-$version"-*.{whl,conda}
