@@ -4,6 +4,7 @@
 
 #include "analyzer/support/error.h"
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
