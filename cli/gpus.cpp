@@ -55,8 +55,9 @@ struct Gpus {
 
     if (all || limit)
       text.limit = all ? SIZE_MAX : static_cast<std::size_t>(*limit);
-    output.write(output.format == "json" ? compatibilityJson(assessment.run->info, matrix)
-                                         : compatibilityText(matrix, text, output.terminal()));
+    output.write(output.format == "json"
+                     ? compatibilityJson(assessment.run->info, matrix)
+                     : compatibilityText(matrix, ShortNameIndex(assessment.kernels), text, output.terminal()));
     return ExitCode::done;
   }
 };

@@ -66,7 +66,8 @@ struct Inspect {
   }
 
   [[nodiscard]] std::string sizesOf(const Assessment& assessment, std::size_t rows) const {
-    return sizesText(measureCode(assessment), view.expand, rows, view.output.terminal());
+    return sizesText(measureCode(assessment), ShortNameIndex(assessment.kernels), view.expand, rows,
+                     view.output.terminal());
   }
 };
 

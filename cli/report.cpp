@@ -44,7 +44,8 @@ struct Report {
     const RunInfo& info = assessment.run->info;
     view.output.write(view.output.format == "json"
                           ? buildCostJson(info, cost)
-                          : buildCostText(info, cost, view.rowLimit(usual_cost_rows), view.output.terminal()));
+                          : buildCostText(info, cost, ShortNameIndex(assessment.kernels),
+                                          view.rowLimit(usual_cost_rows), view.output.terminal()));
   }
 };
 

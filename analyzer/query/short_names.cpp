@@ -8,7 +8,6 @@
 #include <cmath>
 #include <deque>
 #include <set>
-#include <unordered_map>
 
 namespace culens {
 namespace {
@@ -212,6 +211,22 @@ void giveShortNames(std::vector<KernelResult>& kernels) {
     else if (name != withoutParameters(kernel.name))
       result.short_name = name;
   }
+}
+
+ShortNameIndex::ShortNameIndex(const std::vector<KernelResult>& kernels) {
+  for (const KernelResult& result : kernels)
+    if (!result.short_name.empty())
+      names_.emplace(result.kernel->name, result.short_name);
+}
+
+std::string ShortNameIndex::of(std::string_view name) const {
+  const auto found = names_.find(name);
+  return std::string(found != names_.end() ? found->second : withoutParameters(name));
+}
+
+std::string baseOfShortName(std::string_view name) {
+  const std::string_view plain = withoutParameters(name.substr(0, name.rfind('#')));
+  return std::string(plain.substr(0, plain.find('<')));
 }
 
 bool matchesShortName(std::string_view pattern, const Kernel& kernel) {

@@ -5,10 +5,26 @@
 
 #include "analyzer/model/assessment.h"
 
+#include <unordered_map>
+
 namespace culens {
 
 /// Sets `short_name` where the name without its parameters is long, or is also another kernel's.
 void giveShortNames(std::vector<KernelResult>& kernels);
+
+/// Finds the short names of kernels by their whole ones. It lives no longer than they do.
+class ShortNameIndex {
+public:
+  explicit ShortNameIndex(const std::vector<KernelResult>& kernels);
+  /// Any other name comes back without its parameters.
+  [[nodiscard]] std::string of(std::string_view name) const;
+
+private:
+  std::unordered_map<std::string_view, std::string_view> names_;
+};
+
+/// The alias or the kernel's own name that a short name starts with.
+[[nodiscard]] std::string baseOfShortName(std::string_view name);
 
 /// Whether the pattern is a name of that form which fits the kernel, in whatever run it was made.
 [[nodiscard]] bool matchesShortName(std::string_view pattern, const Kernel& kernel);

@@ -1,6 +1,5 @@
 #include "analyzer/report/text/build_text.h"
 
-#include "analyzer/query/kernel_pattern.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
 
@@ -55,7 +54,8 @@ void writeAdvice(Page& page, const BuildCost& cost) {
 
 } // namespace
 
-std::string buildCostText(const RunInfo& run, const BuildCost& cost, std::size_t limit, Terminal terminal) {
+std::string buildCostText(const RunInfo& run, const BuildCost& cost, const ShortNameIndex& names,
+                          std::size_t limit, Terminal terminal) {
   Page page(terminal);
   page.paragraph({fmt::format("The steps of {} took {} in all, with -j {} on {} ({}).", runText(run),
                               durationText(cost.total.wall_ms), run.jobs, run.machine, run.processor),
@@ -85,14 +85,14 @@ std::string buildCostText(const RunInfo& run, const BuildCost& cost, std::size_t
   writeList(page, columns("Architecture", "Code"), cost.by_arch, SIZE_MAX, cost_row);
   writeList(page, columns("Phase", ""), cost.by_phase, SIZE_MAX, cost_row);
   writeList(page, {{"Kernel", name}, {"Arch", word}, {"In ptxas"}, {"Code"}, {"Unit", path, 1}}, cost.by_kernel,
-            limit, [](const KernelCost& kernel) -> Row {
-              return {std::string(withoutParameters(kernel.name)), kernel.arch, durationText(kernel.ptxas_ms),
+            limit, [&](const KernelCost& kernel) -> Row {
+              return {names.of(kernel.name), kernel.arch, durationText(kernel.ptxas_ms),
                       bytesText(kernel.code_bytes), kernel.unit};
             });
   writeList(page, {{"Compiled in several units", name}, {"Copies"}, {"Extra code"}, {"Units", name, 1}},
-            cost.repeated_kernels, limit, [](const RepeatedKernel& kernel) -> Row {
-              return {std::string(withoutParameters(kernel.name)), figureText(kernel.units.size()),
-                      bytesText(kernel.extra_code_bytes), join(kernel.units, ", ")};
+            cost.repeated_kernels, limit, [&](const RepeatedKernel& kernel) -> Row {
+              return {names.of(kernel.name), figureText(kernel.units.size()), bytesText(kernel.extra_code_bytes),
+                      join(kernel.units, ", ")};
             });
   for (const CostKind kind : {CostKind::header, CostKind::instantiation}) {
     std::vector<FrontEndCost> parts;

@@ -1,6 +1,5 @@
 #include "analyzer/report/text/compatibility_text.h"
 
-#include "analyzer/query/kernel_pattern.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
 
@@ -27,27 +26,28 @@ Span cellText(const SupportCell& cell) {
 /// Instantiations of a template that fare alike.
 struct Group {
   const KernelSupport* first = nullptr;
+  std::string short_name;
   Row cells;
   int kernels = 0;
 
   [[nodiscard]] std::string name() const {
-    return kernels > 1 ? fmt::format("{}× {}<…>", kernels, first->family)
-                       : std::string(withoutParameters(first->name));
+    return kernels > 1 ? fmt::format("{}× {}<…>", kernels, baseOfShortName(short_name)) : short_name;
   }
 };
 
-std::vector<Group> groupKernels(const Compatibility& matrix, bool expand) {
+std::vector<Group> groupKernels(const Compatibility& matrix, const ShortNameIndex& names, bool expand) {
   std::vector<Group> groups;
-  std::map<std::tuple<std::string_view, std::string_view, std::string>, std::size_t> positions;
+  std::map<std::tuple<std::string, std::string_view, std::string>, std::size_t> positions;
   for (const KernelSupport& kernel : matrix.kernels) {
     Row cells;
     std::string pattern;
     for (const SupportCell& cell : kernel.cells)
       pattern += cells.emplace_back(cellText(cell)).text;
+    const std::string name = names.of(kernel.name);
     const auto [entry, is_new] =
-        positions.try_emplace({expand ? kernel.id : kernel.family, kernel.unit, pattern}, groups.size());
+        positions.try_emplace({expand ? kernel.id : baseOfShortName(name), kernel.unit, pattern}, groups.size());
     if (is_new)
-      groups.push_back({&kernel, std::move(cells)});
+      groups.push_back({&kernel, name, std::move(cells)});
     ++groups[entry->second].kernels;
   }
   return groups;
@@ -135,10 +135,10 @@ void writeSummary(Page& page, const Compatibility& matrix) {
 
 } // namespace
 
-std::string compatibilityText(const Compatibility& matrix, const CompatibilityTextOptions& options,
-                              Terminal terminal) {
+std::string compatibilityText(const Compatibility& matrix, const ShortNameIndex& names,
+                              const CompatibilityTextOptions& options, Terminal terminal) {
   Page page(terminal);
-  const std::vector<Group> groups = groupKernels(matrix, options.expand);
+  const std::vector<Group> groups = groupKernels(matrix, names, options.expand);
   if (!groups.empty())
     writeMatrix(page, matrix, groups, options.limit);
   writeReasons(page, matrix, groups, options.limit);

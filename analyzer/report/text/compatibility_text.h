@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/model/compatibility.h"
+#include "analyzer/query/short_names.h"
 #include "analyzer/report/text/page.h"
 
 namespace culens {
@@ -10,7 +11,7 @@ struct CompatibilityTextOptions {
   std::size_t limit = 30;
 };
 
-[[nodiscard]] std::string compatibilityText(const Compatibility& matrix, const CompatibilityTextOptions& options,
-                                            Terminal terminal);
+[[nodiscard]] std::string compatibilityText(const Compatibility& matrix, const ShortNameIndex& names,
+                                            const CompatibilityTextOptions& options, Terminal terminal);
 
 } // namespace culens

@@ -2,6 +2,7 @@
 
 #include "analyzer/findings/rules.h"
 #include "analyzer/model/arch.h"
+#include "analyzer/query/short_names.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
 
@@ -27,8 +28,7 @@ std::string shownPlaceOf(const Kernel& kernel) {
 }
 
 std::string baseNameOf(const KernelResult& result) {
-  const std::string& name = result.short_name;
-  return name.empty() ? result.kernel->family : name.substr(0, name.find_first_of("<#(", 1));
+  return result.short_name.empty() ? result.kernel->family : baseOfShortName(result.short_name);
 }
 
 std::vector<KernelGroup> groupKernels(const std::vector<KernelResult>& kernels, bool expand) {

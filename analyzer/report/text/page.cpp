@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <numeric>
+#include <set>
 #include <utility>
 
 namespace culens {
@@ -13,10 +14,26 @@ namespace {
 
 constexpr std::size_t column_gap = 2;
 constexpr std::size_t comfortable_name_width = 28;
+constexpr std::size_t most_wanted_name_width = 72;
 constexpr std::size_t least_name_width = 8;
 
 bool canBeCut(const Column& column) {
   return column.kind == Column::Kind::name || column.kind == Column::Kind::path;
+}
+
+/// The width that the first column needs, so that names which differ still do when they are cut.
+std::size_t widthToTellApart(const std::vector<Column>& columns, const std::vector<Row>& rows) {
+  std::set<std::string_view> names;
+  for (const Row& row : rows)
+    if (!row.empty() && columns.front().kind == Column::Kind::name)
+      names.insert(row.front().text);
+  std::size_t width = 0;
+  for (std::string_view previous; const std::string_view name : names) {
+    const std::string_view common(name.begin(), std::ranges::mismatch(name, std::exchange(previous, name)).in1);
+    // With the letter that differs, and the ellipsis.
+    width = std::max(width, common.size() + 2);
+  }
+  return width;
 }
 
 /// Zero for a column that is left out.
@@ -43,8 +60,10 @@ std::vector<std::size_t> fitColumns(const std::vector<Column>& columns, const st
   std::vector<std::size_t> order(columns.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return columns[index].expendable; });
+  const std::size_t wanted =
+      std::clamp(widthToTellApart(columns, rows), comfortable_name_width, most_wanted_name_width);
   for (const std::size_t index : order)
-    if (columns[index].expendable > 0 && !fits(comfortable_name_width))
+    if (columns[index].expendable > 0 && !fits(wanted))
       natural[index] = 0;
   std::size_t cap = std::min(available, std::ranges::max(natural));
   while (cap > least_name_width && !fits(cap))

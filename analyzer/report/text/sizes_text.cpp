@@ -1,6 +1,5 @@
 #include "analyzer/report/text/sizes_text.h"
 
-#include "analyzer/query/kernel_pattern.h"
 #include "analyzer/report/text/phrases.h"
 #include "analyzer/support/text.h"
 
@@ -29,7 +28,8 @@ void writeArchs(Page& page, const std::vector<ArchSize>& archs) {
   page.table({{"Arch", word}, {"Images"}, {"Kernels"}, {"Code"}, {"Unpacked"}, {"In the file"}}, rows);
 }
 
-void writeKernels(Page& page, const CodeSizes& sizes, bool expand, std::size_t limit) {
+void writeKernels(Page& page, const CodeSizes& sizes, const ShortNameIndex& names, bool expand,
+                  std::size_t limit) {
   const std::vector<KernelSize>& kernels = expand ? sizes.by_kernel : sizes.by_family;
   if (kernels.empty())
     return;
@@ -40,8 +40,8 @@ void writeKernels(Page& page, const CodeSizes& sizes, bool expand, std::size_t l
   std::vector<Row> rows;
   for (const KernelSize& kernel : firstOf(kernels, limit)) {
     const std::string count = kernel.kernels > 1 ? fmt::format("{}× ", kernel.kernels) : "";
-    Row& row = rows.emplace_back(
-        Row{{count + std::string(withoutParameters(kernel.name)), Tone::strong}, formatBytes(kernel.code_bytes)});
+    Row& row =
+        rows.emplace_back(Row{{count + names.of(kernel.name), Tone::strong}, formatBytes(kernel.code_bytes)});
     for (const Column& column : std::span(columns).subspan(row.size())) {
       const auto found = std::ranges::find(kernel.by_arch, column.heading, &ArchBytes::arch);
       row.emplace_back(found != kernel.by_arch.end() ? formatBytes(found->code_bytes) : "-");
@@ -52,7 +52,8 @@ void writeKernels(Page& page, const CodeSizes& sizes, bool expand, std::size_t l
   page.table(columns, rows);
 }
 
-void writeDuplicates(Page& page, const std::vector<DuplicatedKernel>& duplicates, std::size_t limit) {
+void writeDuplicates(Page& page, const std::vector<DuplicatedKernel>& duplicates, const ShortNameIndex& names,
+                     std::size_t limit) {
   if (duplicates.empty())
     return;
   std::int64_t total = 0;
@@ -60,7 +61,7 @@ void writeDuplicates(Page& page, const std::vector<DuplicatedKernel>& duplicates
     total += kernel.extra_code_bytes;
   std::vector<Row> rows;
   for (const DuplicatedKernel& kernel : firstOf(duplicates, limit))
-    rows.push_back({{std::string(withoutParameters(kernel.name)), Tone::strong},
+    rows.push_back({{names.of(kernel.name), Tone::strong},
                     figureText(kernel.copies),
                     formatBytes(kernel.extra_code_bytes),
                     {join(kernel.units, ", "), Tone::faint}});
@@ -71,11 +72,12 @@ void writeDuplicates(Page& page, const std::vector<DuplicatedKernel>& duplicates
 
 } // namespace
 
-std::string sizesText(const CodeSizes& sizes, bool expand, std::size_t limit, Terminal terminal) {
+std::string sizesText(const CodeSizes& sizes, const ShortNameIndex& names, bool expand, std::size_t limit,
+                      Terminal terminal) {
   Page page(terminal);
   writeArchs(page, sizes.by_arch);
-  writeKernels(page, sizes, expand, limit);
-  writeDuplicates(page, sizes.duplicates, limit);
+  writeKernels(page, sizes, names, expand, limit);
+  writeDuplicates(page, sizes.duplicates, names, limit);
   return page.text();
 }
 
