@@ -1,6 +1,7 @@
 #include "analyzer/extract/source_facts.h"
 
 #include "analyzer/formats/names.h"
+#include "analyzer/formats/user_lines.h"
 #include "analyzer/support/text.h"
 #include "analyzer/toolchain/include_path.h"
 
@@ -117,6 +118,8 @@ void sortUnique(std::vector<T>& records) {
 SourceIndex indexUnit(const Compilation& compilation) {
   const Invocation& invocation = compilation.invocation;
   const ToolkitFolders toolkit(compilation.plan);
+  const fs::path& root = compilation.context.root;
+  const std::string home = nameUnder(root, resolvePath(invocation.source, invocation.directory));
   return indexSource(
       {.file = invocation.source,
        .directory = invocation.directory,
@@ -128,7 +131,8 @@ SourceIndex indexUnit(const Compilation& compilation) {
            [&](const std::string& file) { return toolkit.hold(resolvePath(file, invocation.directory)); },
        .is_project_file =
            [&](const std::string& file) {
-             return isWithin(resolvePath(file, invocation.directory), compilation.context.root);
+             const fs::path path = resolvePath(file, invocation.directory);
+             return isWithin(path, root) && !isOfAnotherPackage(nameUnder(root, path), home);
            },
        .gcc_version = gccVersionOf(compilation),
        .cancellation = &compilation.context.cancellation,

@@ -85,8 +85,6 @@ private:
 OptionalText aliasOf(const clang::FunctionDecl& kernel, const FunctionGraph::Reference& use,
                      const FunctionGraph& graph) {
   const clang::CXXRecordDecl* functor = functorOf(kernel);
-  if (functor == nullptr)
-    return std::nullopt;
   // A wrapper's member may be inherited, so a class that derives from the member's counts too.
   const auto* wrapper = llvm::dyn_cast<clang::CXXRecordDecl>(use.to->getDeclContext());
   for (const clang::CXXRecordDecl* wanted : {wrapper, functor})
@@ -96,7 +94,8 @@ OptionalText aliasOf(const clang::FunctionDecl& kernel, const FunctionGraph::Ref
           (record->getCanonicalDecl() == wanted->getCanonicalDecl() ||
            (wanted == wrapper && record->isDerivedFrom(wanted))))
         return alias->getNameAsString();
-  return functor->getIdentifier() != nullptr ? OptionalText(functor->getNameAsString()) : std::nullopt;
+  return functor != nullptr && functor->getIdentifier() != nullptr ? OptionalText(functor->getNameAsString())
+                                                                   : std::nullopt;
 }
 
 } // namespace

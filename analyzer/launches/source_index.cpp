@@ -11,6 +11,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 
@@ -100,6 +101,19 @@ public:
       : request_(request), problems_(problems), index_(index) {}
 
 protected:
+  /// GCC has headers of its own that Clang lacks, such as omp.h. Clang names the C++ library from that folder.
+  bool BeginInvocation(clang::CompilerInstance& compiler) override {
+    clang::HeaderSearchOptions& search = compiler.getHeaderSearchOpts();
+    for (const clang::HeaderSearchOptions::Entry& entry : search.UserEntries)
+      if (const std::size_t up = entry.Path.find("/../../");
+          up != std::string::npos && contains(entry.Path, "/gcc/") && contains(entry.Path, "/c++/")) {
+        const std::string folder = entry.Path.substr(0, up) + "/include";
+        search.AddPath(folder, clang::frontend::After, false, true);
+        break;
+      }
+    return true;
+  }
+
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef /*file*/) override {
     compiler.getFrontendOpts().SkipFunctionBodies = true;

@@ -6,6 +6,7 @@ A compile database is read with Clang alone, which needs `cmake --build build --
 
 import argparse
 import json
+import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -69,16 +70,21 @@ def show_gaps(kernels: list[Record], is_known: Callable[[Record], bool]) -> None
         print(f"{count:6} {family}: {reason}")
 
 
+def symbol(record: Record) -> str:
+    """Clang marks the name of a static function in a namespace with an L, and nvcc does not."""
+    return re.sub(r"L(?=\d)", "", record["mangled"])
+
+
 def disagreements(kernels: list[Record], logs: list[Path]) -> list[str]:
     """Holds each kernel that ran to having its shape among the launches that culens found."""
     by_symbol: dict[str, list[Record]] = {}
     for kernel in kernels:
-        by_symbol.setdefault(kernel["mangled"], []).extend(kernel["launches"])
+        by_symbol.setdefault(symbol(kernel), []).extend(kernel["launches"])
     outcomes: Counter[str] = Counter()
     wrong = []
     for line in sorted({line for log in logs for line in log.read_text().splitlines()}):
         ran = json.loads(line)
-        launches = by_symbol.get(ran["mangled"])
+        launches = by_symbol.get(symbol(ran))
         if launches is None:
             outcomes["not among the kernels"] += 1
         elif any(

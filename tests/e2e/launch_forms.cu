@@ -5,6 +5,7 @@
 #include <cassert>
 #include <cstdlib>
 #include <functional>
+#include <omp.h>
 #include <stdexcept>
 #include <vector>
 

@@ -26,6 +26,11 @@ template <class Element, int R, int S, bool T> struct SomeLongWindedMultiplicati
     params.data[threadIdx.x] *= 0.1 * memory[threadIdx.x];
   }
 };
+struct RowMajor { __host__ __device__ int operator()(int row) const { return row; } };
+template <class Element, class Layout, class Compute, int Rows> __global__ void reference(Element* out) {
+  out[Layout()(threadIdx.x)] = Rows;
+}
+template <int Rows> void check(float* p) { reference<float, RowMajor, float, Rows><<<1, 64>>>(p); }
 template <class Op> struct Adapter {
   void run(typename Op::Params params) {
     cudaFuncSetAttribute(entry<Op>, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(typename Op::Storage));
@@ -45,6 +50,8 @@ void host(float* p) {
 }
 __global__ void open_ended(float* p) { extern __shared__ float s[]; p[threadIdx.x] = s[threadIdx.x]; }
 void other(float* p, int width, int rows) { open_ended<<<1, width, rows * 4>>>(p); }
+using Layout = lib::RowMajor;
+void verify(float* p) { lib::check<4>(p); }
 """
 
 
@@ -84,15 +91,29 @@ def with_library(shared_project):
 
 def test_a_generic_kernel_has_the_users_name_and_line(with_library):
     project, report = with_library
-    table = project.culens("report", "--expand").stdout
-    for name in ("Gemm", "SomeLongWindedMultiplication<Stages=2>", "SomeLongWindedMultiplication<Stages=3>"):
-        assert re.search(f"^{name} ", table, re.MULTILINE)
+    assert "SomeLongWindedMultiplication<Stages=2>" in {compiled["short_name"] for compiled in report["kernels"]}
     shown = project.culens("show", "Gemm").stdout
     assert re.search(r"Used at +a.cu:5\n", shown) and re.search(r"a.cu:5 +384×1×1 +131072", shown)
     assert "setmaxnreg asks for 24 and 240 registers a thread, which fit" in shown
     assert "low-occupancy" not in {finding["rule"] for finding in report["findings"]}
     widened = [f for f in report["findings"] if f["rule"] == "double-precision"]
     assert {(f["file"], f["line"]) for f in widened} == {("a.cu", 5), ("a.cu", 6), ("a.cu", 7)}
+
+
+def test_a_vendored_kernel_without_a_functor_keeps_its_name_and_stands_at_its_use(with_library):
+    reference = kernel(with_library[1], "lib::reference")
+    assert (reference["short_name"], reference["use_file"], reference["use_line"]) == (
+        "reference<...>",
+        "a.cu",
+        12,
+    )
+
+
+@pytest.mark.parametrize("command", [["gpus", "--expand"], ["report", "--build"], ["report", "--expand"]])
+def test_each_table_tells_the_kernels_apart(with_library, command):
+    table = with_library[0].culens(*command).stdout
+    for name in ("Gemm ", "SomeLongWindedMultiplication<Stages=2", "SomeLongWindedMultiplication<Stages=3"):
+        assert re.search(f"^{name}", table, re.MULTILINE)
 
 
 def test_what_is_not_known_is_named_and_the_offered_table_gives_it(with_library):
