@@ -1,6 +1,7 @@
 #include "analyzer/compare/policy.h"
 
 #include "analyzer/findings/rule_table.h"
+#include "analyzer/query/file_pattern.h"
 #include "analyzer/query/kernel_pattern.h"
 #include "analyzer/support/text.h"
 
@@ -39,13 +40,6 @@ constexpr std::array<CheckFacts, namesOf(Check{}).size()> check_facts{{
     {warning, "A memory access is predicted to cost more than it did.", "`culens predict KERNEL` shows why."},
 }};
 
-/// A folder stands for all that is in it.
-bool matchesPath(std::string_view pattern, std::string_view path) {
-  consumePrefix(pattern, "./");
-  return matchesWildcard(pattern, path) ||
-         matchesWildcard(std::string(pattern).append(pattern.ends_with('/') ? "*" : "/*"), path);
-}
-
 } // namespace
 
 const CheckFacts& factsOf(Check check) { return check_facts.at(static_cast<std::size_t>(check)); }
@@ -64,8 +58,8 @@ bool Scope::covers(const Subject& subject) const {
   if (!archs.empty() &&
       std::ranges::count(archs, result != nullptr ? result->kernel->arch : subject.arch.value_or("")) == 0)
     return false;
-  if (file && (unit == nullptr || !matchesPath(*file, unit->name.file)) &&
-      (result == nullptr || !result->kernel->file || !matchesPath(*file, *result->kernel->file)))
+  if (file && !(result != nullptr ? isKernelOfPath(*file, *result)
+                                  : unit != nullptr && matchesPath(*file, unit->name.file)))
     return false;
   return !kernel || (result != nullptr && matchesKernel(*kernel, *result->kernel));
 }

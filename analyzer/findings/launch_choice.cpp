@@ -1,5 +1,6 @@
 #include "analyzer/findings/launch_choice.h"
 
+#include "analyzer/query/file_pattern.h"
 #include "analyzer/query/kernel_pattern.h"
 
 #include <algorithm>
@@ -56,10 +57,10 @@ Launch asExecuted(const Kernel& kernel, Launch launch) {
   return launch;
 }
 
-ConfiguredLaunch configuredLaunchOf(const Kernel& kernel, const Settings& settings) {
+ConfiguredLaunch configuredLaunchOf(const KernelResult& result, const Settings& settings) {
   ConfiguredLaunch all;
   for (const ConfiguredLaunch& table : settings.launches) {
-    if (!matchesKernel(table.kernel, kernel))
+    if (!matchesKernel(table.kernel, *result.kernel) || (table.file && !isKernelOfPath(*table.file, result)))
       continue;
     all.block = table.block ? table.block : all.block;
     all.grid = table.grid ? table.grid : all.grid;
@@ -104,7 +105,7 @@ std::optional<Occupancy> chooseOccupancy(const KernelResult& result, const OptIn
   if (arch == nullptr || !kernel.registers)
     return std::nullopt;
 
-  const ConfiguredLaunch configured = configuredLaunchOf(kernel, settings);
+  const ConfiguredLaunch configured = configuredLaunchOf(result, settings);
   const auto candidate_of = [&](const Launch& launch) {
     Candidate candidate{.block = blockOf(*arch, kernel, launch, configured, settings),
                         .uncertain = launch.uncertain};

@@ -16,7 +16,7 @@ namespace culens {
 [[nodiscard]] Launch asExecuted(const Kernel& kernel, Launch launch);
 /// All the `[[launch]]` tables that match the kernel, with later ones beating earlier ones. `line` is 0 if none
 /// does.
-[[nodiscard]] ConfiguredLaunch configuredLaunchOf(const Kernel& kernel, const Settings& settings);
+[[nodiscard]] ConfiguredLaunch configuredLaunchOf(const KernelResult& result, const Settings& settings);
 /// The launch with the configured block and shared memory where it has none, and with the configured grid.
 [[nodiscard]] Launch completed(Launch launch, const ConfiguredLaunch& configured);
 

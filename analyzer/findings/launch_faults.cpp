@@ -193,7 +193,7 @@ std::vector<Observation> launchFailures(const KernelResult& result, const OptIns
                         .severity = severity,
                         .related = {{definition.file, definition.line.value_or(1), "the kernel"}}});
   };
-  const ConfiguredLaunch configured = configuredLaunchOf(kernel, settings);
+  const ConfiguredLaunch configured = configuredLaunchOf(result, settings);
   const auto check_configured = [&](const Launch& written, const Site& site) {
     // Whoever states a size in culens.toml is taken to have opted in to it.
     static const SharedOptIn any_size;

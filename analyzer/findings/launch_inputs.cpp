@@ -76,7 +76,7 @@ std::vector<KernelArgument> argumentsOf(const KernelResult& result, const Launch
 LaunchInputs launchInputsOf(const KernelResult& result, const Settings& settings) {
   const Kernel& kernel = *result.kernel;
   const Launch* stated = statedLaunchOf(result);
-  const ConfiguredLaunch configured = configuredLaunchOf(kernel, settings);
+  const ConfiguredLaunch configured = configuredLaunchOf(result, settings);
   const Launch launch = completed(asExecuted(kernel, stated != nullptr ? *stated : unseenLaunch()), configured);
   LaunchInputs inputs{.block = extentOf(launch.block_x, launch.block_y, launch.block_z),
                       .grid = extentOf(launch.grid_x, launch.grid_y, launch.grid_z),

@@ -30,12 +30,14 @@ void readAnalyze(const SettingsTable& file, Settings& settings) {
 }
 
 ConfiguredLaunch readLaunch(const SettingsTable& table) {
-  ConfiguredLaunch launch{.kernel = table.requiredText("kernel"),
+  const OptionalText file = table.text("file");
+  ConfiguredLaunch launch{.kernel = file ? table.text("kernel").value_or("*") : table.requiredText("kernel"),
                           .block = table.extent("block"),
                           .dynamic_shared = table.integer("dynamic_shared", 0),
                           .grid = table.extent("grid"),
                           .arguments = table.namedValues("arguments"),
-                          .line = table.line()};
+                          .line = table.line(),
+                          .file = file};
   if (const auto [x, y, z] = launch.block.value_or(Extent{1, 1, 1});
       Launch{.block_x = x, .block_y = y, .block_z = z}.threads() > max_threads_per_block)
     table.fail("block", fmt::format("has to be from 1 to {} threads in all", max_threads_per_block));
@@ -135,7 +137,7 @@ Settings parseSettings(std::string_view text, const std::string& file) {
                                .integer("assumed_block", 1, max_threads_per_block)
                                .value_or(settings.assumed_block);
   for (const SettingsTable& launch :
-       top.sections("launch", {"kernel", "block", "grid", "dynamic_shared", "arguments"}))
+       top.sections("launch", {"kernel", "file", "block", "grid", "dynamic_shared", "arguments"}))
     settings.launches.push_back(readLaunch(launch));
   for (const SettingsTable& link : top.sections("link", {"files", "libraries"})) {
     settings.links.push_back({link.texts("files"), link.texts("libraries")});

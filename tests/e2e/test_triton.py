@@ -96,6 +96,20 @@ def test_an_id_outlasts_the_folder_and_twins_are_told_apart(project, inspected):
     assert names == {"types=f32>", "types=i32>"}
 
 
+def test_a_launch_in_the_settings_can_be_for_the_kernels_of_one_file(project):
+    cubin = next(RECORDED.glob("cache/*/column_sum.cubin")).read_bytes()
+    for name in ("large/k.cubin", "small/k.cubin", "other.cubin"):
+        project.write(name, cubin)
+    project.write(
+        "culens.toml",
+        '[[launch]]\nfile = "large"\ndynamic_shared = 131072\n'
+        '[[launch]]\nfile = "*/k.cubin"\nkernel = "absent"\ndynamic_shared = 1\n'
+        '[[launch]]\nfile = "small/*.cubin"\nkernel = "column_sum"\ndynamic_shared = 64\n',
+    )
+    shared = {k["unit"]: k["occupancy"]["dynamic_shared"] for k in project.json("inspect", ".")["kernels"]}
+    assert shared == {"large/k.cubin": 131072, "small/k.cubin": 64, "other.cubin": 0}
+
+
 def test_damaged_metadata_leaves_a_plain_cubin(project):
     (keep_only_the_sum(copy_cache(project)) / "column_sum.json").write_text('{"name": "column_sum", "shared": -')
     (plain,) = project.json("inspect", "cache")["kernels"]
