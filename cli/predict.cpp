@@ -119,6 +119,7 @@ struct Predict {
   std::optional<fs::path> binary;
   LaunchFlags launch;
   std::optional<Gpu> gpu;
+  std::string board; ///< As it was typed, since an H100 PCIe is smaller than other H100s.
   bool all = false;
   bool unfold = false;
   bool fixes = false;
@@ -134,7 +135,7 @@ struct Predict {
                  binary);
     launch.declare(options);
     options.custom({"--gpu", "NAME", "The GPU to state the bound for, as in H100"},
-                   [this](const std::string& word) { gpu = gpuNamed(word); });
+                   [this](const std::string& word) { gpu = gpuNamed(board = word); });
     options.flag("--all", "Print every kernel in full", all);
     options.flag("--unfold", "Place inlined accesses at their own lines, in libraries too", unfold);
     options.flag("--fixes", "Compile paddings against bank conflicts for all kernels, not only for a single one",
@@ -165,7 +166,15 @@ struct Predict {
     if (std::ranges::none_of(made, [](const auto& one) { return one->prediction.has_value(); }))
       throw Error("cannot predict {} on {}: {}", shortNameOf(assessment.kernels.front()),
                   assessment.kernels.front().kernel->arch, made.front()->failure.value_or(""));
+    tellOfAnotherGpu(assessment);
     return print(assessment, made, tryPaddings(assessment, made, cancellation));
+  }
+
+  void tellOfAnotherGpu(const Assessment& assessment) const {
+    const auto bounded = std::ranges::find_if(assessment.kernels, [](const auto& one) { return bool(one.bound); });
+    if (gpu && !parseArch(board) && gpuNamed(bounded->bound->gpu) != *gpu)
+      tell(fmt::format("the size and clock of {} are not known, so the bound is for {}", gpu->name,
+                       bounded->bound->gpu));
   }
 
   /// It takes a few compiles for each conflict, so by default it is done only for the text about one kernel.
@@ -248,7 +257,7 @@ struct Predict {
       result.prediction = nullptr;
       result.bound.reset();
       if (own->prediction)
-        attachPrediction(result, *own, gpu ? gpu->name : "");
+        attachPrediction(result, *own, board);
     }
     return made;
   }

@@ -45,7 +45,7 @@ def main() -> None:
             cold = measure(words, folder)
             rounds = [measure(words, folder) for _ in range(UNCHANGED_ROUNDS)]
             kernels = json.loads(timed([CULENS, "report", "--format", "json"], folder)[1].stdout)["kernels"]
-        figures = [*cold, *map(statistics.median, zip(*rounds, strict=True))]
+        figures = [*cold, *(statistics.median(times[part] for times in rounds) for part in (0, 1))]
         baseline = baseline or figures
         predicted = sum(kernel["bound_cycles"] is not None for kernel in kernels)
         print(f'predictions = "{scope}": {predicted} of {len(kernels)} kernel results in {len(files)} files')

@@ -128,6 +128,16 @@ def test_text_markdown_and_csv_say_the_same(analyzed):
     assert "32× shared load, line 6" in analyzed.culens("predict").stdout
 
 
+def test_the_bound_is_for_the_board_that_is_named_or_says_that_it_is_not(analyzed):
+    def bound(gpu):
+        return analyzed.json("predict", "transpose", "--gpu", gpu)["kernels"][0]["bound"]
+
+    assert bound("NVIDIA H100 PCIe")["sms"] < bound("H100")["sms"]
+    assert bound("NVIDIA H100 PCIe")["microseconds"] > bound("H100")["microseconds"]
+    assert "so the bound is for H100" in analyzed.culens("predict", "spread", "--gpu", "H800").stderr
+    assert analyzed.culens("predict", "spread", "--gpu", "sm_90").stderr == ""
+
+
 def test_the_hot_loop_is_in_show_and_in_csv(analyzed):
     assert "The hot loop, at line 22" in analyzed.culens("show", "column").stdout
     kernels = csv.DictReader(io.StringIO(analyzed.culens("report", "--format", "csv").stdout))
@@ -176,6 +186,46 @@ def test_a_failure_of_nvdisasm_is_told_and_tried_again(project):
     before = starts()
     project.write("culens.toml", '[analyze]\npredictions = "none"\n')
     assert predicted_findings(project.json(*ANALYZE)) == set() and starts() == before
+
+
+def test_a_librarys_accesses_stand_at_the_users_lines_until_they_are_unfolded(project):
+    project.write(
+        "third_party/tiles/tiles.cuh",
+        """inline __device__ float down(float (*tile)[32]) { return tile[threadIdx.x][0]; }
+""",
+    )
+    project.write(
+        "../library/apply.cuh",
+        """template <class F> __global__ void apply(float* out, F f) {
+  out[threadIdx.x * 32] = f(threadIdx.x);
+}
+""",
+    )
+    project.write(
+        "k.cu",
+        """#include <apply.cuh>
+#include <tiles.cuh>
+__global__ void own(float* out) {
+  __shared__ float tile[32][32];
+  tile[0][threadIdx.x] = 1;
+  __syncthreads();
+  out[threadIdx.x] = down(tile);
+}
+struct Read { const float* in; __device__ float operator()(int i) { return in[i]; } };
+void go(float* a) { own<<<4096, 32>>>(a); }
+void use(float* a) { apply<<<4096, 32>>>(a, Read{a}); }
+""",
+    )
+    report = project.json(*ANALYZE, "--", "-Ithird_party/tiles", "-I../library")
+    found = {(f["rule"], f["file"], f["line"]) for f in report["findings"] if f["rule"] in RULES}
+    assert found == {("bank-conflict", "k.cu", 7), ("uncoalesced-access", "k.cu", 11)}
+
+    def places(*flags):
+        kernels = project.json("predict", *flags)["kernels"]
+        return {(a["file"].split("/")[-1], a["line"]) for k in kernels for a in k["accesses"]}
+
+    assert places() == {("k.cu", line) for line in (5, 7, 9, 11)}
+    assert places("--unfold") - places() == {("tiles.cuh", 1), ("apply.cuh", 2)}
 
 
 def test_linked_code_is_predicted_for_a_launch_in_another_unit(project):
