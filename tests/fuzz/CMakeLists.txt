@@ -7,11 +7,12 @@ endif()
 # Only the parsers are compiled again, with the sanitizers. What else they call comes from the usual libraries.
 set(parsers compile/header_uses formats/binary/cubin formats/binary/device_code formats/binary/fatbin
             formats/binary/kernel_image formats/binary/link_symbols formats/code_patterns formats/diagnostics
-            formats/kernel_attribute formats/listing formats/macro_trace formats/names formats/preprocessed
-            formats/ptx formats/ptx_flow formats/ptxas_log formats/time_trace formats/triton_metadata
-            formats/user_lines sass/code sass/control_flow sass/instruction sass/spills sass/summaries
-            store/prediction_bytes support/flow_graph support/text toolchain/build_command toolchain/clang_driver
-            toolchain/include_path toolchain/nvcc_options toolchain/nvcc_plan toolchain/nvcc_whole)
+            formats/kernel_attribute formats/kernel_directives formats/listing formats/macro_trace formats/names
+            formats/preprocessed formats/ptx formats/ptx_flow formats/ptxas_log formats/time_trace
+            formats/triton_metadata formats/user_lines sass/code sass/control_flow sass/instruction sass/spills
+            sass/summaries store/prediction_bytes support/flow_graph support/text toolchain/build_command
+            toolchain/clang_driver toolchain/include_path toolchain/nvcc_options toolchain/nvcc_plan
+            toolchain/nvcc_whole)
 list(TRANSFORM parsers REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/analyzer/\\1.cpp")
 add_library(fuzzed_parsers STATIC ${parsers} "${PROJECT_SOURCE_DIR}/lsp/rpc/framing.cpp")
 set(sanitizers -fno-sanitize=all -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)

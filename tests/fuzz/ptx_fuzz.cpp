@@ -1,4 +1,5 @@
 #include "analyzer/formats/code_patterns.h"
+#include "analyzer/formats/kernel_directives.h"
 #include "analyzer/formats/names.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -13,9 +14,11 @@ void culens::fuzz(std::string_view input) {
     std::ignore = readableName(function.name);
     std::ignore = findStub(function);
     std::ignore = findPtxPatterns(module, function, is_user_file);
+    Kernel kernel;
+    readLaunchDirectives(module, function, dynamicSharedArrays(input), kernel);
     const Listing listing{.ptx = listPtx(module, function)};
     for (const Instruction& instruction : listing.ptx)
       require(instruction.loop_depth >= 0, "loops end after they begin");
-    std::ignore = costByLine(listing, {{}, is_user_file});
+    std::ignore = costByLine(listing, {kernel, is_user_file});
   }
 }

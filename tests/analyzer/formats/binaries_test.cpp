@@ -1,6 +1,7 @@
 #include "analyzer/formats/binary/cubin.h"
 #include "analyzer/formats/binary/device_code.h"
 #include "analyzer/formats/binary/kernel_image.h"
+#include "analyzer/formats/binary/link_symbols.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/files.h"
 
@@ -36,6 +37,12 @@ TEST(Cubins, AreRefusedIfCutShort) {
   const std::string bytes = recordedBinary("cubin/cuda_13.cubin");
   for (std::size_t size = 0; size < bytes.size(); size += 97)
     EXPECT_THROW(std::ignore = parseCubin(bytes.substr(0, size)), Error) << size;
+}
+
+TEST(LinkSymbols, HaveWhatARelocatableCubinDefines) {
+  const LinkSymbols symbols = readLinkSymbols(recordedBinary("cubin/cuda_12_relocatable.cubin"));
+  EXPECT_THAT(symbols.defined, testing::IsSupersetOf({"_Z4stopv", "_Z4tileILi32EEvPfi"}));
+  EXPECT_FALSE(symbols.defined.contains("_Z4pickPfi")); // It is static.
 }
 
 TEST(KernelImages, HaveParametersCalleesAndLiterals) {

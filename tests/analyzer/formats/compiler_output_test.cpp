@@ -55,6 +55,38 @@ TEST_P(RecordedLog, HasTheWarningAndNoStatisticAmongItsMessages) {
   }
 }
 
+TEST(Diagnostics, AreReadInEachToolsForm) {
+  const std::vector<Diagnostic> messages =
+      parseDiagnostics("my dir/k.cu(3): error: identifier \"x\" is undefined\r\n"
+                       "      x = 1;\r\n"
+                       "ptxas k.ptx, line 20; error   : Feature 'wgmma' not supported\n"
+                       "k.cu:7:2: warning: unused variable\n"
+                       "k.cu:1:1: note: declared here\n"
+                       "nvcc fatal   : Unknown option '-x1'\n"
+                       "1 error detected in the compilation of \"k.cu\".\n");
+  std::vector<std::tuple<Severity, OptionalText, Figure, Figure>> places;
+  places.reserve(messages.size());
+  for (const Diagnostic& message : messages)
+    places.emplace_back(message.severity, message.file, message.line, message.column);
+  using testing::FieldsAre;
+  ASSERT_THAT(places, testing::ElementsAre(FieldsAre(Severity::error, "my dir/k.cu", 3, std::nullopt),
+                                           FieldsAre(Severity::error, "k.ptx", 20, std::nullopt),
+                                           FieldsAre(Severity::warning, "k.cu", 7, 2),
+                                           FieldsAre(Severity::error, std::nullopt, std::nullopt, std::nullopt)));
+  EXPECT_EQ(messages[0].message, "identifier \"x\" is undefined");
+  EXPECT_EQ(messages[0].detail, "      x = 1;\n");
+  EXPECT_EQ(messages[2].detail, "k.cu:1:1: note: declared here\n");
+}
+
+TEST(Diagnostics, KeepAnErrorThatFollowsAFloodOfWarnings) {
+  std::string output;
+  for (int line = 1; line <= 1100; ++line)
+    output += "k.cu(" + std::to_string(line) + "): warning #177-D: unused\n";
+  const std::vector<Diagnostic> messages = parseDiagnostics(output + "k.cu(1): error: the cause\n");
+  EXPECT_LT(messages.size(), 1100);
+  EXPECT_EQ(messages.back().message, "the cause");
+}
+
 TEST(Names, DropWhatChangesBetweenBuilds) {
   EXPECT_EQ(readableName("__nv_static_24__c2de202b_4_a_cu__Z1kPfi__Z2stPf").full, "st(float*)");
   EXPECT_EQ(readableName("_ZN3cub21CUB_300001_SM_800_9001kIiEEvv").full, "cub::k<int>()");

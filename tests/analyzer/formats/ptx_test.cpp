@@ -1,4 +1,5 @@
 #include "analyzer/formats/code_patterns.h"
+#include "analyzer/formats/kernel_directives.h"
 #include "analyzer/support/files.h"
 #include "analyzer/support/text.h"
 
@@ -115,6 +116,27 @@ TEST(Ptx, TakesCallersFromACommentIfNoDirectiveNamesThem) {
   EXPECT_THAT(listPtx(module, module.functions.at(0)).at(0).origin,
               ElementsAre(FieldsAre("/lib/standard.py", 263), FieldsAre("/lib/standard.py", 293),
                           FieldsAre("/app/my kernels.py", 24)));
+}
+
+TEST(LaunchDirectives, GiveTheClusterTheRolesAndWhoUsesDynamicSharedMemory) {
+  const std::string text = R"(.extern .shared .align 16 .b8 pool[];
+    .extern .shared .align 4 .b8 elsewhere[64];
+    .func helper() { ld.shared.u32 %r1, [pool+4]; ret; }
+    .entry roles() .reqnctapercluster 2 .maxclusterrank 8 {
+      setmaxnreg.inc.sync.aligned.u32 232; setmaxnreg.dec.sync.aligned.u32 40; call.uni helper, (); ret; }
+    .entry plain() { mov.u32 %r1, pool2; mov.u32 %r2, elsewhere; ret; })";
+  const PtxModule module = parsePtxModule(text);
+  const auto read = [&](std::string_view name) {
+    Kernel kernel;
+    readLaunchDirectives(module, *module.find(name), dynamicSharedArrays(text), kernel);
+    return kernel;
+  };
+  EXPECT_THAT(read("roles").required_cluster, ElementsAre(2, 1, 1));
+  EXPECT_EQ(read("roles").max_cluster_blocks, 8);
+  EXPECT_THAT(read("roles").role_registers, ElementsAre(40, 232));
+  EXPECT_EQ(read("roles").uses_dynamic_shared, true);
+  EXPECT_EQ(read("plain").uses_dynamic_shared, false);
+  EXPECT_THAT(read("plain").required_cluster, testing::IsEmpty());
 }
 
 TEST(Ptx, FollowsAChainOfInlining) {
