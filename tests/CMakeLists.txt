@@ -21,6 +21,7 @@ endforeach()
 target_link_libraries(compare_test PRIVATE culens_project culens_report)
 target_link_libraries(compile_test PRIVATE culens_analysis)
 target_link_libraries(findings_test PRIVATE culens_compare)
+target_link_libraries(launches_test PRIVATE deps::clang)
 target_link_libraries(live_test PRIVATE culens_engine)
 target_link_libraries(trials_test PRIVATE deps::llvm)
 

@@ -133,6 +133,15 @@ TEST_F(Rules, AValueThatMayBeForAnotherGpuIsNoError) {
   EXPECT_THAT(said(fails), IsEmpty());
 }
 
+TEST_F(Rules, TheBoundsPickAmongTheBlocksThatTheHostChoosesFrom) {
+  kernel().max_threads = 128;
+  for (const int block : {32, 128, 256})
+    launch(block).uncertain = true;
+  EXPECT_EQ(assessed(run_)->kernels.front().occupancy.value().block, 128);
+  facts().launches.front().uncertain = false;
+  EXPECT_EQ(assessed(run_)->kernels.front().occupancy.value().block, 32);
+}
+
 TEST_F(Rules, AConfiguredLaunchIsChecked) {
   settings_.launches.push_back({.kernel = "f", .grid = Extent{1, 70'000, 1}, .line = 3});
   EXPECT_THAT(said(fails),
