@@ -1,5 +1,6 @@
 #include "analyzer/analysis/inspection.h"
 #include "analyzer/analysis/inspection_inputs.h"
+#include "analyzer/findings/access_costs.h"
 #include "analyzer/findings/launch_inputs.h"
 #include "analyzer/findings/prediction_choice.h"
 #include "analyzer/findings/rules.h"
@@ -187,8 +188,8 @@ struct Predict {
     ConflictFixes found;
     for (std::size_t index = 0; !no_fixes && (fixes || by_default) && index < made.size(); ++index) {
       const KernelResult& result = assessment.kernels[index];
-      // An inspected file has no source.
-      if (result.prediction == nullptr || result.unit->facts->sources.empty() ||
+      // An inspected file has no source, and Triton's kernels declare no arrays.
+      if (result.prediction == nullptr || result.unit->facts->sources.empty() || isPythonKernel(*result.kernel) ||
           !hasCostlyConflict(*result.prediction))
         continue;
       try {
