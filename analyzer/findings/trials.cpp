@@ -94,14 +94,15 @@ void rankByBound(Tuning& tuning) {
   if (ranked.size() < 2)
     return;
   // A larger tile on the same grid solves a larger problem, and would only seem slower.
-  const auto bytes = [](const Trial* trial) { return static_cast<double>(trial->memory_bytes.value_or(0)); };
+  const auto bytes = [](const Trial* trial) { return static_cast<double>(trial->problem_bytes.value_or(0)); };
   if (const auto [least, most] = std::ranges::minmax(ranked, {}, bytes);
       !tuning.settings.empty() && bytes(most) > same_work * bytes(least)) {
     tuning.bound_note = fmt::format(
-        "The variants are not ranked, since their launches do not do the same work: they touch from {} "
-        "to {} of global memory. Give the size of the problem with --arg, and the grid that follows from "
+        "The variants are not ranked, since their launches do not do the same work: their output, or else "
+        "their input, is from {} "
+        "to {}. Give the size of the problem with --arg, and the grid that follows from "
         "it with --grid, as in --arg n=4096 --grid 'n/{}'.",
-        formatBytes(least->memory_bytes.value_or(0)), formatBytes(most->memory_bytes.value_or(0)),
+        formatBytes(least->problem_bytes.value_or(0)), formatBytes(most->problem_bytes.value_or(0)),
         tuning.settings.front().name);
     return;
   }

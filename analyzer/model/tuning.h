@@ -36,7 +36,7 @@ struct Trial {
   std::optional<Extent> block; ///< These five are of its prediction.
   std::optional<Extent> grid;
   std::vector<Assumption> assumptions;
-  Figure memory_bytes;
+  Figure problem_bytes; ///< What the launch writes, or for a reduction what it reads.
   std::optional<Bound> bound;
   Figure rank; ///< 1 for the lowest bound. Bounds within 1% of each other share a rank.
 

@@ -11,7 +11,7 @@ BOOST_DESCRIBE_STRUCT(SweptSetting, (), (name, kind, places))
 BOOST_DESCRIBE_STRUCT(Trial, (),
                       (attribute, definitions, values, instantiation, registers, spill_stores, spill_loads,
                        stack_bytes, shared_bytes, code_bytes, occupancy, on_frontier, block, grid, assumptions,
-                       memory_bytes, bound, rank, error, error_file, error_line))
+                       problem_bytes, bound, rank, error, error_file, error_line))
 BOOST_DESCRIBE_STRUCT(Tuning, (),
                       (kernel, name, file, line, arch, provisional, trials, note, settings, dropped, unchecked,
                        bound_note, short_name))

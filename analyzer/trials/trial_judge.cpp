@@ -3,6 +3,7 @@
 #include "analyzer/findings/launch_inputs.h"
 #include "analyzer/findings/prediction_choice.h"
 #include "analyzer/findings/trials.h"
+#include "analyzer/occupancy/architectures.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 #include "analyzer/trials/source_settings.h"
@@ -23,6 +24,19 @@ Extent evaluateExtent(const std::vector<Expression>& parts, const NamedValues& v
 }
 
 std::int64_t volumeOf(const Extent& extent) { return extent[0] * extent[1] * extent[2]; }
+
+/// What a launch writes stays the same under any tiling, while what it reads depends on the reuse. Only where it
+/// writes less than a byte for each thread, as a reduction does, is its input the better measure.
+std::int64_t problemBytesOf(const Prediction& prediction) {
+  constexpr std::int64_t sector_bytes = 32;
+  std::int64_t read = 0;
+  std::int64_t written = 0;
+  for (const Access& access : prediction.accesses)
+    if (access.space == MemorySpace::global)
+      (access.kind == AccessKind::load ? read : written) +=
+          access.ideal ? *access.ideal * sector_bytes : access.requests * warp_size * access.width;
+  return written / volumeOf(prediction.block) >= volumeOf(prediction.grid) ? written : read;
+}
 
 void setArguments(LaunchInputs& inputs, const NamedValues& arguments) {
   for (const auto& [name, value] : arguments)
@@ -110,7 +124,7 @@ Trial TrialJudge::judgeAt(const CompiledTrial& compiled, const KernelResult& ker
     trial.block = predicted.prediction->block;
     trial.grid = predicted.prediction->grid;
     trial.assumptions = predicted.prediction->assumptions;
-    trial.memory_bytes = predicted.prediction->memory_bytes;
+    trial.problem_bytes = problemBytesOf(*predicted.prediction);
     trial.bound = *predicted.bound;
   } catch (const Error& failure) {
     const std::scoped_lock lock(mutex_);

@@ -1,7 +1,7 @@
 """`tune` ranks variants by their bounds, and `predict` proves paddings. Both are held against edited sources."""
 
 import pytest
-from harness import Project
+from harness import REPOSITORY, Project
 
 TURN = """template <int WIDTH, int PAD>
 __global__ void turn(const float* from, float* to, int n) {
@@ -61,6 +61,15 @@ def test_variants_that_do_other_work_are_not_ranked_until_the_grid_follows_them(
     words = ("tune", "turn", "--set", "WIDTH=16,32", "--grid")
     assert "do not do the same work" in " ".join(analyzed.culens(*words, "32,32").stdout.split())
     assert "The lowest bound is that of WIDTH=16" in analyzed.culens(*words, "n/WIDTH,n/WIDTH").stdout
+
+
+def test_variants_that_reuse_more_of_what_they_read_are_ranked(project: Project) -> None:
+    project.write("gemm.cuh", (REPOSITORY / "examples/include/gemm.cuh").read_text())
+    project.write("a.cu", '#include "gemm.cuh"\nvoid run(float* p) { launch_gemm<float, 2, 1>(p, p, p, 4096); }\n')
+    project.write("culens.toml", 'analyze.predictions = "none"\n')
+    project.culens("analyze", "a.cu", "--arch", "sm_90", "--device-only")
+    (tuning,) = project.json("tune", "gemm", "--set", "Patch=4")["tunings"]
+    assert [(trial["grid"], trial["rank"]) for trial in tuning["trials"]] == [([128, 128, 1], 2), ([64, 64, 1], 1)]
 
 
 def test_a_padding_gives_what_was_promised_when_it_is_written(analyzed: Project) -> None:
