@@ -40,6 +40,10 @@ done
 # RPATH, unlike RUNPATH, comes before an LD_LIBRARY_PATH that holds an older C++ library.
 while IFS= read -r -d '' file; do
   llvm-strip --strip-unneeded "$file"
+  # conda-forge's SQLiteCpp names SQLite by its path in the environment.
+  while IFS= read -r needed; do
+    patchelf --replace-needed "$needed" "$(patchelf --print-soname "$needed")" "$file"
+  done < <(patchelf --print-needed "$file" | grep /)
   patchelf --force-rpath --set-rpath "\$ORIGIN/$(realpath --relative-to "${file%/*}" "$libraries")" "$file"
   newest=$({ llvm-objdump -T "$file" | grep -o 'GLIBC_[0-9.]*' && echo "GLIBC_$glibc"; } | sort -V | tail -n 1)
   [[ $newest == "GLIBC_$glibc" ]] || { echo "$file needs $newest" >&2 && exit 1; }

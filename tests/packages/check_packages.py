@@ -17,7 +17,7 @@ from lsp_client import Client
 from web.serving import Server
 
 PACKAGES = Path(os.environ.get("CULENS_PACKAGES", REPOSITORY / "build")).resolve()
-C_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread)\.so")
+C_LIBRARY = re.compile(r"(lib(c|m|dl|rt|pthread)|ld-linux-x86-64|linux-vdso)\.so")
 
 
 def package(suffix: str) -> Path:
@@ -53,8 +53,10 @@ def program(request: pytest.FixtureRequest, project: Project) -> Path:
 def test_it_works_with_only_the_c_library(project: Project, program: Path) -> None:
     prefix = program.resolve().parents[1]
     for file in (program.resolve(), *prefix.glob("libexec/culens/*culens*")):
-        for name, path in re.findall(r"(\S+) => (.*?)(?: \(0x\w+\))?$", project.run("ldd", file).stdout, re.M):
-            assert C_LIBRARY.match(name) or Path(path).resolve().is_relative_to(prefix), (file, name, path)
+        for path in re.findall(
+            r"^\s*(?:\S+ => )?(.*?)(?: \(0x\w+\))?$", project.run("ldd", file).stdout.strip(), re.M
+        ):
+            assert C_LIBRARY.match(Path(path).name) or Path(path).resolve().is_relative_to(prefix), (file, path)
 
     shutil.copytree(REPOSITORY / "examples", project.root, dirs_exist_ok=True)
     build = 'for file in src/*.cu; do nvcc -std=c++17 -Iinclude -arch=sm_90 -cubin "$file"; done'
