@@ -59,6 +59,14 @@ std::optional<Difference> differenceOf(const Nodes& nodes, int depth) {
   return std::nullopt;
 }
 
+/// Whether all are of one template, whose own arguments have names and may so say more in fewer letters.
+bool haveNamedParts(const Nodes& nodes) {
+  return std::ranges::all_of(nodes, [&](const NameNode* node) {
+    return node->qualified == nodes.front()->qualified && contains(node->brief, "<") && !node->arguments.empty() &&
+           node->arguments.front().key != node->key;
+  });
+}
+
 std::optional<Difference> bestDifference(const Group& group) {
   constexpr int most_candidates = 64;
   std::deque<std::pair<Nodes, int>> pending(1);
@@ -78,9 +86,9 @@ std::optional<Difference> bestDifference(const Group& group) {
         continue;
       std::optional<Difference> difference = differenceOf(nodes, depth);
       candidates += difference ? 1 : 0;
-      if (!difference && std::ranges::count(nodes, nullptr) == 0)
+      if (std::ranges::count(nodes, nullptr) == 0 && (!difference || haveNamedParts(nodes)))
         pending.emplace_back(std::move(nodes), depth + 1);
-      else if (difference && (!best || difference->cost < best->cost))
+      if (difference && (!best || difference->cost < best->cost))
         best = std::move(difference);
     }
   }
@@ -178,6 +186,12 @@ void shortenLongNames(std::deque<Named>& all) {
   }
 }
 
+std::string plainNameOf(const Kernel& kernel) {
+  std::string_view name = withoutParameters(kernel.name);
+  std::ignore = consumePrefix(name, "(anonymous namespace)::");
+  return std::string(name);
+}
+
 std::string squeezed(std::string_view text) { return replaceAll(text, " ", ""); }
 
 bool hasItem(const NameNode& node, std::string_view key, std::string_view value) {
@@ -196,8 +210,7 @@ void giveShortNames(std::vector<KernelResult>& kernels) {
   std::unordered_map<std::string_view, Named*> by_name;
   for (const KernelResult& result : kernels)
     if (Named*& named = by_name[result.kernel->name]; named == nullptr)
-      named = &all.emplace_back(
-          Named{.kernel = result.kernel, .short_name = std::string(withoutParameters(result.kernel->name))});
+      named = &all.emplace_back(Named{.kernel = result.kernel, .short_name = plainNameOf(*result.kernel)});
   shortenLongNames(all);
   std::unordered_map<std::string, int> uses;
   for (const Named& named : all)

@@ -49,7 +49,10 @@ TEST_F(ShortNames, LeaveAShortNameAlone) {
   add("gemm<float, 64>(float*)", "gemm=T,N");
   add("copy(float*)");
   add("copy(int*)");
-  EXPECT_THAT(shortNames(), ElementsAre("gemm<float, 128>", "gemm<float, 64>", "copy(float*)", "copy(int*)"));
+  add("(anonymous namespace)::scale(float*)");
+  kernels_.back().family = "(anonymous namespace)::scale";
+  EXPECT_THAT(shortNames(),
+              ElementsAre("gemm<float, 128>", "gemm<float, 64>", "copy(float*)", "copy(int*)", "scale"));
 }
 
 TEST_F(ShortNames, KeepOnlyTheArgumentsThatDiffer) {
