@@ -96,19 +96,6 @@ bool isFunctor(const clang::CXXRecordDecl& record) {
          });
 }
 
-/// Whether the kernel template takes an object of its type parameter at `index`, or of a type within that.
-bool takesObjectOf(const FunctionDecl& kernel, std::size_t index) {
-  return llvm::any_of(
-      kernel.getPrimaryTemplate()->getTemplatedDecl()->parameters(), [&](const clang::ParmVarDecl* parameter) {
-        const clang::Type* type = parameter->getType().getNonReferenceType().getTypePtr();
-        if (const auto* nested = type->getAs<clang::DependentNameType>();
-            nested != nullptr && nested->getQualifier().getKind() == clang::NestedNameSpecifier::Kind::Type)
-          type = nested->getQualifier().getAsType();
-        const auto* named = type->getAs<clang::TemplateTypeParmType>();
-        return named != nullptr && named->getIndex() == index;
-      });
-}
-
 } // namespace
 
 bool isKernel(const clang::Decl& declaration) {
@@ -146,13 +133,11 @@ std::vector<const clang::Stmt*> codeOf(const clang::Decl& declaration) {
 
 const clang::CXXRecordDecl* functorOf(const FunctionDecl& kernel) {
   const clang::TemplateArgumentList* arguments = kernel.getTemplateSpecializationArgs();
-  if (arguments == nullptr)
+  // Among many arguments, a layout or a comparison can be called too, but is not what the kernel is for.
+  constexpr unsigned few = 3;
+  if (arguments == nullptr || arguments->size() > few)
     return nullptr;
-  for (const auto [index, argument] : llvm::enumerate(arguments->asArray())) {
-    // Among many arguments, a layout or a converter can be called too, but is not what the kernel is for.
-    constexpr unsigned few = 3;
-    if (arguments->size() > few && !takesObjectOf(kernel, index))
-      continue;
+  for (const clang::TemplateArgument& argument : arguments->asArray()) {
     const clang::CXXRecordDecl* record =
         argument.getKind() == clang::TemplateArgument::Type ? argument.getAsType()->getAsCXXRecordDecl() : nullptr;
     if (record != nullptr && record->hasDefinition() &&
