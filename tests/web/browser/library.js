@@ -27,6 +27,14 @@ test("a kernel has its short name on every page, and its whole name one key away
   await whole.waitFor({ state: "detached" });
 });
 
+test("the list has room for a short name on a laptop, and names no target if there is only one", async () => {
+  await page.goto("/kernels?run=10&search=reverse");
+  await reads(rows(), /Reverse/);
+  const isCut = (parts) => parts.some((part) => part.scrollWidth > part.clientWidth);
+  assert.equal(await rows().locator("[role=gridcell], .kernel-name > *").evaluateAll(isCut), false);
+  assert.equal(await page.getByRole("columnheader", { name: "Target" }).count(), 0);
+});
+
 test("a library's kernel stands at the user's line", async () => {
   await page.goto("/kernels?run=2&search=functors.cu");
   await reads(rows(), /functors\.cu:15$/);

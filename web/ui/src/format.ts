@@ -125,6 +125,16 @@ export const commitText = (run: Run) => (run.commit ? run.commit.slice(0, 7) + (
 export const runText = (run: Run) =>
   [`#${run.id}`, run.label, run.branch, commitText(run), run.commit_subject].filter(Boolean).join(" · ");
 
+/** A template's name, with no more of its namespaces than the short name of an instantiation has. */
+export function shortFamily(family: string, shortName = family): string {
+  const [head = ""] = shortName.split("<");
+  return head && family.endsWith(head) ? head : (family.split("::").at(-1) ?? family);
+}
+
+/** Cuts in the middle, since files often differ only at their end. */
+export const cutText = (text: string, most: number) =>
+  text.length <= most ? text : `${text.slice(0, most / 3)}…${text.slice(1 - (most * 2) / 3)}`;
+
 /** `gemm<float, 128>` for `gemm<float, 128>(float const*, float*)`. */
 export function withoutParameters(name: string): string {
   let depth = 0;

@@ -2,7 +2,7 @@ import type { CustomSeriesRenderItem } from "echarts";
 import { useMemo } from "preact/hooks";
 import { adjustParameters, endGesture, parameter } from "../address";
 import type { Range, TimedStep, TimedUnit } from "../api/types";
-import { baseName, bytesText, durationText } from "../format";
+import { baseName, bytesText, cutText, durationText } from "../format";
 import { color, phaseSeries, seriesColor } from "../theme";
 import { Chart, tooltip } from "./chart";
 
@@ -34,7 +34,7 @@ function layOut(units: TimedUnit[], byUnit: boolean): { bars: Bar[]; lanes: stri
   for (const group of groups.sort((left, right) => startOf(left) - startOf(right)))
     lanes.push(
       ...Array.from({ length: pack(group, lanes.length) }, (_, lane) =>
-        lane === 0 ? baseName(group[0]?.unit ?? "") : "",
+        lane === 0 ? cutText(baseName(group[0]?.unit ?? ""), 33) : "",
       ),
     );
   return { bars, lanes };
@@ -131,7 +131,7 @@ export function Timeline({
     };
     const scrolls = lanes.length > lanesInView;
     return {
-      grid: { left: byUnit ? 150 : 52, right: 26, top: 24, bottom: 34 },
+      grid: { left: byUnit ? 220 : 52, right: 26, top: 24, bottom: 34 },
       tooltip: tooltip((index) => {
         const bar = bars[index];
         return bar
@@ -155,7 +155,7 @@ export function Timeline({
         type: "category" as const,
         inverse: true,
         data: lanes,
-        axisLabel: { interval: 0, width: 140, overflow: "truncate" as const },
+        axisLabel: { interval: 0, width: 210, overflow: "truncate" as const },
       },
       dataZoom: [
         { type: "inside" as const, filterMode: "none" as const, zoomOnMouseWheel: "ctrl" as const },
@@ -221,7 +221,13 @@ export function Timeline({
         </ul>
         <div class="row tight">
           {moves.map(([label, sign, key, act]) => (
-            <button key={key} aria-label={label} title={`${label} (${key.toUpperCase()})`} onClick={act}>
+            <button
+              key={key}
+              disabled={act === showCriticalPath && !critical}
+              aria-label={label}
+              title={`${label} (${key.toUpperCase()})`}
+              onClick={act}
+            >
               {sign}
             </button>
           ))}

@@ -1,7 +1,7 @@
 import type { TreemapSeriesOption } from "echarts";
 import { kernelLink, navigate } from "../address";
 import type { UnitSize } from "../api/types";
-import { baseName, bytesText, counted, percentText } from "../format";
+import { baseName, bytesText, counted, cutText, percentText, shortFamily } from "../format";
 import { color, seriesColor } from "../theme";
 import { Chart, tooltip } from "./chart";
 
@@ -18,12 +18,12 @@ const sum = (values: number[]) => values.reduce((total, value) => total + value,
 export function Treemap({ units, arch }: { units: UnitSize[]; arch: string | null }) {
   const boxes = units
     .map(({ unit, families }) => ({
-      name: baseName(unit),
+      name: cutText(baseName(unit), 36),
       unit,
       value: sum(families.map((family) => family.code_bytes)),
       kernels: sum(families.map((family) => family.kernels)),
       children: families.map(({ family, short_name, code_bytes, kernels, largest }): Box => ({
-        name: kernels > 1 ? family : short_name,
+        name: kernels > 1 ? shortFamily(family, short_name) : short_name,
         value: code_bytes,
         unit,
         kernels,

@@ -1,6 +1,6 @@
 // Unfolds one line of the user's source into the lines of the libraries that were inlined there.
 
-import { changedLink, parameter, setParameters } from "../address";
+import { changedLink, lineParameters, parameter, setParameters } from "../address";
 import type { Prediction } from "../api/prediction";
 import type { SourceLine } from "../api/types";
 import { baseName, counted, placeText } from "../format";
@@ -31,7 +31,17 @@ function partsOf(sass: Row[], { file, line }: SourceLine): Part[] {
   );
 }
 
-function PartRow({ part, lit, prediction }: { part: Part; lit?: number; prediction?: Prediction }) {
+function PartRow({
+  part,
+  line,
+  lit,
+  prediction,
+}: {
+  part: Part;
+  line: SourceLine;
+  lit?: number;
+  prediction?: Prediction;
+}) {
   const { origin, rows } = part;
   const spills = spillsOf(part);
   const excess = ({ cost }: Row) => (cost && excessOf(cost)) ?? 0;
@@ -42,7 +52,14 @@ function PartRow({ part, lit, prediction }: { part: Part; lit?: number; predicti
   return (
     <tr aria-current={rows.some(({ at }) => at === lit)}>
       <th title={placeText(origin.file, origin.line)}>
-        <a class="place" href={changedLink({ ptx: null, sass: target?.at, access: target?.cost?.access })}>
+        <a
+          class="place"
+          href={changedLink({
+            ...lineParameters(line.file, line.line),
+            sass: target?.at,
+            access: target?.cost?.access,
+          })}
+        >
           {baseName(placeText(origin.file, origin.line))}
         </a>
       </th>
@@ -91,7 +108,7 @@ export function InlinedLines({
             </thead>
             <tbody>
               {parts.map((part, index) => (
-                <PartRow key={index} part={part} lit={lit} prediction={prediction} />
+                <PartRow key={index} part={part} line={line} lit={lit} prediction={prediction} />
               ))}
             </tbody>
           </table>

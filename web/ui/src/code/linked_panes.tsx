@@ -85,6 +85,8 @@ export function LinkedPanes({
   );
 
   const chosen = file && line ? { file, line } : undefined;
+  // Nearly all of a library's kernel counts for one line, so that can be unfolded before any is chosen.
+  const folded = chosen ?? (file && file === result.use_file && home.line ? { file, line: home.line } : undefined);
   // A pasted link may be of a run with other code, in which that row comes from another line.
   const exact = forms
     .map((form) => ({ form, line: integerParameter(form) ?? 0 }))
@@ -195,10 +197,10 @@ export function LinkedPanes({
             onLine={pickLine}
           />
         )}
-        {chosen && (
+        {folded && (
           <InlinedLines
             sass={rows.sass}
-            line={chosen}
+            line={folded}
             lit={exact?.form === "sass" ? exact.line : undefined}
             prediction={prediction}
           />

@@ -55,7 +55,7 @@ function CostTable({ rows, by }: { rows: CostRow[]; by: "phase" | "arch" | "file
 function KernelCosts({ rows }: { rows: BuildCost["by_kernel"] }) {
   const time = shareOf(rows, (row) => row.ptxas_ms);
   return (
-    <table class="costs">
+    <table class="costs of-kernels">
       <thead>
         <tr>
           <th>Kernel</th>

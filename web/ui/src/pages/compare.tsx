@@ -50,7 +50,10 @@ function Summary({
     "Compile time": some(
       costs
         ?.filter((cost) => cost.time_stands_out)
-        .map((cost) => `${baseName(cost.unit)} ${durationText(cost.base_ms)} → ${durationText(cost.head_ms)}`),
+        .map(
+          (cost) =>
+            `${baseName(cost.unit)} ${cost.base_ms === null ? "is new and takes" : `${durationText(cost.base_ms)} →`} ${durationText(cost.head_ms)}`,
+        ),
     ),
     "culens check": verdict && (
       <span class="row tight">
@@ -186,10 +189,10 @@ function Result({ sides, query }: { sides: Sides; query: Query }) {
           <>
             <Summary comparison={comparison} />
             <Changes comparison={comparison} query={known} sides={sides} />
+            {(comparison.breaches?.length ?? 0) + (comparison.not_run?.length ?? 0) > 0 && (
+              <ChecksCard query={known} run={sides.head} />
+            )}
             <div class="columns two">
-              {(comparison.breaches?.length ?? 0) + (comparison.not_run?.length ?? 0) > 0 && (
-                <ChecksCard query={known} run={sides.head} />
-              )}
               {new_findings > 0 && <FindingsCard kind="new" count={new_findings} query={query} run={sides.head} />}
               {resolved_findings > 0 && (
                 <FindingsCard kind="resolved" count={resolved_findings} query={query} run={sides.base} />

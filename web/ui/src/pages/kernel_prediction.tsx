@@ -105,8 +105,13 @@ function Accesses({ accesses }: { accesses: Access[] }) {
   );
 }
 
-function Work({ work }: { work: Prediction["work"] }) {
-  const busy = work.filter(({ cycles }) => cycles > 0).sort((left, right) => right.cycles - left.cycles);
+function Work({ prediction: { work, bound, grid } }: { prediction: Prediction }) {
+  const busy = work.filter(({ cycles }) => cycles > 0);
+  // Work is counted as if one SM did it all. A limit that all SMs share, such as the memory, is not among it.
+  const blocks = grid.reduce((product, size) => product * size);
+  if (!busy.some(({ unit }) => unit === bound.unit))
+    busy.push({ ...bound, cycles: bound.cycles * Math.min(bound.sms, blocks) });
+  busy.sort((left, right) => right.cycles - left.cycles);
   const most = busy[0]?.cycles ?? 1;
   return (
     <table aria-label="Work of each unit">
@@ -157,7 +162,7 @@ export function PredictionCard({ arch, answer }: { arch: string; answer: Loaded<
               )}
               <div class="columns wide-and-narrow">
                 <Accesses accesses={prediction.accesses} />
-                <Work work={prediction.work} />
+                <Work prediction={prediction} />
               </div>
               <p class="muted footnote">
                 <Prose

@@ -15,23 +15,23 @@ import {
   unitText,
 } from "../format";
 import { Checkbox, Filter, Select, Tabs, useTitle } from "../parts/controls";
-import { KernelName, Meter } from "../parts/figures";
+import { KernelName } from "../parts/figures";
 import { Grid, useRows } from "../parts/grid";
 import { RunNotice } from "../parts/runs";
 import { SearchBox } from "../parts/search";
 import { Empty, Failure, Spinner } from "../parts/states";
 import { GpuView } from "./kernels_gpus";
 
-/** The least and the most pixels. At their least, the columns fit a window of 1024. */
-const columnWidths: Record<string, Range> = {
-  registers: [58, 74],
-  spills: [96, 112],
-  stack_bytes: [76, 90],
-  shared_bytes: [92, 116],
-  block: [72, 96],
-  occupancy: [98, 158],
-  code_bytes: [94, 116],
-  bound_cycles: [112, 128],
+/** In pixels, enough for a range. A small window scales them, and the names get the rest. */
+const columnWidths: Record<string, number> = {
+  registers: 68,
+  spills: 96,
+  stack_bytes: 80,
+  shared_bytes: 116,
+  block: 84,
+  occupancy: 116,
+  code_bytes: 116,
+  bound_cycles: 112,
 };
 const heatSteps = 6;
 
@@ -105,7 +105,7 @@ function FigureCell({ row, metric }: { row: TableRow; metric: Metric }) {
   if (metric.key === "occupancy" && range)
     return (
       <div role="gridcell" class="number" title={`Limited by ${limitersText(row.limiters)}. ${caveat.text}`}>
-        {row.failing ? <Fails failing={row.failing} /> : text} <Meter share={range[0]} />
+        {row.failing ? <Fails failing={row.failing} /> : text}
       </div>
     );
   const mark =
@@ -214,16 +214,18 @@ function TableView({ heat }: { heat?: Metric }) {
     );
 
   const shown = metrics.filter(({ key }) => key in columnWidths || key === sort);
+  const hasTargets = table.archs.length > 1;
+  const widths = [...(hasTargets ? [104] : []), ...shown.map(({ key }) => columnWidths[key] ?? 130)];
   const middle = heat
     ? `repeat(${table.archs.length}, minmax(110px, 150px))`
-    : `minmax(88px, 104px) ${shown.map(({ key }) => `minmax(${(columnWidths[key] ?? [96, 110]).join("px, ")}px)`).join(" ")}`;
+    : widths.map((width) => `calc(${width}px * var(--scale))`).join(" ");
   return (
     <>
       <Grid
         label={heat ? `${heat.heading} by kernel and architecture` : "Kernels"}
         rows={rows}
         order={JSON.stringify(selection)}
-        columns={`minmax(var(--name-column), ${heat ? "440px" : "3fr"}) ${middle} var(--optional-column)`}
+        columns={`minmax(var(--name-column), ${heat ? "560px" : "4fr"}) ${middle} var(--optional-column)`}
         onEnter={(row) => navigate(kernelLink(row.id, { arch: row.arch }))}
         onToggle={toggle}
         isOpen={(row) => (row.key ? row.open : undefined)}
@@ -238,7 +240,7 @@ function TableView({ heat }: { heat?: Metric }) {
               ))
             ) : (
               <>
-                <div role="columnheader">Target</div>
+                {hasTargets && <div role="columnheader">Target</div>}
                 {shown.map((metric) => (
                   <SortHeader
                     key={metric.key}
@@ -260,9 +262,11 @@ function TableView({ heat }: { heat?: Metric }) {
               <HeatCells row={row} table={table} metric={heat} />
             ) : (
               <>
-                <div role="gridcell" class="muted" title={row.archs.join(", ")}>
-                  {row.archs.join(", ").replaceAll(", sm_", ", ")}
-                </div>
+                {hasTargets && (
+                  <div role="gridcell" class="muted" title={row.archs.join(", ")}>
+                    {row.archs.join(", ").replaceAll(", sm_", ", ")}
+                  </div>
+                )}
                 {shown.map((metric) => (
                   <FigureCell key={metric.key} row={row} metric={metric} />
                 ))}

@@ -119,7 +119,8 @@ export function Some({ items, shown = 6 }: { items: ComponentChildren[]; shown?:
   const [whole, setWhole] = useState(false);
   return (
     <>
-      {(whole ? items : items.slice(0, shown)).map((item, index) => [index > 0 && ", ", item])}{" "}
+      {(whole ? items : items.slice(0, shown)).map((item, index) => [index > 0 && ", ", item])}
+      {items.length > shown && " "}
       {items.length > shown && (
         <button class="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>
           {whole ? "Show fewer" : `and ${items.length - shown} more`}

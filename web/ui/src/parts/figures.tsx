@@ -3,7 +3,15 @@
 import type { ComponentChildren } from "preact";
 import { lineLink } from "../address";
 import type { Figure, Measured, Metric, Run, Severity, Unit } from "../api/types";
-import { commitText, measuredText, metricText, placeText, unitText, withoutParameters } from "../format";
+import {
+  commitText,
+  measuredText,
+  metricText,
+  placeText,
+  shortFamily,
+  unitText,
+  withoutParameters,
+} from "../format";
 
 const severitySigns: Record<Severity, string> = { error: "✕", warning: "▲", info: "●" };
 
@@ -31,13 +39,13 @@ export function KernelName({
 }) {
   const short =
     kernels > 1 && family
-      ? `${family}${name.startsWith(`${family}<`) ? "<…>" : ""}`
+      ? `${shortFamily(family, short_name)}${name.startsWith(`${family}<`) ? "<…>" : ""}`
       : (short_name ?? withoutParameters(name));
   const start = short.includes("<") ? short.indexOf("<") : short.length;
   return (
     <span class="kernel-name" title={kernels > 1 ? family : name}>
-      <b>{short.slice(0, start)}</b>
-      {short.slice(start)}
+      <b class={start > 12 ? "cuttable" : ""}>{short.slice(0, start)}</b>
+      <span class={short.length - start <= 12 ? "brief" : ""}>{short.slice(start)}</span>
       {kernels > 1 && <span class="times">×{kernels}</span>}
     </span>
   );

@@ -36,6 +36,11 @@ export function RunBadges({ run }: { run: Run }) {
   );
 }
 
+function partText({ part, units }: Run): string {
+  if (part === null) return "a part of the project";
+  return part.length <= 120 ? part : `${counted(units, "unit")} of the project`;
+}
+
 export function RunNotice({ run }: { run: Run }) {
   const progress = `${run.finished_units} of ${counted(run.units, "unit")}`;
   const sentences = [
@@ -43,7 +48,7 @@ export function RunNotice({ run }: { run: Run }) {
     !run.complete &&
       !run.running &&
       `was stopped after ${progress}. Analyze again for the rest; finished units come from the cache`,
-    run.partial && `covers only ${run.part ?? "a part of the project"}, so its totals are left out of trends`,
+    run.partial && `covers only ${partText(run)}, so its totals are left out of trends`,
     run.failed_units > 0 && `lacks the kernels of ${counted(run.failed_units, "unit")} that failed`,
   ].filter(Boolean);
   if (sentences.length === 0) return null;
