@@ -140,6 +140,7 @@ std::string routes::code(const Call& call) {
                   {"sass_note", toJson(listing.sass_note)},
                   {"mix", toJson(listing.mix)},
                   {"lines", toJson(listing.lines)},
+                  {"loops", toJson(listing.loops)},
                   {"counts_for", countsForJson(listing, {*result.kernel, userFilesOf(*result.unit)})}});
     return withMember(withMember(head, "ptx", instructionsText(listing.ptx)), "sass",
                       instructionsText(listing.sass));

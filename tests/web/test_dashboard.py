@@ -91,7 +91,8 @@ def test_runs_are_the_command_lines_with_their_commits(analyzed, server):
 def test_kernels_and_findings_are_the_reports(server, report):
     pages = [server.get("runs/2/kernels", offset=offset, limit=3) for offset in (0, 3, 6, 9)]
     assert [(page["total"], len(page["items"])) for page in pages] == [(8, 3), (8, 3), (8, 2), (8, 0)]
-    assert by_identity(each for page in pages for each in page["items"]) == by_identity(report["kernels"])
+    printed = [{key: value for key, value in each.items() if key != "prediction"} for each in report["kernels"]]
+    assert by_identity(each for page in pages for each in page["items"]) == by_identity(printed)
     assert server.get("runs/2/findings")["items"] == report["findings"] != []
     assert [each["rule"] for each in server.get("runs/2/findings", severity="error")["items"]] == [
         "launch-will-fail"
@@ -224,9 +225,9 @@ def test_build_routes_add_up(server, report):
 def test_compare_is_what_diff_prints(analyzed, server):
     printed = analyzed.json("diff", "1", "2")
     thorough = server.get("compare", base=1, head=2, thorough="true")
-    for item in thorough["items"]:
-        for key in ("short_name", "upper_bound", "assumptions", "max_threads", "min_blocks"):
-            del item["base"][key], item["head"][key]
+    for item, change in zip(thorough["items"], printed["changes"], strict=True):
+        for side in ("base", "head"):
+            item[side] = {key: item[side][key] for key in change[side]}
     assert thorough["items"] == printed["changes"] and thorough["verdict"] == "fail"
     assert thorough["counts"].items() >= printed["counts"].items()
     quick = server.get("compare", head=2)

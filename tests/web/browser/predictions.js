@@ -123,7 +123,17 @@ test("a comparison names the access that got worse, and leads to its picture", a
   await onScreen(lit("Source"));
 
   await page.goto("/compare?head=2&search=hungry");
-  await reads(region("Change"), /Its hot loop had \d+ instructions and has \d+: .*LDL\S* 0 → \d+/);
+  await reads(region("Change"), /Its hot loop, now \d+ instructions, changed: .*LDL\S* 0 → \d+/);
+});
+
+test("a grid that cannot fill the GPU says so, and what limits the launch leads the list of its work", async () => {
+  await page.goto("/kernels/many<2>?run=2&arch=sm_90");
+  await reads(card(), /under one: the grid fills <1% of the GPU/);
+  const [, limit] = /limited by (.*)/.exec(await card().getByRole("status").innerText());
+  await reads(
+    card().getByRole("table", { name: "Work of each unit" }).locator("tbody tr"),
+    new RegExp(`^${limit} 100%`),
+  );
 });
 
 test("the bound is restated for another GPU", async () => {

@@ -32,7 +32,7 @@ export function durationText(value: Figure): string {
   if (value < 999.5) return `${threeDigits(value)} ms`;
   if (value < 119_500) return `${threeDigits(value / 1000)} s`;
   const seconds = Math.round(value / 1000);
-  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  return `${Math.floor(seconds / 60)} min${seconds % 60 > 0 ? ` ${seconds % 60} s` : ""}`;
 }
 
 export const unitText: Record<Unit, (value: Figure) => string> = {

@@ -26,10 +26,11 @@ interface Props {
 const symbols = ["circle", "diamond", "triangle", "rect"];
 const dashes = ["solid", "dashed", "dotted"] as const;
 
-/** A step for round labels: a power of two for bytes. */
-function byteInterval(values: number[]): number | undefined {
-  const spread = Math.max(...values) - Math.min(...values);
-  return spread > 0 ? 2 ** Math.ceil(Math.log2(spread / 3)) : undefined;
+/** A step for round labels, where tens give none: a power of two of bytes, or of minutes. */
+function intervalOf(unit: Unit, values: number[]): number | undefined {
+  const third = (Math.max(...values) - Math.min(...values)) / 3;
+  const least = unit === "bytes" ? 1 : unit === "milliseconds" && third > 30_000 ? 60_000 : 0;
+  return least > 0 && third > 0 ? least * 2 ** Math.ceil(Math.log2(third / least)) : undefined;
 }
 
 export function Trend({ title, unit, text = unitText[unit], runs, lines, height, onPick }: Props) {
@@ -54,7 +55,7 @@ export function Trend({ title, unit, text = unitText[unit], runs, lines, height,
     });
     return run ? [runText(run), `${timeText(runTime(run))} · ${counted(run.units, "unit")}`, ...values] : [];
   };
-  const step = unit === "bytes" ? byteInterval(measured) : undefined;
+  const step = intervalOf(unit, measured);
   const flat = new Set(measured).size < 2;
   return (
     <Chart

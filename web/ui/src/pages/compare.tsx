@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { changedLink, integerParameter, navigate, type Parameters, parameter, withQuery } from "../address";
 import { useApi } from "../api/client";
@@ -18,8 +19,11 @@ type Query = Parameters;
 
 function Summary({
   comparison: { cause, targets, size, costs, verdict, checks, counts },
+  checking,
 }: {
   comparison: Comparison;
+  /** What stands in for a verdict that has not come. */
+  checking: ComponentChildren;
 }) {
   const some = (names?: string[] | null) => names && names.length > 0 && <Some items={names} />;
   const [grown] = size.by_unit;
@@ -55,7 +59,9 @@ function Summary({
             `${baseName(cost.unit)} ${cost.base_ms === null ? "is new and takes" : `${durationText(cost.base_ms)} →`} ${durationText(cost.head_ms)}`,
         ),
     ),
-    "culens check": verdict && (
+    "culens check": !verdict ? (
+      checking
+    ) : (
       <span class="row tight">
         {verdict === "pass" ? (
           <span class="badge better">✓ passes</span>
@@ -180,6 +186,15 @@ function Result({ sides, query }: { sides: Sides; query: Query }) {
     quick.data && !quick.stale ? withQuery("compare", { ...query, limit: 0, thorough: true }) : null,
   );
   const isThorough = thorough.data !== undefined && !thorough.stale;
+  const checking = thorough.error ? (
+    <span class="error">
+      could not run: <Prose text={thorough.error} />
+    </span>
+  ) : (
+    <span class="muted" aria-busy>
+      is running…
+    </span>
+  );
   const known = { ...query, thorough: isThorough || null };
   return (
     <Await answer={isThorough ? thorough : quick}>
@@ -187,7 +202,7 @@ function Result({ sides, query }: { sides: Sides; query: Query }) {
         const { new_findings, resolved_findings } = comparison.counts;
         return (
           <>
-            <Summary comparison={comparison} />
+            <Summary comparison={comparison} checking={sides.base_arch === null && checking} />
             <Changes comparison={comparison} query={known} sides={sides} />
             {(comparison.breaches?.length ?? 0) + (comparison.not_run?.length ?? 0) > 0 && (
               <ChecksCard query={known} run={sides.head} />

@@ -2,7 +2,7 @@
 
 import { kernelLink } from "../address";
 import type { AccessChange, Change, HotLoop } from "../api/comparison";
-import { baseName, countText, placeText, wholePercentText } from "../format";
+import { baseName, counted, countText, placeText, wholePercentText } from "../format";
 import { accessText, basisText, excessChangeText } from "../parts/accesses";
 import { Some } from "../parts/controls";
 
@@ -71,8 +71,7 @@ export function HotLoopChange({ change: { base, head } }: { change: Change }) {
   if (opcodes.length === 0) return null;
   return (
     <p class="cause">
-      Its hot loop had {countText(base.hot_loop.instructions)} instructions and has{" "}
-      {countText(head.hot_loop.instructions)}: <Some items={opcodes} />
+      Its hot loop, now {counted(head.hot_loop.instructions, "instruction")}, changed: <Some items={opcodes} />
     </p>
   );
 }

@@ -76,7 +76,7 @@ function Heading({ result, files }: { result: KernelResult; files: string[] }) {
 
 function FigureCell({ result, metric }: { result: KernelResult; metric: Metric }) {
   const value = result.figures[metric.key] ?? null;
-  const text = measuredText(metric, result, true);
+  const text = measuredText(metric, result, !metric.predicted);
   const title = caveatOf(metric, result).text;
   if (value === null) return <td class="number faint">{absent}</td>;
   if (isFailure(metric, value)) return <td class="number error strong">{text}</td>;
@@ -112,8 +112,12 @@ function FiguresTable({ results, current }: { results: KernelResult[]; current: 
   const all = useStatus().metrics;
   // In a narrow window the table scrolls, so what matters most comes first.
   const first = all.filter(({ key }) => key === "occupancy");
+  // The other predicted figures are in the prediction's own card.
   const metrics = all.filter(
-    ({ key }) => key !== "occupancy" && results.some(({ figures }) => figures[key] !== null),
+    ({ key, predicted }) =>
+      key !== "occupancy" &&
+      (!predicted || key === "bound_cycles") &&
+      results.some(({ figures }) => figures[key] !== null),
   );
   const heading = ({ key, heading: text }: Metric) => (
     <th key={key} class="number">

@@ -32,6 +32,12 @@ function Verdict({ bound }: { bound: Bound }) {
   );
 }
 
+function wavesText({ waves, tail_loss }: Bound): string {
+  if (waves === null) return "";
+  if (waves < 1) return `under one: the grid fills ${wholePercentText(waves)} of the GPU`;
+  return `${countText(waves)}, with ${percentText(tail_loss)} lost to the last`;
+}
+
 function Launch({
   prediction: { block, grid, warp_instructions, estimated, active_lanes, hot_loop, bound },
 }: {
@@ -42,7 +48,7 @@ function Launch({
     Grid: extentText(grid),
     "Warp instructions": `${estimated ? "about " : ""}${roundedText(warp_instructions)}`,
     "Active lanes": percentText(active_lanes),
-    Waves: bound.waves && `${countText(bound.waves)}, with ${percentText(bound.tail_loss)} lost to the last`,
+    Waves: wavesText(bound),
     "Hot loop": hot_loop && (
       <>
         {counted(hot_loop.instructions, "instruction")}

@@ -283,7 +283,7 @@ function TableView({ heat }: { heat?: Metric }) {
         {heat && table.range && <HeatLegend range={table.range} metric={heat} />}
         <span>
           {heat ? "A template shows its worst instantiation" : "A folded row shows its range · ? assumed launch"} ·
-          ≤ ≥ unknown shared memory · ~ before the device link · {absent} not measured
+          ≤ ≥ unknown shared memory · ~ before the device link · {absent} no figure
         </span>
       </footer>
     </>

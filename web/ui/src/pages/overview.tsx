@@ -145,6 +145,11 @@ function Changes({ summary }: { summary: RunSummary }) {
           <>
             <ChangeCounts comparison={page} link={(effect) => withQuery("/compare", { ...sides, effect })} />
             <ChangeList comparison={page} link={(change) => withQuery("/compare", { ...sides, ...change })} />
+            {page.total > page.items.length && (
+              <p class="pager">
+                <a href={withQuery("/compare", sides)}>All {counted(page.total, "change")} →</a>
+              </p>
+            )}
           </>
         )}
       </Await>

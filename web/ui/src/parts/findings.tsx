@@ -53,7 +53,7 @@ export function FindingList({ findings, own, link, brief }: Props) {
             {own &&
               finding.related?.map((related, at) => (
                 <p key={at} class="related">
-                  {place(related.file, related.line)} {related.message}
+                  {place(related.file, related.line)}: {related.message}
                 </p>
               ))}
             {!brief && (
