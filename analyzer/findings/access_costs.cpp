@@ -20,6 +20,11 @@ double ratioOf(const Access& access) {
          static_cast<double>(std::max<std::int64_t>(access.ideal.value_or(0), 1));
 }
 
+bool lanesShareAnAddress(const Access& access) {
+  return std::ranges::any_of(access.lanes,
+                             [&](Figure lane) { return lane && std::ranges::count(access.lanes, lane) > 1; });
+}
+
 } // namespace
 
 bool isWasteful(const Access& access) { return access.ideal > 0 && ratioOf(access) >= least_waste; }
@@ -82,6 +87,9 @@ std::string accessRemedy(const Kernel& kernel, const Access& access) {
 }
 
 std::string accessRemedy(const Access& access) {
+  if (access.space == MemorySpace::shared && access.kind == AccessKind::atomic && lanesShareAnAddress(access))
+    return "Atomics on one word run one after the other, and no padding helps. Combine the warp's values first, "
+           "and let one lane do the atomic.";
   if (access.space == MemorySpace::global)
     return "Let neighbouring threads touch neighbouring addresses: make threadIdx.x the fastest index, use wider "
            "loads and stores, or pass the data through shared memory.";

@@ -74,6 +74,15 @@ TEST(PredictedRules, RankLinesByTheirShareOfTheCost) {
   EXPECT_THAT(assessment.findings[2].message, HasSubstr("assuming n = 4096"));
 }
 
+TEST(PredictedRules, AdviseNoPaddingForAtomicsOnOneWord) {
+  Access atomic = conflictAt(5, 0.9);
+  atomic.kind = AccessKind::atomic;
+  atomic.lanes = {0, 128, std::nullopt, std::nullopt};
+  EXPECT_THAT(accessRemedy(atomic), HasSubstr("pad the array"));
+  atomic.lanes[1] = 0;
+  EXPECT_THAT(assessAccesses({atomic}).findings.at(0).remedy, HasSubstr("one lane"));
+}
+
 TEST(PredictedRules, AreQuietWhereThereIsLittleOrNothingToGain) {
   std::vector<Access> accesses(5, conflictAt(5, 0.9));
   accesses[0].share = 0.02;
