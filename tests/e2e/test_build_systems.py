@@ -168,7 +168,7 @@ exec nvcc $arch -I 'in clude' -x cu $own""",
 def test_quotes_in_the_flag_variables_mean_what_they_do_to_nvcc(project: Project) -> None:
     macros = {"A": '"a b"', "C": "'c'", "D": r'"\"d  e\""', "E": r"e\,f"}
     kernels = (
-        f"__global__ void k{name}(char* p) {{ __shared__ char s[sizeof(TEXT({name}))]; s[*p] = 1; *p = s[p[1]]; }}\n"
+        f"__global__ void k{name}(char* p) {{ __shared__ char s[sizeof(TEXT({name}))]; s[*p] = 1; p[1] = *s; }}\n"
         for name in macros
     )
     project.write("k.cu", "#define QUOTE(...) #__VA_ARGS__\n#define TEXT(name) QUOTE(name)\n" + "".join(kernels))

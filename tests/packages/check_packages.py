@@ -58,6 +58,14 @@ def test_it_works_with_only_the_c_library(project: Project, program: Path) -> No
         ):
             assert C_LIBRARY.match(Path(path).name) or Path(path).resolve().is_relative_to(prefix), (file, path)
 
+    # First, since the editor would ask for trust once there are commands.
+    source = project.write("a.cu", FILL)
+    with Client([program, "lsp"], project.root, environment=project.environment) as editor:
+        editor.open(source, FILL.replace("fill", "unsaved"))
+        editor.figures(source, lambda figures: figures["kernels"])
+        assert "egisters" in (editor.hover(source, "unsaved") or "")
+        assert editor.shut_down() == 0
+
     shutil.copytree(REPOSITORY / "examples", project.root, dirs_exist_ok=True)
     build = 'for file in src/*.cu; do nvcc -std=c++17 -Iinclude -arch=sm_90 -cubin "$file"; done'
     project.run(program, "capture", "sh", "-c", build)
@@ -67,10 +75,3 @@ def test_it_works_with_only_the_c_library(project: Project, program: Path) -> No
     report = json.loads(project.run(program, "report", "--format", "json").stdout)
     assert all(kernel["line"] for kernel in report["kernels"])
     assert sum(kernel["occupancy"]["block_source"] == "launch" for kernel in report["kernels"]) > 5
-
-    source = project.write("a.cu", FILL)
-    with Client([program, "lsp"], project.root, environment=project.environment) as editor:
-        editor.open(source, FILL.replace("fill", "unsaved"))
-        editor.figures(source, lambda figures: figures["kernels"])
-        assert "egisters" in (editor.hover(source, "unsaved") or "")
-        assert editor.shut_down() == 0
