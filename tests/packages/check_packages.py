@@ -63,7 +63,7 @@ def test_it_works_with_only_the_c_library(project: Project, program: Path) -> No
     with Client([program, "lsp"], project.root, environment=project.environment) as editor:
         editor.open(source, FILL.replace("fill", "unsaved"))
         editor.figures(source, lambda figures: figures["kernels"])
-        assert "egisters" in (editor.hover(source, "unsaved") or "")
+        assert "Occupancy" in (editor.hover(source, "unsaved") or "")
         assert editor.shut_down() == 0
 
     shutil.copytree(REPOSITORY / "examples", project.root, dirs_exist_ok=True)
