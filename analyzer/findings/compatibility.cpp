@@ -161,6 +161,12 @@ Verdict judgeImage(const KernelImages& kernel, const Gpu& gpu, const Settings& s
     cell.reason = fmt::format("{} did not compile", *cell.image);
     return verdict;
   }
+  if (const Diagnostic* error = firstError(verdict.result->unit->facts->diagnostics);
+      error != nullptr && error->phase == Phase::nvlink) {
+    cell.support = Support::unknown;
+    cell.reason = "the device link refused its program";
+    return verdict;
+  }
   const KernelResult* result = kernel.resultFor(*image);
   if (result == nullptr) {
     cell.reason = fmt::format("the driver takes {}, which lacks this kernel", *cell.image);

@@ -103,3 +103,7 @@ def test_a_link_that_nvlink_refuses_fails_its_units(project):
     (error,) = report["units"][0]["diagnostics"]
     assert error["phase"] == "nvlink" and "heavy(float*, int)" in error["message"]
     assert error["message"] in project.culens("check", "--no-baseline", code=1).stdout
+    (row,) = [
+        row for row in project.json("gpus", "--gpu", "H100", code=None)["kernels"] if row["family"] == "caller"
+    ]
+    assert row["cells"][0]["support"] == "unknown"
