@@ -43,6 +43,11 @@ def test_a_released_database_and_report_open(project: Project, folder: Path) -> 
     assert shown["listing"]["sass"] and any("live[i]" in line["text"] for line in shown["listing"]["lines"])
 
 
+def test_a_whole_number_is_written_without_a_point(project: Project) -> None:
+    report = project.json("report", FORMATS[0] / "report.json")
+    assert {repr(kernel["occupancy"]["fraction"]) for kernel in report["kernels"]} == {"1"}
+
+
 @each_format
 def test_an_upgrade_of_culens_is_no_regression(project: Project, folder: Path) -> None:
     shutil.copy(folder / "culens.db", project.root)

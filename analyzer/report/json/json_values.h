@@ -10,6 +10,8 @@
 
 #include <utility>
 
+#include <cmath>
+
 namespace culens {
 
 using Json = nlohmann::ordered_json;
@@ -33,6 +35,11 @@ template <class T>
     return toJson(*value);
   } else if constexpr (NamedEnum<T>) {
     return nameOf(value);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    // Scripts compare text too, so a whole number is `1`, as it was first released, and not `1.0`.
+    constexpr double largest_exact = 1e15;
+    return std::abs(value) < largest_exact && value == std::trunc(value) ? Json(static_cast<std::int64_t>(value))
+                                                                         : Json(value);
   } else {
     return value;
   }
