@@ -120,6 +120,12 @@ std::string madeText(const RunInfo& run) {
   return optionsText(run).empty() ? "with the project's own commands" : "with " + optionsText(run);
 }
 
+std::string partText(const std::string& part) {
+  constexpr std::ptrdiff_t most_named = 3;
+  const std::ptrdiff_t paths = std::ranges::count(part, ',') + 1;
+  return paths <= most_named ? part : fmt::format("{} and {} more", part.substr(0, part.find(',')), paths - 1);
+}
+
 /// Adds to `reason` what the reader should know about how the base was made.
 RunChoice explained(const RunSummary& run, std::string reason, const RunInfo& head, Revisions& revisions) {
   const RunInfo& base = run.info;
@@ -136,7 +142,7 @@ RunChoice explained(const RunSummary& run, std::string reason, const RunInfo& he
     reason += optionsText(base) == optionsText(head) ? ", though it was made with other compile commands"
                                                      : ", made " + madeText(base);
   if (!covers(base, head) && !isInspection(base))
-    reason += fmt::format("; it holds only {}", *base.part);
+    reason += fmt::format("; it holds only {}", partText(*base.part));
   if (run.counts.failed_units > 0)
     reason += fmt::format("; {} did not compile in it", counted(run.counts.failed_units, "unit"));
   // Where the flags of a run are not recorded, only the compiler's own commands can show an experiment.
