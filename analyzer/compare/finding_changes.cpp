@@ -1,5 +1,7 @@
 #include "analyzer/compare/finding_index.h"
 #include "analyzer/compare/pairs.h"
+#include "analyzer/compare/policy.h"
+#include "analyzer/findings/rule_table.h"
 
 #include <algorithm>
 
@@ -29,6 +31,13 @@ void dropCommon(Findings& base, Findings& head) {
 Findings findingsOf(const FindingIndex& index, const KernelResult* result) {
   const auto found = index.find(result);
   return found != index.end() ? found->second : Findings();
+}
+
+/// A finding is not resolved just because its rule could not look.
+bool couldHave(const KernelResult& result, const Finding& finding) {
+  const auto rule = enumNamed<Rule>(finding.rule);
+  return !rule || (!whyNotRun(*rule, *result.unit) &&
+                   (result.prediction != nullptr || std::ranges::count(predictedRules(), finding.rule) == 0));
 }
 
 } // namespace
@@ -69,7 +78,8 @@ void compareFindings(const std::vector<ResultPair>& pairs, Comparison& compariso
     for (const Finding* finding : now)
       appeared[finding].push_back(pair.second);
     for (const Finding* finding : old)
-      vanished[finding].push_back(pair.first);
+      if (pair.second == nullptr || couldHave(*pair.second, *finding))
+        vanished[finding].push_back(pair.first);
   };
   for (const ResultPair& pair : pairs)
     settle(pair.first != nullptr ? findingsOf(before, pair.first) : Findings(),

@@ -75,6 +75,7 @@ def test_the_rules_on_predictions_do_not_pass_without_any(unpadded: Project) -> 
     assert result(unpadded.json("check", 2, "--no-baseline")) == "passed"
     analyze(unpadded, 16)
     assert result(unpadded.json("check", "--no-baseline")) == "not-run"
+    assert unpadded.json("diff", 2)["resolved_findings"] == [] != unpadded.json("diff", 2, 1)["resolved_findings"]
     unpadded.write("culens.toml", "")
     unpadded.culens(*ANALYZE)
     assert result(unpadded.json("check", "--baseline", 1, code=1)) == "failed"
