@@ -24,12 +24,12 @@ import { GpuView } from "./kernels_gpus";
 
 /** In pixels, enough for a range. A small window scales them, and the names get the rest. */
 const columnWidths: Record<string, number> = {
-  registers: 68,
-  spills: 96,
+  registers: 76,
+  spills: 92,
   stack_bytes: 80,
   shared_bytes: 116,
   block: 84,
-  occupancy: 116,
+  occupancy: 112,
   code_bytes: 116,
   bound_cycles: 112,
 };
