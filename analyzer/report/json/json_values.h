@@ -36,7 +36,7 @@ template <class T>
   } else if constexpr (NamedEnum<T>) {
     return nameOf(value);
   } else if constexpr (std::is_floating_point_v<T>) {
-    // Scripts compare text too, so a whole number is `1`, as it was first released, and not `1.0`.
+    // A whole number is `1` and not `1.0`, as `diff` and `check` have always written it.
     constexpr double largest_exact = 1e15;
     return std::abs(value) < largest_exact && value == std::trunc(value) ? Json(static_cast<std::int64_t>(value))
                                                                          : Json(value);
