@@ -60,13 +60,15 @@ def differences(preview: Json, whole: Json) -> list[str]:
 class Unit:
     """It is compiled whole, and the headers that define its kernels are opened too."""
 
-    def __init__(self, client: Client, root: Path, file: Path) -> None:
-        self.client, self.root, self.file = client, root, file
+    def __init__(self, client: Client, file: Path) -> None:
+        self.client, self.file = client, file
         client.open(file)
         client.save(file)
         self.figures = client.figures(file, lambda f: f["stage"] == "whole" and f["done"])
         if self.figures["failed"]:
             sys.exit(f"{file} does not compile")
+        # Files are named from the project's root, as the unit is.
+        self.root = file.parents[len(Path(self.figures["unit"]).parts) - 1]
         for header in {header for header, _ in self.definitions()} - set(client.texts):
             client.open(header)
         self.come_to_rest()

@@ -85,8 +85,8 @@ def stopwatch(client: Client) -> Callable[[], Cost]:
 
 
 class EditedUnit(Unit):
-    def __init__(self, client: Client, root: Path, file: Path, predicts: bool, same_code: bool) -> None:
-        super().__init__(client, root, file)
+    def __init__(self, client: Client, file: Path, predicts: bool, same_code: bool) -> None:
+        super().__init__(client, file)
         self.predicts, self.same_code = predicts, same_code
         self.previews: dict[Result, Json] = {}
 
@@ -172,8 +172,8 @@ def run_project(database: Path, pattern: str, arguments: argparse.Namespace, tal
         for entry in entries:
             if len(units) == OPEN_UNITS:
                 units.pop(0).close()
-            units.append(unit := EditedUnit(client, root, entry.file, arguments.predictions, arguments.same_code))
-            twin = EditedUnit(other, root, entry.file, False, arguments.same_code) if other else None
+            units.append(unit := EditedUnit(client, entry.file, arguments.predictions, arguments.same_code))
+            twin = EditedUnit(other, entry.file, False, arguments.same_code) if other else None
             edits = list(edit_kernels(unit, twin, arguments.instantiations))
             if twin:
                 twin.close()

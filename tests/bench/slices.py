@@ -43,7 +43,7 @@ def previews_of(unit: Unit) -> dict[Result, Json]:
 def check_unit(database: Path, root: Path, file: Path, arch: str) -> Counter[str]:
     options = {"architectures": [arch], "lineHover": False, "predictions": False}
     with start_server(CULENS, database, root, options) as client:
-        unit = Unit(client, root, file)
+        unit = Unit(client, file)
         previews = previews_of(unit)
     tally: Counter[str] = Counter()
     for key, whole in by_result(unit.figures).items():
