@@ -52,7 +52,7 @@ interface Word {
   lanes: number[];
 }
 
-/** A bank gives one word in a wavefront. Lanes of a group that want the same word share it. */
+/** A bank gives one word in a wavefront. Lanes of a group that want the same word share it, unless it is atomic. */
 function wordsOf(access: Access): Word[] {
   const words: Word[] = [];
   for (let first = 0; first < lanes; first += access.group_lanes) {
@@ -65,7 +65,7 @@ function wordsOf(access: Access): Word[] {
       const bank = ((index % banks) + banks) % banks;
       const rivals = group.filter((word) => word.bank === bank);
       const same = rivals.find((word) => word.offset === index * bankBytes);
-      if (same) same.lanes.push(lane);
+      if (same && access.kind !== "atomic") same.lanes.push(lane);
       else
         group.push({
           bank,
@@ -96,7 +96,9 @@ function Banks({ access }: { access: Access }) {
     `This request takes ${counted(wavefronts, "wavefront")}` +
     (access.group_lanes < lanes ? `, in groups of ${access.group_lanes} lanes` : "") +
     (clash
-      ? `. Lanes want different words of one bank, such as bank ${clash.bank}, which gives one word at a time.`
+      ? access.kind === "atomic"
+        ? `. Several lanes update one bank, such as bank ${clash.bank}, which serves one lane at a time.`
+        : `. Lanes want different words of one bank, such as bank ${clash.bank}, which gives one word at a time.`
       : ", with no bank conflict.");
   return (
     <Drawing label={label} targets={targets}>
