@@ -32,6 +32,8 @@ foreach(script IN LISTS program_tests)
   add_test(NAME ${name} COMMAND "${CULENS_PYTHON}" -B -m pytest -q "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "CULENS=$<TARGET_FILE:culens>")
 endforeach()
+# The longest start first, so that no core is idle at the end.
+set_tests_properties(web/browser e2e/gate e2e/tune PROPERTIES COST 100)
 
 # Folders with tests of another kind register them themselves.
 file(GLOB other_tests CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -297,9 +297,14 @@ private:
         if (const PtxFunction* function = module_.find(name))
           return {function};
     std::vector<const PtxFunction*> functions;
+    // ptxas names no function here. It does know the registers at the entry of one that states a limit.
+    const auto is_cleared = [&](const PtxFunction& function) {
+      return contains(message.message, "register count at entry") &&
+             ((function.max_threads && function.min_blocks) || contains(function.text, ".maxnreg "));
+    };
     if (advisoryKind(message.message) == EvidenceKind::setmaxnreg_ignored)
       for (const PtxFunction& function : module_.functions)
-        if (contains(function.text, "setmaxnreg."))
+        if (contains(function.text, "setmaxnreg.") && !is_cleared(function))
           functions.push_back(&function);
     return functions;
   }

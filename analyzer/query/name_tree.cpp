@@ -51,7 +51,7 @@ std::string labelOf(std::string_view text) {
   std::string label;
   for (std::string_view rest = plain; !rest.empty();)
     // A lambda is only known by the function that it is in.
-    if (!lastWordOf(label).empty() && !rest.starts_with("::'") && consumePrefix(rest, "::")) {
+    if (!label.empty() && isNameLetter(label.back()) && !rest.starts_with("::'") && consumePrefix(rest, "::")) {
       label.resize(label.size() - lastWordOf(label).size());
     } else {
       label += rest.front();

@@ -159,10 +159,8 @@ def test_a_failure_keeps_the_other_results(project):
 
 
 def test_an_unknown_plan_falls_back_to_nvcc(project):
-    wrapper = project.write(
-        "nvcc-next", '#!/bin/sh\ncase "$*" in *--dryrun*) echo "#$ newtool x" >&2;; esac\nexec nvcc "$@"\n'
-    )
-    wrapper.chmod(0o755)
+    announce = 'case "$* $NVCC_APPEND_FLAGS" in *--dryrun*) echo "#$ newtool x" >&2;; esac'
+    wrapper = project.script("nvcc-next", f'{announce}\nexec nvcc "$@"')
     project.write("a.cu", hungry(bounds="__launch_bounds__(1024)"))
     report = project.json("analyze", "a.cu", "--compiler", wrapper, "--arch", "90")
     assert "newtool" in report["units"][0]["fallback"] and "not understood" in project.culens("report").stdout

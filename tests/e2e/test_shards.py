@@ -113,6 +113,8 @@ def kill_during(project, words, seconds):
 
 @pytest.mark.parametrize("command", ["analyze", "merge"])
 def test_kill_at_seeded_points(project, files, command):
+    # Else nearly every kill would come while nvdisasm starts, and none while the database is written.
+    project.write("culens.toml", '[analyze]\npredictions = "none"\n')
     project.culens("analyze", files[0], "--db", "earlier.db")
     earlier = project.json("report", "--db", "earlier.db")
     analyze_shards(project, files, 2)

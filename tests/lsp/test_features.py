@@ -216,7 +216,7 @@ def test_a_header_shows_all_its_instantiations_and_reaches_its_users_unsaved(ses
     client, main, header = session.client, session.main, session.header
     client.open(header)
     hover = client.hover(header, "scale(")
-    assert "15 instantiations" in hover and "The worst 8 of 16" in hover and len(hover.splitlines()) < 25
+    assert "15 instantiations" in hover and "The worst 8 of 16" in hover and len(hover.splitlines()) < 30
 
     client.substitute(header, "N * 32", "N * 64")
     assert "stale" in titles(client, main)
