@@ -90,7 +90,7 @@ struct Analyze {
   std::int64_t record() {
     ProgressBar bar("unit");
     request.on_progress = bar.listener();
-    return store.engine().analyze(std::move(request), catchInterrupts());
+    return store.engine().analyze(request, catchInterrupts());
   }
 };
 

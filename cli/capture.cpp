@@ -61,7 +61,7 @@ struct Capture {
     request.on_note = tell;
     request.units.compile_commands = build.compile_commands;
     request.options.built = build.built;
-    return store.engine().analyze(std::move(request), catchInterrupts());
+    return store.engine().analyze(request, catchInterrupts());
   }
 };
 

@@ -73,7 +73,7 @@ class Project:
         path.chmod(0o755)
         return path
 
-    def run(self, *words, code=0, env=None, cwd="."):
+    def run(self, *words, code=0, env=None, cwd=".", timeout=300):
         """Any program. Fails the test at another exit code, unless `code` is None."""
         result = subprocess.run(
             [str(word) for word in words],
@@ -81,7 +81,7 @@ class Project:
             env={**self.environment, **(env or {})},
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=timeout,
         )
         assert code is None or result.returncode == code, (
             f"exit {result.returncode}\n{result.stdout}{result.stderr}"

@@ -51,6 +51,7 @@ Json launchJson(const KernelResult& result) {
   for (const auto& [block, fraction] : occupancyAtUsualBlocks(result))
     usual.push_back({{"block", block}, {"fraction", fraction}});
   std::vector<Launch> launches;
+  launches.reserve(result.launches.size());
   for (const Launch* written : result.launches)
     launches.push_back(asExecuted(*result.kernel, *written));
   return {{"launches", toJson(launches)},

@@ -185,6 +185,7 @@ Assessment inspectBinaries(ProjectDatabase& runs, const InspectRequest& request,
 
   if (request.record) {
     std::vector<std::string> names;
+    names.reserve(request.paths.size());
     for (const fs::path& path : request.paths)
       names.push_back(nameUnder(project.root, resolvePath(path, fs::current_path())));
     run.info.part = join(names, ", ");

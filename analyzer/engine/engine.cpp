@@ -5,8 +5,8 @@
 
 namespace culens {
 
-std::int64_t Engine::analyze(AnalyzeRequest request, Cancellation& cancellation) {
-  return analyzeProject(*this, files_, std::move(request), cancellation);
+std::int64_t Engine::analyze(const AnalyzeRequest& request, Cancellation& cancellation) {
+  return analyzeProject(*this, files_, request, cancellation);
 }
 
 Assessment Engine::previewKernels(AnalyzeRequest request, const std::string& pattern, Cancellation& cancellation) {

@@ -14,7 +14,7 @@ public:
   using ProjectDatabase::ProjectDatabase;
 
   /// Records a run and returns its id.
-  std::int64_t analyze(AnalyzeRequest request, Cancellation& cancellation);
+  std::int64_t analyze(const AnalyzeRequest& request, Cancellation& cancellation);
   /// Compiles only the kernels that match, and records nothing.
   [[nodiscard]] Assessment previewKernels(AnalyzeRequest request, const std::string& pattern,
                                           Cancellation& cancellation);

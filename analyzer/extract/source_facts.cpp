@@ -45,7 +45,7 @@ OptionalText signatureOf(const std::vector<KernelParameter>& parameters, std::se
   std::string text;
   for (const KernelParameter& parameter : parameters)
     text += fmt::format("{} {} {} {};", parameter.name, parameter.offset, parameter.bytes, nameOf(parameter.kind));
-  const std::string signature = digestOf(text).substr(0, 12);
+  std::string signature = digestOf(text).substr(0, 12);
   if (known.insert(signature).second)
     for (const KernelParameter& parameter : parameters)
       facts.parameters.emplace_back(parameter).signature = signature;

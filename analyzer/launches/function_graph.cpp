@@ -161,8 +161,8 @@ clang::SourceLocation definitionPlaceOf(const FunctionDecl& kernel) {
 FunctionGraph::FunctionGraph(clang::ASTContext& context, Places& places) : places_(places) {
   UsersDeclarations(places, users_code_, own_aliases_).TraverseAST(context);
   reached_ = users_code_;
-  for (std::size_t next = 0; next < reached_.size(); ++next)
-    scan(*reached_[next]);
+  for (std::size_t next = 0; next < reached_.size();) // It grows on the way.
+    scan(*reached_[next++]);
   with_kernels_.insert_range(kernels_);
   for (llvm::SetVector<const clang::Decl*>* found : {&launching_, &with_kernels_})
     for (std::size_t next = 0; next < found->size(); ++next)

@@ -4,7 +4,7 @@
 
 namespace culens {
 
-void LaunchList::add(std::optional<std::size_t> kernel, Launch launch, Arguments arguments) {
+void LaunchList::add(std::optional<std::size_t> kernel, const Launch& launch, Arguments arguments) {
   constexpr std::size_t most_grids = 12;
   Launch key = launch;
   key.conditional = key.uncertain = false;

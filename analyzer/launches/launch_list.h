@@ -11,7 +11,7 @@ public:
   /// By their offsets.
   using Arguments = std::map<std::int64_t, std::int64_t>;
 
-  void add(std::optional<std::size_t> kernel, Launch launch, Arguments arguments);
+  void add(std::optional<std::size_t> kernel, const Launch& launch, Arguments arguments);
   [[nodiscard]] std::vector<SourceLaunch> all() const;
 
 private:

@@ -259,7 +259,7 @@ private:
     launch.before_opt_in = !launch.conditional && opting_entries_[kernel].empty();
     if (launch.before_opt_in)
       launch_entries_[kernel].insert(entry_);
-    launches_.add(kernel, std::move(launch), argumentsOf(function, written.arguments, solver));
+    launches_.add(kernel, launch, argumentsOf(function, written.arguments, solver));
   }
 
   LaunchList::Arguments argumentsOf(const clang::FunctionDecl& kernel, const std::vector<Value>& given,

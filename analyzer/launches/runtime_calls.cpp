@@ -64,6 +64,7 @@ public:
   /// From an array of pointers to them.
   std::vector<Value> argumentsAt(Value pointer) {
     std::vector<Value> arguments;
+    arguments.reserve(most_arguments);
     for (std::size_t index = 0; index < most_arguments; ++index)
       arguments.push_back(interpreter_.load(elementOf(pointer, index)));
     return arguments;

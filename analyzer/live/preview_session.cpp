@@ -285,7 +285,9 @@ struct PreviewSession::State {
     const PlannedTarget& planned = view.planned;
     SliceCompiler compiler(*compilation, planned, overloaded, limitsWith(round.cancellation));
     OptionalText error = compiler.translateTied(view.slicer, view.ties, wanted);
-    if (error || (error = compiler.assemble(wanted)))
+    if (!error)
+      error = compiler.assemble(wanted);
+    if (error)
       throw Error("{}", *error);
 
     Unit slice{.name = unit.name};
@@ -401,6 +403,7 @@ struct PreviewSession::State {
         launchers != view.launchers ? followLaunchers(view, target, launchers, round) : std::nullopt;
     view.restoreTies();
     std::vector<const Kernel*> kernels;
+    kernels.reserve(view.newcomers.size());
     for (const Kernel& kernel : view.newcomers)
       kernels.push_back(&kernel);
     for (const Kernel& kernel : whole.kernels)

@@ -138,6 +138,7 @@ std::vector<std::string_view> endingsOf(std::string_view family) {
 
 std::string nameFrom(std::string_view base, const Named& named, bool base_is_whole) {
   std::vector<std::string> items;
+  items.reserve(named.items.size() + 1);
   for (const auto& item : named.items)
     items.push_back(item.second);
   // Without the dots, values that have no names would read as the whole list.

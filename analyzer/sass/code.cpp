@@ -172,8 +172,8 @@ std::vector<std::string_view> sectionsReachedFrom(std::string_view kernel,
       reached.push_back(section->second);
   };
   reach(kernel);
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    const std::string_view text = reached[next];
+  for (std::size_t next = 0; next < reached.size();) { // It grows on the way.
+    const std::string_view text = reached[next++];
     for (auto at = text.find("CALL."); at != std::string_view::npos; at = text.find("CALL.", at + 1))
       reach(between(text.substr(at, text.find(';', at) - at), "`(", ")"));
   }

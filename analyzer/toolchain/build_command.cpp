@@ -152,10 +152,9 @@ std::vector<fs::path> sourcesOf(const CompileCommand& command) {
   for (std::size_t index = 0; index < words.size(); ++index) {
     const std::string& word = words[index];
     const fs::path file = command.directory / word;
-    if (word.starts_with("-X") && !contains(word, "="))
-      ++index;
-    else if (isAmong(word, " -o --output-file -include --pre-include -imacros -MF -MT -MQ -MJ --dependency-output "
-                           "--dependency-target-name -ccbin --compiler-bindir -time --time "))
+    if ((word.starts_with("-X") && !contains(word, "=")) ||
+        isAmong(word, " -o --output-file -include --pre-include -imacros -MF -MT -MQ -MJ --dependency-output "
+                      "--dependency-target-name -ccbin --compiler-bindir -time --time "))
       ++index;
     else if (!word.starts_with('-') && isFile(file) &&
              (hasCudaExtension(file) || hasCxxExtension(file) ||

@@ -56,7 +56,7 @@ std::string paddingText(const Padding& padding) {
 }
 
 std::string textWithoutPadding(const Access& access, bool has_array) {
-  const std::string reason =
+  std::string reason =
       has_array ? "No padding that was tried helps." : "There is no __shared__ array with rows to pad.";
   if (!access.swizzle)
     return reason;

@@ -64,4 +64,4 @@ def test_as_a_user(shared_project):
     make_history(shared_project)
     with Server(shared_project) as server:
         settings = {"DASHBOARD": server.printed, "CULENS": str(CULENS)}
-        shared_project.run("node", "--test-reporter=spec", HERE / "browser/workshop.js", env=settings)
+        shared_project.run("node", "--test-reporter=spec", HERE / "browser/workshop.js", env=settings, timeout=700)

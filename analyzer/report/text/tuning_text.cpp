@@ -70,6 +70,7 @@ private:
     if (&trial == &current_)
       return "the source as it is";
     std::vector<std::string> parts;
+    parts.reserve(trial.values.size());
     for (std::size_t index = 0; index < trial.values.size(); ++index)
       parts.push_back(tuning_.settings[index].name + "=" + trial.values[index]);
     return trial.attribute.value_or(join(parts, " "));
@@ -199,6 +200,7 @@ private:
       text += fmt::format("The bound is the least number of cycles that the launch can take on the {}. ",
                           current_.bound->gpu);
       std::vector<std::string> assumed;
+      assumed.reserve(current_.assumptions.size());
       for (const Assumption& assumption : current_.assumptions)
         assumed.push_back(assumption.name + " = " + assumption.value);
       if (!assumed.empty())

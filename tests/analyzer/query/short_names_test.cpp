@@ -27,6 +27,7 @@ protected:
   /// Also holds each name to finding its own kernel alone, and to matching it in culens.toml.
   std::vector<std::string> shortNames() {
     std::vector<KernelResult> results;
+    results.reserve(kernels_.size());
     for (const Kernel& kernel : kernels_)
       results.push_back({.kernel = &kernel});
     giveShortNames(results);

@@ -39,7 +39,7 @@ test("a library's kernel stands at the user's line", async () => {
   await page.goto("/kernels?run=2&search=functors.cu");
   await reads(rows(), /functors\.cu:15$/);
   await link("Reverse").click();
-  await reads(page.locator(".heading"), /Instantiated at src\/functors\.cu:15 Defined at src\/generic\.cuh:6/);
+  await reads(page.locator(".heading"), /Instantiated at src\/functors\.cu:15 Defined at src\/generic\.cuh:7/);
   await link("src/functors.cu:15").click();
   await reads(lit("Source"), /entry_point</);
   await onScreen(lit("Source"));
@@ -51,12 +51,12 @@ test("a line of the user's unfolds into the library's lines that were inlined th
   const inlined = page.getByRole("group", { name: "Inlined lines" });
   await tabTo(inlined.getByRole("button", { name: "Line 11 has code from 1 line of libraries" }));
   await page.keyboard.press("Enter");
-  await reads(inlined.locator("tbody tr"), /^generic\.cuh:8 .* 1×/);
-  await tabTo(link("generic.cuh:8", inlined));
+  await reads(inlined.locator("tbody tr"), /^generic\.cuh:11 .* 1×/);
+  await tabTo(link("generic.cuh:11", inlined));
   await page.keyboard.press("Enter");
   await page.reload();
   await reads(lit("SASS"), /LDS/);
-  await onScreen(link("generic.cuh:8", inlined));
+  await onScreen(link("generic.cuh:11", inlined));
   await page.goBack();
   await page.goBack();
   await inlined.getByRole("table").waitFor({ state: "detached" });

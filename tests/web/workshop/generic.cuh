@@ -3,7 +3,10 @@
 
 namespace vendor {
 
-template <class Functor, class Layout> __global__ void entry_point(Functor functor) { functor(); }
+template <class Functor, class Layout>
+__global__ void entry_point(Functor functor) {
+  functor();
+}
 
 __device__ inline float fetch(const float* from, int at) { return from[at]; }
 

@@ -1,6 +1,7 @@
 constexpr int bytes_per_key = 256;
 
-template <int Keys> __global__ void scores(float* data) {
+template <int Keys>
+__global__ void scores(float* data) {
   extern __shared__ float tile[];
   tile[threadIdx.x] = data[threadIdx.x];
   __syncthreads();
