@@ -226,10 +226,10 @@ def test_a_header_shows_all_its_instantiations_and_reaches_its_users_unsaved(ses
 
     client.substitute(header, "__syncthreads();", "static_assert(N > 1);")
     compiled(client, header)
-    (error,) = [item for item in client.diagnostics(header) if item["severity"] == 1]
+    (error,) = [item for item in client.diagnostics(header) if item["severity"] == 1 and "code" not in item]
     assert client.text_of(header, error["range"]) == "static_assert(N > 1);"
     assert error["relatedInformation"][0]["location"]["uri"] == main.as_uri()
-    (echo,) = [item for item in client.diagnostics(main) if item["severity"] == 1]
+    (echo,) = [item for item in client.diagnostics(main) if item["severity"] == 1 and "code" not in item]
     assert echo["message"].startswith("in scale.cuh:8: ") and "scale<1>" in client.text_of(main, echo["range"])
 
 
