@@ -44,8 +44,8 @@ export function KernelName({
   const start = short.includes("<") ? short.indexOf("<") : short.length;
   return (
     <span class="kernel-name" title={kernels > 1 ? family : name}>
-      <b class={start > 12 ? "cuttable" : ""}>{short.slice(0, start)}</b>
-      <span class={short.length - start <= 12 ? "brief" : ""}>{short.slice(start)}</span>
+      <b>{short.slice(0, start)}</b>
+      {short.slice(start)}
       {kernels > 1 && <span class="times">×{kernels}</span>}
     </span>
   );
