@@ -24,6 +24,7 @@ from lsp_client import Client, Json
 # It adds code and shared memory to any kernel, and moves no line.
 EDIT = " {{ __shared__ volatile int probe[8]; probe[threadIdx.x % 8] = probe[(threadIdx.x + 1) % 8] + {}; }}"
 OPEN_UNITS = 5
+PREDICTION_PATIENCE_SECONDS = 10
 
 
 @dataclass
@@ -116,9 +117,13 @@ class EditedUnit(Unit):
             self.compile_whole(file)
             return Edit(elapsed(), None)
         edit = Edit(elapsed(), first["compilerMs"] / 1000)
-        if self.predicts:
-            client.wait("culens/predictions", has_news)
-            edit.prediction_seconds = elapsed().seconds
+        # A kernel that is only a stub on this architecture never gets a prediction.
+        while self.predicts and not any(map(has_news, client.all("culens/predictions"))):
+            if elapsed().seconds > PREDICTION_PATIENCE_SECONDS:
+                print(f"  {file.name}:{line} got no prediction")
+                return edit
+            time.sleep(0.01)
+        edit.prediction_seconds = elapsed().seconds if self.predicts else None
         return edit
 
     def await_previews(self, file: Path) -> None:

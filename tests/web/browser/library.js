@@ -51,12 +51,12 @@ test("a line of the user's unfolds into the library's lines that were inlined th
   const inlined = page.getByRole("group", { name: "Inlined lines" });
   await tabTo(inlined.getByRole("button", { name: "Line 11 has code from 1 line of libraries" }));
   await page.keyboard.press("Enter");
-  await reads(inlined.locator("tbody tr"), /^generic\.cuh:11 .* 1×/);
-  await tabTo(link("generic.cuh:11", inlined));
+  await reads(inlined.locator("tbody tr"), /^generic\.cuh:12 .* 1×/);
+  await tabTo(link("generic.cuh:12", inlined));
   await page.keyboard.press("Enter");
   await page.reload();
   await reads(lit("SASS"), /LDS/);
-  await onScreen(link("generic.cuh:11", inlined));
+  await onScreen(link("generic.cuh:12", inlined));
   await page.goBack();
   await page.goBack();
   await inlined.getByRole("table").waitFor({ state: "detached" });

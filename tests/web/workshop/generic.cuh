@@ -8,6 +8,7 @@ __global__ void entry_point(Functor functor) {
   functor();
 }
 
+// ptxas would drop this from the chain of calls if it had the same line number as its caller.
 __device__ inline float fetch(const float* from, int at) { return from[at]; }
 
 } // namespace vendor
