@@ -1,4 +1,5 @@
 #include "analyzer/report/json/baseline_file.h"
+#include "analyzer/stored/comparing.h"
 #include "analyzer/support/error.h"
 #include "cli/output.h"
 #include "cli/shared_options.h"
@@ -20,7 +21,11 @@ struct Baseline {
   }
 
   ExitCode run() {
-    const Assessment assessment = store.assess(name);
+    auto assessed = std::make_shared<const Assessment>(store.assess(name));
+    // With today's launches, an earlier run's file would hide the change that was made to them since.
+    if (const Project& project = store.engine().project(); name != "latest")
+      assessed = withItsOwnLaunches(assessed, project, project.settings_text.value_or(""));
+    const Assessment& assessment = *assessed;
     const Run& run = *assessment.run;
     const auto failed =
         std::ranges::find_if(run.units, [](const Unit& unit) { return unit.facts->outcome.status != Status::ok; });

@@ -12,6 +12,8 @@ import pytest
 from harness import Project, hungry
 
 FIRST, LAST = map(int, os.environ.get("CULENS_GATE_SEEDS", "0-15").split("-"))
+# In this round only the baseline file could hide a larger launch in the settings.
+LATE_BASELINE_FILE = 28
 
 CONFIGURE = """#!/bin/sh
 mkdir -p build
@@ -158,7 +160,7 @@ def distract(project: Project, kind: str | None) -> None:
 DISTRACTIONS = ["experiment", "experiment by the environment", "one file", "other target", "inspection"]
 
 
-@pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
+@pytest.mark.parametrize("seed", sorted({*range(FIRST, LAST + 1), LATE_BASELINE_FILE}))
 def test_a_regression_is_named_and_no_change_passes(shared_project: Project, seed: int) -> None:
     # The rounds share a database, so most compiles come from its cache and earlier runs are in the way.
     project = shared_project
@@ -185,8 +187,14 @@ def test_a_regression_is_named_and_no_change_passes(shared_project: Project, see
     head = make_run(project, head_way, second)
 
     project.culens("baseline", base, "-o", "baseline.json")
-    for run, file in ((base, "base.json"), (head, "head.json")):
+    # A report uses the [[launch]] tables of the day on which it is written, as docs/ci.md warns.
+    for run, file, commit in ((base, "base.json", first), (head, "head.json", None)):
+        today = (project.root / "culens.toml").read_text()
+        project.write(
+            "culens.toml", project.run("git", "show", f"{commit}:culens.toml").stdout if commit else today
+        )
         project.culens("report", run, "--format", "json", "-o", file)
+        project.write("culens.toml", today)
     for baseline, checked in itertools.product((first, base, "baseline.json", "base.json"), (head, "head.json")):
         verdict = project.json("check", checked, "--baseline", baseline, code=None)
         results = {entry["check"]: entry["result"] for entry in verdict["checks"]}
