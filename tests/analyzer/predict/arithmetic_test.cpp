@@ -39,7 +39,7 @@ TEST(Arithmetic, DividesAsPtxasCompilesIt) {
       "PT;"
       "@P0 IADD3 R6, R6, -R5, RZ; @P0 IADD3 R9, R9, 0x1, RZ; ISETP.GE.U32.AND P1, PT, R6, R5, PT;"
       "@P1 IADD3 R9, R9, 0x1, RZ";
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure has to repeat.
   for (int round = 0; round < 200; ++round) {
     const Word a = anyWord(random);
     const Word b = std::max(anyWord(random), 1U);
@@ -48,7 +48,7 @@ TEST(Arithmetic, DividesAsPtxasCompilesIt) {
 }
 
 TEST(Arithmetic, AgreesWithTheHostOn64BitNumbers) {
-  std::mt19937 random(2);
+  std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed): a failure has to repeat.
   for (int round = 0; round < 60; ++round) {
     const std::array words{anyWord(random), anyWord(random), anyWord(random), anyWord(random)};
     const std::uint64_t a = std::uint64_t{words[1]} << 32 | words[0];

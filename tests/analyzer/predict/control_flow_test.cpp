@@ -69,7 +69,7 @@ TEST(Loops, SkippingIterationsChangesNoCount) {
       "IADD3 R2, R2, 0x1, RZ; ISETP.NE.AND P3, PT, R2, c[0x0][0x174], PT; SEL R2, R2, RZ, P3;"
       "IADD3 R1, R1, c[0x0][0x16c], RZ; ISETP.LT.AND P0, PT, R1, c[0x0][0x168], PT; @P0 BRA `(.L_top); EXIT");
   const Program program = translate(code);
-  std::mt19937 random(3);
+  std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed): a failure has to repeat.
   std::int64_t steps_saved = 0;
   for (int round = 0; round < 60; ++round) {
     const auto end = static_cast<std::int64_t>(random() % 100'000);

@@ -23,7 +23,7 @@ LaunchInputs manyBlocks(const std::vector<Figure>& numbers) {
 }
 
 TEST(Sampling, StandsForEveryWarpAndTakesTheLast) {
-  std::mt19937 random(4);
+  std::mt19937 random(4); // NOLINT(bugprone-random-generator-seed): a failure has to repeat.
   for (int round = 0; round < 300; ++round) {
     const auto some = [&](unsigned most) { return static_cast<std::int64_t>(1 + random() % most); };
     const Extent grid{some(3000), some(4), some(3)};

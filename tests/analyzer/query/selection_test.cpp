@@ -119,7 +119,7 @@ TEST(Sorting, PutsAFailingLaunchBeforeSpillsAndTheUnmeasuredLast) {
 TEST(Folding, LosesNoResultAndKeepsItsKeysInAnyOrder) {
   Assessment run = mixedRun();
   std::map<std::string, std::string> keys;
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure has to repeat.
   for (int round = 0; round < 50; ++round) {
     std::ranges::shuffle(run.kernels, random);
     const std::vector<KernelFamily> families = foldFamilies(run.kernels);
