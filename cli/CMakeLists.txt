@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 add_executable(culens ${sources})
 target_link_libraries(culens PRIVATE culens_capture culens_engine culens_report CLI11::CLI11 Threads::Threads)
 
