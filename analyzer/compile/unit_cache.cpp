@@ -4,6 +4,7 @@
 #include "analyzer/compile/step_cache.h"
 #include "analyzer/support/machine.h"
 #include "analyzer/support/text.h"
+#include "analyzer/toolchain/discovery.h"
 
 namespace culens {
 namespace {
@@ -16,10 +17,11 @@ std::string programAndDigest(FileStates& files, const fs::path& program) {
 /// The words of the steps, one on each line. Only nvcc itself is known to take nothing but its flags, its profile
 /// and `compileEnvironment` into account; a script or Clang's driver may look anywhere, and so is asked each time.
 std::string planOf(CompileContext& context, const Invocation& invocation) {
-  if (!invocation.driver->traits.has_host_code ||
-      (invocation.driver == &nvccDriver() && isNvcc(resolvePath(invocation.compiler, "/")) &&
-       !isScript(invocation.compiler)))
+  if (!invocation.driver->traits.has_host_code)
     return "";
+  if (const fs::path program = resolvePath(behindForwardingScript(invocation.compiler), "/");
+      invocation.driver == &nvccDriver() && isNvcc(program) && !isScript(program))
+    return programAndDigest(context.files, program);
   const Compilation compilation(context, invocation);
   std::string words = compilation.plan.variable("_HERE_");
   for (const PlannedStep& step : compilation.plan.steps)

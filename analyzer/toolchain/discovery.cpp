@@ -7,7 +7,9 @@
 #include "analyzer/toolchain/driver.h"
 #include "analyzer/toolchain/installation.h"
 
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <functional>
@@ -138,6 +140,16 @@ std::optional<fs::path> findNvdisasm(const fs::path& compiler) {
   return findToolkitProgram("nvdisasm");
 }
 
+fs::path behindForwardingScript(const fs::path& program) {
+  constexpr std::uintmax_t longest_script = 512;
+  static const llvm::Regex forwarding(
+      R"(^#! ?/[a-z/]+sh[[:space:]]+exec (/[-+./_[:alnum:]]+) "\$@"[[:space:]]*$)");
+  std::error_code ignored;
+  const std::string text = fs::file_size(program, ignored) <= longest_script ? readFile(program) : "";
+  llvm::SmallVector<llvm::StringRef, 2> parts;
+  return forwarding.match(text, &parts) ? fs::path(parts[1].str()) : program;
+}
+
 OptionalText toolkitVersion(const fs::path& compiler, const CommandRunner& run) {
   const std::string output = answerOf(compiler, "--version", run);
   const std::string_view version = between(output, ", V", "\n");
@@ -155,9 +167,9 @@ HostCompiler describeHostCompiler(const fs::path& program, const CommandRunner& 
 
 fs::path locatePtxas(const fs::path& compiler) {
   if (const auto beside = findProgram("ptxas", resolvePath(compiler, "/").parent_path().string(), "/"))
-    return *beside;
+    return behindForwardingScript(*beside);
   if (const auto installed = findToolkitProgram("ptxas"))
-    return *installed;
+    return behindForwardingScript(*installed);
   throw Error("cannot find ptxas; install the CUDA toolkit, or name its nvcc with --compiler");
 }
 

@@ -21,6 +21,10 @@ namespace culens {
 /// CULENS_NVDISASM if it is set; else the one beside the compiler, which fits its cubins best; else any.
 [[nodiscard]] std::optional<fs::path> findNvdisasm(const fs::path& compiler);
 
+/// The program that a script of the one line `exec /PATH "$@"` starts, as distributions put on PATH. Any other
+/// file is returned as it is.
+[[nodiscard]] fs::path behindForwardingScript(const fs::path& program);
+
 /// "13.0.88". Starts the compiler.
 [[nodiscard]] OptionalText toolkitVersion(const fs::path& compiler, const CommandRunner& run = runProcess);
 

@@ -1,8 +1,10 @@
 import os
+import re
 import sqlite3
 from contextlib import closing
 
 import pytest
+from harness import REPOSITORY
 
 SOURCE = """#include "size.h"
 __global__ void k(float* p) { __shared__ float s[SIZE + EXTRA]; s[threadIdx.x] = *p; __syncthreads(); *p = s[1]; }
@@ -54,6 +56,25 @@ def test_everything_that_changes_the_code_misses(project):
     outcome(project, "--device-only", "--compiler", "./nvcc")
     project.script("nvcc", 'exec nvcc -DSOMETHING "$@"')
     assert outcome(project, "--device-only", "--compiler", "./nvcc")[1].startswith("the compiler changed")
+
+
+def test_a_script_that_only_starts_a_program_counts_as_that_program(project):
+    def analyze(file):
+        report = project.json("analyze", file, "--arch", "90", "--compiler", "bin/nvcc", "--figures-only")
+        return report["units"][0]["reason"], bool(report["phases"])
+
+    link = project.root.with_name("toolkit")
+    link.symlink_to(REPOSITORY / ".tools/cuda-13")
+    for name in ("nvcc", "ptxas"):
+        project.script(f"bin/{name}", f'exec {link}/bin/{name} "$@"')
+    files = [project.write("plain.cu", "__global__ void k() {}\n"), "plain.ptx"]
+    project.run("nvcc", "-ptx", "-arch=sm_90", "plain.cu")
+    project.write("plain.ptx", re.sub(r"\.version .*", ".version 8.0", (project.root / "plain.ptx").read_text()))
+    assert [analyze(file)[1] for file in files] == [True, True]
+    assert [analyze(file) for file in files] == [(None, False), (None, False)]
+    link.unlink()
+    link.symlink_to(REPOSITORY / ".tools/cuda-12")
+    assert [analyze(file)[1] for file in files] == [True, True]
 
 
 def test_a_header_that_only_the_host_reads_counts_for_device_code_only(project):
