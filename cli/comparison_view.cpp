@@ -75,7 +75,7 @@ ComparedRuns readBoth(StoreOption& store, const OptionalText& base, const std::s
   if (!runs.head)
     runs.head = read(store, head, runs.head_choice);
   runs.base = before.get();
-  if (runs.base_choice.id != 0) {
+  if (runs.base_choice.id != 0 || runs.base->later_launches) {
     const Project& project = store.engine().project();
     runs.base = withItsOwnLaunches(runs.base, project,
                                    runs.head_choice.id != 0 ? runs.head->run->settings

@@ -89,6 +89,7 @@ struct Assessment {
   std::vector<Finding> findings;  ///< Worst first.
   bool filtered = false;          ///< Some of the run's kernels were left out on request.
   bool preview = false;           ///< Of kernels that were compiled apart from their units. The run is not stored.
+  bool later_launches = false;    ///< The `[[launch]]` tables that it rests on were edited after the run.
   std::vector<std::string> notes; ///< What in the settings has no effect on this run.
 };
 

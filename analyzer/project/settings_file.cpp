@@ -4,6 +4,7 @@
 #include "analyzer/occupancy/architectures.h"
 #include "analyzer/occupancy/gpus.h"
 #include "analyzer/project/policy_settings.h"
+#include "analyzer/project/project.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
@@ -148,6 +149,15 @@ Settings parseSettings(std::string_view text, const std::string& file) {
   readCompatibility(top, settings);
   readRules(top, settings);
   return settings;
+}
+
+bool haveSameLaunches(std::string_view text, std::string_view other) {
+  const auto key = [](const ConfiguredLaunch& launch) {
+    return std::tie(launch.kernel, launch.file, launch.block, launch.grid, launch.dynamic_shared,
+                    launch.arguments);
+  };
+  return text == other || std::ranges::equal(parseSettings(text, settings_file_name).launches,
+                                             parseSettings(other, settings_file_name).launches, {}, key, key);
 }
 
 } // namespace culens

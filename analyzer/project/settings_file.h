@@ -12,5 +12,7 @@ struct Policy;
 [[nodiscard]] Settings parseSettings(std::string_view text, const std::string& file);
 /// The part of it that only comparisons need.
 [[nodiscard]] Policy parsePolicy(std::string_view text, const std::string& file);
+/// Whether two such texts have the same `[[launch]]` tables.
+[[nodiscard]] bool haveSameLaunches(std::string_view text, std::string_view other);
 
 } // namespace culens

@@ -91,17 +91,10 @@ void requireArch(const Assessment& assessment, const std::string& arch) {
 
 std::shared_ptr<const Assessment> withItsOwnLaunches(std::shared_ptr<const Assessment> base,
                                                      const Project& project, const std::string& head_settings) {
-  if (!project.settings_text || base->run->settings == head_settings)
+  if (!project.settings_text || haveSameLaunches(base->run->settings, head_settings))
     return base;
-  const auto key = [](const ConfiguredLaunch& launch) {
-    return std::tie(launch.kernel, launch.file, launch.block, launch.grid, launch.dynamic_shared,
-                    launch.arguments);
-  };
   Settings settings = project.settings;
   settings.launches = parseSettings(base->run->settings, settings_file_name).launches;
-  if (std::ranges::equal(settings.launches, parseSettings(head_settings, settings_file_name).launches, {}, key,
-                         key))
-    return base;
   return std::make_shared<const Assessment>(assess(base->run, settings));
 }
 

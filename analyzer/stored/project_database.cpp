@@ -34,7 +34,10 @@ Settings ProjectDatabase::settingsFor(const Run& run) const {
 
 Assessment ProjectDatabase::assessLoaded(Run run) const {
   const Settings settings = settingsFor(run);
-  return assess(std::make_shared<const Run>(std::move(run)), settings);
+  const bool later_launches = project_.settings_text && !haveSameLaunches(*project_.settings_text, run.settings);
+  Assessment assessment = assess(std::make_shared<const Run>(std::move(run)), settings);
+  assessment.later_launches = later_launches;
+  return assessment;
 }
 
 } // namespace culens

@@ -12,7 +12,7 @@ import pytest
 from harness import Project, hungry
 
 FIRST, LAST = map(int, os.environ.get("CULENS_GATE_SEEDS", "0-15").split("-"))
-# In this round only the baseline file could hide a larger launch in the settings.
+# In this round a baseline file or a report that is written late could hide a larger launch in the settings.
 LATE_BASELINE_FILE = 28
 
 CONFIGURE = """#!/bin/sh
@@ -187,14 +187,8 @@ def test_a_regression_is_named_and_no_change_passes(shared_project: Project, see
     head = make_run(project, head_way, second)
 
     project.culens("baseline", base, "-o", "baseline.json")
-    # A report uses the [[launch]] tables of the day on which it is written, as docs/ci.md warns.
-    for run, file, commit in ((base, "base.json", first), (head, "head.json", None)):
-        today = (project.root / "culens.toml").read_text()
-        project.write(
-            "culens.toml", project.run("git", "show", f"{commit}:culens.toml").stdout if commit else today
-        )
+    for run, file in ((base, "base.json"), (head, "head.json")):
         project.culens("report", run, "--format", "json", "-o", file)
-        project.write("culens.toml", today)
     for baseline, checked in itertools.product((first, base, "baseline.json", "base.json"), (head, "head.json")):
         verdict = project.json("check", checked, "--baseline", baseline, code=None)
         results = {entry["check"]: entry["result"] for entry in verdict["checks"]}

@@ -17,9 +17,12 @@ struct RunEntry {
   RunInfo info;
   std::vector<UnitName> unfinished;
   bool filtered = false;
+  OptionalText earlier_settings;
 
   JsonSlot member(std::string_view key) {
-    return MemberSearch(key)(info)("unfinished", unfinished)("filtered", filtered).found();
+    MemberSearch search(key);
+    return search(info)("unfinished", unfinished)("filtered", filtered)("earlier_settings", earlier_settings)
+        .found();
   }
 };
 
@@ -97,6 +100,7 @@ public:
     RunEntry& header = required(report.run, "run");
     run_->info = std::move(header.info);
     run_->unfinished = std::move(header.unfinished);
+    run_->settings = header.earlier_settings.value_or("");
     for (UnitEntry& unit : required(report.units, "units"))
       addUnit(unit);
     derived_.resize(run_->units.size());
@@ -119,6 +123,7 @@ public:
       }
     assessment.findings = std::move(required(report.findings, "findings"));
     assessment.filtered = header.filtered;
+    assessment.later_launches = header.earlier_settings.has_value();
     return assessment;
   }
 

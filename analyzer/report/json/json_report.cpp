@@ -78,6 +78,9 @@ std::string reportJson(const Assessment& assessment) {
   header["unfinished"] = toJson(run.unfinished);
   header["filtered"] = assessment.filtered;
   header["preview"] = assessment.preview;
+  // Without them, a report that serves as a baseline would hide the edit.
+  if (assessment.later_launches)
+    header["earlier_settings"] = run.settings;
   std::vector<std::pair<const Unit*, const Sample*>> samples;
   for (const Unit& unit : run.units)
     for (const Sample& sample : unit.samples.steps)
