@@ -7,6 +7,7 @@
 #include <clang/AST/Mangle.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace culens {
 namespace {
@@ -64,11 +65,27 @@ private:
     for (const clang::TemplateArgument& argument : arguments)
       if (argument.getKind() == clang::TemplateArgument::Pack)
         addArguments(argument.getPackAsArray());
+      else if (argument.getKind() == clang::TemplateArgument::Integral)
+        addEnumerator(argument);
       else if (argument.getKind() == clang::TemplateArgument::Type)
         if (const auto* instance = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(
                 argument.getAsType()->getAsCXXRecordDecl());
             instance != nullptr && seen_.insert(instance).second)
           add(*instance->getSpecializedTemplate(), instance->getTemplateArgs().asArray());
+  }
+
+  void addEnumerator(const clang::TemplateArgument& argument) {
+    const clang::EnumDecl* type = argument.getIntegralType()->getAsEnumDecl();
+    if (type == nullptr)
+      return;
+    for (const clang::EnumConstantDecl* enumerator : type->enumerators())
+      if (llvm::APSInt::isSameValue(enumerator->getInitVal(), argument.getAsIntegral())) {
+        const clang::NamedDecl* alias = type->getTypedefNameForAnonDecl();
+        if (seen_.insert(enumerator).second)
+          text_ += ";(" + (alias != nullptr ? alias : type)->getNameAsString() + ")" +
+                   llvm::toString(enumerator->getInitVal(), 10) + "=" + enumerator->getNameAsString();
+        return;
+      }
   }
 
   static std::ptrdiff_t countNames(const clang::TemplateParameterList& list) {

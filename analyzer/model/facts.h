@@ -135,7 +135,8 @@ struct Kernel {
   std::vector<int> role_registers; ///< The counts that its `setmaxnreg` instructions ask for, smallest first.
   OptionalText signature;          ///< Names its parameters among the unit's.
   OptionalText alias;              ///< The user's own name for the type that it is instantiated with.
-  /// Those of the templates among its arguments too, outermost first: `T=float;Tile=Shape<128, 64>;M=128;N=64`.
+  /// The parameters' names of its template and of those among its arguments, and the names of the enumerators
+  /// among the arguments: `flash=Traits,Mask;Traits=kHeadDim,kWarps;(MaskKind)1=causal`.
   OptionalText template_arguments;
 };
 

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t longest_brief = 28;
 constexpr int deepest_name = 24;
 
-/// The names of each template's parameters.
+/// The names of each template's parameters, and under a key such as `(Layout)1` the name of an enumerator.
 using ParameterNames = std::map<std::string_view, std::vector<std::string_view>>;
 
 bool isDigit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
@@ -39,10 +39,21 @@ std::string_view lastWordOf(std::string_view text) {
   return {std::ranges::find_if_not(text.rbegin(), text.rend(), isNameLetter).base(), text.end()};
 }
 
-std::string labelOf(std::string_view text) {
+/// Its name, without the type's name that C puts before it: `ROW` for `LAYOUT_ROW`. Its number if it has none.
+std::string enumeratorOf(std::string_view type, std::string_view number, const ParameterNames& names) {
+  const auto known = names.find("(" + std::string(type) + ")" + std::string(number));
+  if (known == names.end() || known->second.empty())
+    return std::string(number);
+  const std::string_view name = known->second.front();
+  const bool repeats_type = lowercase(name).starts_with(lowercase(type) + "_") && name.size() > type.size() + 1 &&
+                            !isDigit(name[type.size() + 1]);
+  return std::string(name.substr(repeats_type ? type.size() + 1 : 0));
+}
+
+std::string labelOf(std::string_view text, const ParameterNames& names) {
   // An enumerator is written `(Layout)1`, and a function `&add(float, float)`.
   if (const std::size_t close = text.rfind(')'); text.starts_with('(') && isNumber(text.substr(close + 1)))
-    return std::string(text.substr(close + 1));
+    return enumeratorOf(lastWordOf(text.substr(0, close)), text.substr(close + 1), names);
   if (consumePrefix(text, "&"))
     text = withoutParameters(text);
   if (!text.empty() && (isDigit(text.front()) || text.front() == '-'))
@@ -108,7 +119,7 @@ NameNode parseName(std::string_view text, std::string key, const ParameterNames&
     text.remove_prefix(close + 1);
   }
   node.qualified += text;
-  node.label = labelOf(node.qualified);
+  node.label = labelOf(node.qualified, names);
   node.brief = briefOf(node);
   return node;
 }

@@ -148,25 +148,40 @@ std::string nameFrom(std::string_view base, const Named& named, bool base_is_who
   return std::string(base) + (items.empty() ? "" : "<" + join(items, ", ") + ">");
 }
 
+/// The compiler writes an enumerator as a number, which tells the reader nothing.
+bool isHardToRead(const Named* named) {
+  const OptionalText& names = named->kernel->template_arguments;
+  return named->short_name.size() > longest_plain_name || (names && contains(*names, ";("));
+}
+
+/// Nothing differs in a template's only instantiation, but a few plain values are still worth showing.
+void keepPlainArguments(Named& named) {
+  std::size_t letters = 0;
+  for (const NameNode& argument : named.tree.arguments)
+    letters += argument.arguments.empty() ? argument.itemFor(argument.brief).size() + 2 : longest_plain_name + 1;
+  if (letters <= longest_plain_name)
+    for (const NameNode& argument : named.tree.arguments)
+      named.items[argument.whole.data()] = argument.itemFor(argument.brief);
+}
+
 void shortenLongNames(std::deque<Named>& all) {
   std::map<std::string_view, Group> families;
   for (Named& named : all)
     families[named.kernel->family].push_back(&named);
-  const auto is_long = [](const Named* named) { return named->short_name.size() > longest_plain_name; };
   // The families that each word could stand for. An alias beats another family's name that is as long-winded.
   std::map<std::string_view, std::set<std::string_view>> meanings;
   std::map<std::string_view, std::set<std::string_view>> alias_meanings;
   for (const auto& [family, group] : families) {
     for (const std::string_view ending : endingsOf(family))
       meanings[ending].insert(family);
-    if (std::ranges::none_of(group, is_long))
+    if (std::ranges::none_of(group, isHardToRead))
       alias_meanings[family].insert(family);
     for (const Named* named : group)
-      if (named->kernel->alias && is_long(named))
+      if (named->kernel->alias && isHardToRead(named))
         alias_meanings[*named->kernel->alias].insert(family);
   }
   for (const auto& [family, group] : families) {
-    if (std::ranges::none_of(group, is_long))
+    if (std::ranges::none_of(group, isHardToRead))
       continue;
     const std::vector<std::string_view> endings = endingsOf(family);
     const std::string_view own = *std::find_if(endings.begin(), endings.end() - 1, [&](std::string_view ending) {
@@ -176,11 +191,13 @@ void shortenLongNames(std::deque<Named>& all) {
     for (Named* named : group) {
       named->tree = nameTreeOf(*named->kernel);
       const OptionalText& alias = named->kernel->alias;
-      by_base[alias && is_long(named) && alias_meanings[*alias].size() == 1 ? *alias : own].push_back(named);
+      by_base[alias && isHardToRead(named) && alias_meanings[*alias].size() == 1 ? *alias : own].push_back(named);
     }
     for (const auto& [base, members] : by_base) {
       const bool are_configurations = std::ranges::all_of(members, isConfiguration);
       are_configurations ? keepAllThatDiffer(members) : distinguish(members);
+      if (group.size() == 1 && base == own && !are_configurations)
+        keepPlainArguments(*members.front());
       for (Named* named : members)
         named->short_name = nameFrom(base, *named, base != own || are_configurations);
     }
@@ -199,7 +216,8 @@ bool hasItem(const NameNode& node, std::string_view key, std::string_view value)
   return std::ranges::any_of(node.arguments, [&](const NameNode& argument) {
     const auto is_value = [&](const std::string& form) { return matchesWildcard(value, squeezed(form)); };
     return ((key.empty() || key == argument.key) &&
-            (is_value(argument.brief) || is_value(argument.label) || is_value(argument.qualified))) ||
+            (is_value(argument.brief) || is_value(argument.label) || is_value(argument.qualified) ||
+             argument.qualified.ends_with(")" + std::string(value)))) ||
            hasItem(argument, key, value);
   });
 }

@@ -81,6 +81,15 @@ TEST_F(ShortNames, UseTheAliasAndPrintWrappedNumbers) {
                                         "reference::Gemm<...>"));
 }
 
+TEST_F(ShortNames, NameEnumerators) {
+  add("mul<(data_type)2, 64>(float*)", "mul=type,width;(data_type)2=DATA_TYPE_Q4");
+  add("mul<(data_type)8, 64>(float*)", "mul=type,width;(data_type)8=DATA_TYPE_Q8");
+  add("mask<(ops::Kind)1, true>(float*)", "mask=kind,check;(Kind)1=causal");
+  EXPECT_THAT(shortNames(), ElementsAre("mul<type=Q4>", "mul<type=Q8>", "mask<kind=causal, check=true>"));
+  EXPECT_TRUE(matchesKernel("mul<type=2>", kernels_[0]));
+  EXPECT_FALSE(matchesKernel("mul<type=2>", kernels_[1]));
+}
+
 TEST_F(ShortNames, NeedNoSource) {
   add("some::library::transform<some::library::Add, (some::Mode)1, &plus(int, int)>(int)");
   add("some::library::transform<some::library::Add, (some::Mode)2, &plus(int, int)>(int)");
