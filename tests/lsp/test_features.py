@@ -19,9 +19,9 @@ __device__ inline float twice(float x) { return x * 2.5f; }
 template <int N>
 __global__ void scale(float* out) {
   __shared__ float tile[N * 32];
-  tile[threadIdx.x] = twice(out[threadIdx.x]);
+  tile[threadIdx.x % 32] = twice(out[threadIdx.x]);
   __syncthreads();
-  out[threadIdx.x] = tile[N - threadIdx.x];
+  out[threadIdx.x] = tile[(N - threadIdx.x) % 32];
 }
 """
 MAIN = f"""#include "scale.cuh"
@@ -226,10 +226,10 @@ def test_a_header_shows_all_its_instantiations_and_reaches_its_users_unsaved(ses
 
     client.substitute(header, "__syncthreads();", "static_assert(N > 1);")
     compiled(client, header)
-    (error,) = [item for item in client.diagnostics(header) if item["severity"] == 1 and "code" not in item]
+    (error,) = [item for item in client.diagnostics(header) if item["severity"] == 1]
     assert client.text_of(header, error["range"]) == "static_assert(N > 1);"
     assert error["relatedInformation"][0]["location"]["uri"] == main.as_uri()
-    (echo,) = [item for item in client.diagnostics(main) if item["severity"] == 1 and "code" not in item]
+    (echo,) = [item for item in client.diagnostics(main) if item["severity"] == 1]
     assert echo["message"].startswith("in scale.cuh:8: ") and "scale<1>" in client.text_of(main, echo["range"])
 
 
