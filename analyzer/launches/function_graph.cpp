@@ -115,6 +115,7 @@ RuntimeCall runtimeCallOf(const FunctionDecl& function) {
       .Case("cudaLaunchKernelEx", RuntimeCall::launch_with_config)
       .Case("cudaLaunchKernelExC", RuntimeCall::launch_with_config_and_array)
       .Case("cudaGraphAddKernelNode", RuntimeCall::add_graph_node)
+      .Cases({"cudaGraphAddNode", "cudaGraphAddNode_v2"}, RuntimeCall::add_graph_node_of_any_kind)
       .Cases({"cudaFuncSetAttribute", "cuFuncSetAttribute", "cudaKernelSetAttributeForDevice"},
              RuntimeCall::set_attribute)
       .Default(RuntimeCall::none);

@@ -24,6 +24,7 @@ enum class RuntimeCall : std::uint8_t {
   launch_with_config,
   launch_with_config_and_array,
   add_graph_node,
+  add_graph_node_of_any_kind,
   set_attribute
 };
 [[nodiscard]] RuntimeCall runtimeCallOf(const clang::FunctionDecl& function);

@@ -108,8 +108,7 @@ public:
     if (identifierOf(function).starts_with("cu") &&
         function.getDeclContext()->getRedeclContext()->isTranslationUnit())
       return Role::runtime;
-    // The toolkit's libraries choose among launches by the GPU, while their kernels' bounds already say which.
-    return launches ? Role::sealed : Role::system;
+    return launches ? Role::launching : Role::system;
   }
 
   bool neverChanges(const clang::VarDecl& variable) override { return uses_.neverChanges(variable); }
@@ -128,7 +127,12 @@ public:
     else
       return storeResultOf(*interpreter_, call, arguments);
     // The call that adds a node to a graph also fills in the node.
-    return runtimeCallOf(*call.getDirectCallee()) != RuntimeCall::add_graph_node;
+    const RuntimeCall kind = runtimeCallOf(*call.getDirectCallee());
+    if (kind != RuntimeCall::add_graph_node && kind != RuntimeCall::add_graph_node_of_any_kind)
+      return true;
+    if (const Address* node = arguments.front().address)
+      interpreter_->memory().store(interpreter_->state().contents, *node, {});
+    return true;
   }
 
   void onLost(const clang::FunctionDecl& function) override {
@@ -219,10 +223,13 @@ private:
   void record(const WrittenLaunch& written) {
     const Decision* path = interpreter_->state().path;
     const bool conditional = isConditional(path) || interpreter_->mayHaveLeft();
-    const bool doubtful = round_ != Round::reached || interpreter_->isAstray() ||
-                          llvm::any_of(interpreter_->frames(), [&](const Interpreter::Frame& frame) {
-                            return frame.function != nullptr && uses_.isSpoiled(*frame.function);
-                          });
+    const bool doubtful =
+        round_ != Round::reached || interpreter_->isAstray() ||
+        llvm::any_of(interpreter_->frames(), [&](const Interpreter::Frame& frame) {
+          // The toolkit's libraries choose among launches by the GPU that they find.
+          return frame.function != nullptr &&
+                 (uses_.isSpoiled(*frame.function) || places_.isToolkits(frame.function->getLocation()));
+        });
     for (LaunchCase& chosen : casesOf(written.terms, path, interpreter_->terms())) {
       Launch launch = figuresOf(written.terms, chosen, context_);
       launch.uncertain = launch.uncertain || doubtful || isVetted(path, launch);

@@ -30,8 +30,7 @@ Places::FileKind Places::kindOf(clang::SourceLocation location) {
     kind.toolkits = request_.is_toolkit_file(name) || name.starts_with(clangHeaderFolder().string());
     kind.users = !kind.toolkits && !sources_.isInSystemHeader(sources_.getExpansionLoc(location));
     kind.in_project = kind.users && request_.is_project_file(name);
-    kind.may_launch =
-        !kind.toolkits && (text.contains("dim3") || text.contains("<<<") || text.contains("cudaFunc"));
+    kind.may_launch = text.contains("<<<") || text.contains("dim3") || text.contains("cudaFunc");
   }
   return entry->second;
 }

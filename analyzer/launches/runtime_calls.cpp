@@ -8,7 +8,8 @@
 namespace culens {
 namespace {
 
-// The values of cudaLaunchAttributeID and cudaDeviceAttr.
+// The values of cudaGraphNodeType, cudaLaunchAttributeID and cudaDeviceAttr.
+constexpr Wide kernel_node = 0;
 constexpr Wide cooperative_attribute = 2;
 constexpr Wide cluster_attribute = 4;
 constexpr Wide max_threads_attribute = 1;
@@ -149,10 +150,19 @@ std::optional<WrittenLaunch> readLaunchCall(Interpreter& interpreter, const clan
       launch.arguments.push_back(interpreter.load(reference));
     return launch;
   }
-  if (kind == RuntimeCall::add_graph_node && arguments.size() > 4) {
-    const auto member = [&](std::string_view name) { return reader.part(interpreter.load(arguments[4]), name); };
+  if ((kind == RuntimeCall::add_graph_node || kind == RuntimeCall::add_graph_node_of_any_kind) &&
+      arguments.size() > 4) {
+    Value node = interpreter.load(arguments.back());
+    if (kind == RuntimeCall::add_graph_node_of_any_kind) {
+      if (reader.part(node, "type").number != interpreter.terms().constant(kernel_node))
+        return std::nullopt;
+      // It lies in a union that has no name.
+      node = reader.part(reader.part(node, ""), "kernel");
+    }
+    const clang::Expr* source = call.getArg(call.getNumArgs() - 1);
+    const auto member = [&](std::string_view name) { return reader.part(node, name); };
     return WrittenLaunch{reader.read(member("func"), member("gridDim"), member("blockDim"),
-                                     member("sharedMemBytes"), call.getArg(4), call.getArg(4)),
+                                     member("sharedMemBytes"), source, source),
                          reader.argumentsAt(member("kernelParams"))};
   }
   return std::nullopt;

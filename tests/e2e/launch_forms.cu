@@ -221,3 +221,18 @@ private:
 };
 void exported(int mode) { if (mode == 1) for_other_units<<<1, 64>>>(); }
 void members() { Runner(6).run(); exported(0); }
+
+KERNEL(in_kernel_node) // 96 grid=4x1x1
+KERNEL(in_any_node) // 160 224
+void graphs(cudaGraph_t graph) {
+  cudaGraphNode_t node;
+  cudaKernelNodeParams own{(void*)in_kernel_node, dim3(4), dim3(96)};
+  cudaGraphAddKernelNode(&node, graph, nullptr, 0, &own);
+  cudaGraphNodeParams any = {cudaGraphNodeTypeKernel};
+  any.kernel.func = (void*)in_any_node;
+  any.kernel.gridDim = dim3(1);
+  any.kernel.blockDim = dim3(160);
+  cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &any);
+  any.kernel.blockDim.x = 224;
+  cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &any);
+}

@@ -80,6 +80,23 @@ def test_each_way_to_write_a_launch(project):
     ]
 
 
+def test_a_launch_inside_the_toolkit_stands_at_the_users_call(project):
+    source = """#include <cub/device/device_scan.cuh>
+void scan(void* room, size_t bytes, int* data, int count) {
+  cub::DeviceScan::InclusiveSum(room, bytes, data, data, count);
+}
+"""
+    project.write("culens.toml", '[analyze]\npredictions = "none"\n')
+    report = project.json("analyze", project.write("a.cu", source), "--arch", "90", "--device-only")
+    kernels = {kernel["family"].rpartition("::")[2]: kernel for kernel in report["kernels"]}
+    # The first has no launch bounds that could give its block.
+    start, scan = kernels["DeviceScanInitKernel"], kernels["DeviceScanKernel"]
+    assert [kernel["occupancy"]["block_source"] for kernel in (start, scan)] == ["launch", "launch"]
+    assert [kernel["occupancy"]["block"] for kernel in (start, scan)] == [128, scan["max_threads"]]
+    assert {(launch["file"], launch["line"]) for launch in report["units"][0]["launches"]} == {("a.cu", 3)}
+    assert [finding for finding in report["findings"] if finding["rule"] == "launch-will-fail"] == []
+
+
 @pytest.fixture(scope="module")
 def with_library(shared_project):
     shared_project.write("third_party/lib/entry.h", LIBRARY)

@@ -186,7 +186,7 @@ std::optional<Value> Interpreter::follow(const clang::FunctionDecl& callee, Valu
   const clang::FunctionDecl* definition = callee.getDefinition();
   const Role role = observer_.roleOf(callee);
   if (definition == nullptr || definition->getBody() == nullptr || definition->isVariadic() ||
-      role == Role::runtime || role == Role::sealed || frames_.size() >= max_call_depth ||
+      role == Role::runtime || frames_.size() >= max_call_depth ||
       llvm::any_of(frames_, [&](const Frame& open) { return open.function == definition; }))
     return std::nullopt;
   const auto is_launching = [&](Value argument) {

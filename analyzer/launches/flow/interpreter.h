@@ -51,8 +51,7 @@ public:
 
   /// `launching` functions are always followed, and the others as long as that is cheap. `system` and `runtime`
   /// functions change none of the program's global variables, and those of the CUDA runtime keep no pointer.
-  /// A `sealed` one is a system function that is never followed.
-  enum class Role : std::uint8_t { launching, helper, system, sealed, runtime };
+  enum class Role : std::uint8_t { launching, helper, system, runtime };
 
   class Observer {
   public:
