@@ -54,8 +54,12 @@ std::string labelOf(std::string_view text, const ParameterNames& names) {
   // An enumerator is written `(Layout)1`, and a function `&add(float, float)`.
   if (const std::size_t close = text.rfind(')'); text.starts_with('(') && isNumber(text.substr(close + 1)))
     return enumeratorOf(lastWordOf(text.substr(0, close)), text.substr(close + 1), names);
-  if (consumePrefix(text, "&"))
+  if (consumePrefix(text, "&")) {
     text = withoutParameters(text);
+    // An instantiation of a template has its return type before it.
+    if (const std::string_view word = lastWordOf(text); !word.empty() && contains(text, " "))
+      text = word;
+  }
   if (!text.empty() && (isDigit(text.front()) || text.front() == '-'))
     return std::string(text.substr(0, text.find_last_not_of("ul") + 1));
   const std::string plain = replaceAll(text, "(anonymous namespace)::", "");

@@ -90,6 +90,12 @@ TEST_F(ShortNames, NameEnumerators) {
   EXPECT_FALSE(matchesKernel("mul<type=2>", kernels_[1]));
 }
 
+TEST_F(ShortNames, NameAFunctionWithoutItsTypes) {
+  add("rows<&void unpack_q4<float>(void const*, float*)>(float*)", "rows=unpack");
+  add("rows<&void unpack_q8<float>(void const*, float*)>(float*)", "rows=unpack");
+  EXPECT_THAT(shortNames(), ElementsAre("rows<unpack=unpack_q4>", "rows<unpack=unpack_q8>"));
+}
+
 TEST_F(ShortNames, NeedNoSource) {
   add("some::library::transform<some::library::Add, (some::Mode)1, &plus(int, int)>(int)");
   add("some::library::transform<some::library::Add, (some::Mode)2, &plus(int, int)>(int)");

@@ -55,7 +55,7 @@ function Tiles({ summary }: { summary: RunSummary }) {
       {tile(
         totals.findings,
         "#attention",
-        `${counted(now.errors, "error")}, ${counted(now.warnings, "warning")}, ${counted(now.infos, "note")}`,
+        `${counted(now.errors, "error")}; ${counted(now.infos, "note")} besides`,
       )}
       {tile(
         totals.kernels,
