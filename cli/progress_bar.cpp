@@ -39,6 +39,9 @@ ProgressBar::~ProgressBar() {
 ProgressListener ProgressBar::listener() {
   return [this](const Progress& progress) {
     const std::scoped_lock lock(mutex_);
+    // A later stage, such as predicting, counts from the start again and has a pace of its own.
+    if (progress.finished_units < progress_.finished_units)
+      start_ = Clock::now();
     if (progress.fraction != progress_.fraction && progress.fraction >= least_fraction_for_estimate)
       expected_end_ =
           start_ + std::chrono::duration_cast<Clock::duration>((Clock::now() - start_) / progress.fraction);
