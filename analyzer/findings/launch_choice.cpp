@@ -130,7 +130,8 @@ std::optional<Occupancy> chooseOccupancy(const KernelResult& result, const OptIn
     const std::int64_t blocks = blocksPerSm(*arch, demand_at(launch));
     return std::tuple(launch.uncertain && blocks == 0, launch.block.source,
                       launch.uncertain && kernel.max_threads && launch.block.value != kernel.max_threads,
-                      blocks * launch.block.value, launch.dynamic_shared.source);
+                      blocks * launch.block.value, launch.dynamic_shared.source,
+                      launch.uncertain ? -launch.dynamic_shared.value : 0);
   };
   std::vector<Candidate> launches;
   launches.reserve(result.launches.size());
