@@ -4,13 +4,14 @@ import argparse
 import json
 import os
 import resource
+import shutil
 import statistics
 import tempfile
 from pathlib import Path
 
 from common import CULENS, read_entries, show, timed
 
-UNCHANGED_ROUNDS = 11
+UNCHANGED_ROUNDS = 31
 
 
 def cpu_seconds() -> float:
@@ -24,6 +25,17 @@ def measure(words: list[object], folder: Path) -> tuple[float, float]:
     return timed(words, folder)[0], cpu_seconds() - before
 
 
+def take_turns(words: list[object], folders: list[Path], rounds: int, is_cold: bool) -> dict[Path, list[float]]:
+    """The medians of `measure` in each folder. The order alternates, so that a drift of the machine reaches all."""
+    samples: dict[Path, list[tuple[float, float]]] = {folder: [] for folder in folders}
+    for turn in range(rounds):
+        for folder in folders[:: -1 if turn % 2 else 1]:
+            if is_cold:
+                shutil.rmtree(folder / ".culens", ignore_errors=True)
+            samples[folder].append(measure(words, folder))
+    return {folder: list(map(statistics.median, zip(*times, strict=True))) for folder, times in samples.items()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("database", type=Path, help="compile_commands.json, or its folder")
@@ -33,25 +45,28 @@ def main() -> None:
     parser.add_argument(
         "--scopes", default="none,some,all", help="values of `predictions`; the first is the baseline"
     )
+    parser.add_argument("--rounds", type=int, default=2, help="of the cold analysis")
     options = parser.parse_args()
     files = sorted({entry.file for entry in read_entries(options.database, options.files)})
     words: list[object] = [CULENS, "analyze", "-p", options.database.resolve(), *files, "-j", options.jobs]
     words += ["--arch", options.arch] if options.arch else []
-    baseline: list[float] = []
-    for scope in options.scopes.split(","):
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
+    with tempfile.TemporaryDirectory() as name:
+        folders = {scope: Path(name, scope) for scope in options.scopes.split(",")}
+        for scope, folder in folders.items():
+            folder.mkdir()
             (folder / "culens.toml").write_text(f'[analyze]\npredictions = "{scope}"\n')
-            cold = measure(words, folder)
-            rounds = [measure(words, folder) for _ in range(UNCHANGED_ROUNDS)]
+        cold = take_turns(words, list(folders.values()), options.rounds, is_cold=True)
+        unchanged = take_turns(words, list(folders.values()), UNCHANGED_ROUNDS, is_cold=False)
+        baseline: list[float] = []
+        for scope, folder in folders.items():
             kernels = json.loads(timed([CULENS, "report", "--format", "json"], folder)[1].stdout)["kernels"]
-        figures = [*cold, *(statistics.median(times[part] for times in rounds) for part in (0, 1))]
-        baseline = baseline or figures
-        predicted = sum(kernel["bound_cycles"] is not None for kernel in kernels)
-        print(f'predictions = "{scope}": {predicted} of {len(kernels)} kernel results in {len(files)} files')
-        titles = ("cold", "cold, processor time", "unchanged", "unchanged, processor time")
-        for title, figure, first in zip(titles, figures, baseline, strict=True):
-            show(f"  {title}", figure, "s", first)
+            figures = [*cold[folder], *unchanged[folder]]
+            baseline = baseline or figures
+            predicted = sum(kernel["bound_cycles"] is not None for kernel in kernels)
+            print(f'predictions = "{scope}": {predicted} of {len(kernels)} kernel results in {len(files)} files')
+            titles = ("cold", "cold, processor time", "unchanged", "unchanged, processor time")
+            for title, figure, first in zip(titles, figures, baseline, strict=True):
+                show(f"  {title}", figure, "s", first)
 
 
 if __name__ == "__main__":
