@@ -47,9 +47,12 @@ void reportCostlyAccesses(RuleContext& context, MemorySpace space, std::string_v
       if (access.space != space || !isCostly(access) || !isInUsersCode(result, access))
         continue;
       Observation observation = atAccess(result, access);
-      observation.message = fmt::format("{} {}: {} {} ({}), and the excess is {:.0f}% of the kernel's cost",
-                                        shortNameOf(result), fault, anAccess(access), accessText(access),
-                                        ratioText(access), std::min(access.share, 1.0) * 100);
+      // The L1 cache may hold the sectors of a load from an earlier request.
+      const bool may_be_cached = space == MemorySpace::global && access.kind == AccessKind::load;
+      observation.message =
+          fmt::format("{} {}: {} {} ({}), and the excess is {}{:.0f}% of the kernel's cost", shortNameOf(result),
+                      fault, anAccess(access), accessText(access), ratioText(access),
+                      may_be_cached ? "up to " : "", std::min(access.share, 1.0) * 100);
       if (access.basis == Basis::assumed)
         observation.message += "; assuming " + assumptionsText(*result.prediction, assumptions_named);
       observation.remedy =

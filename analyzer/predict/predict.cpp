@@ -71,6 +71,21 @@ void addNotes(const Program& program, const Doubts& doubts, const IsUserFile& is
   prediction.estimated = !prediction.notes.empty();
 }
 
+/// Sizes that do not fit together can make a kernel end before its real work.
+void noteUnreachedCode(const Program& program, const Counts& counts, Prediction& prediction) {
+  constexpr std::size_t one_in = 20;
+  std::size_t reached = 0;
+  for (std::size_t site = 0; site < program.sites.size(); ++site)
+    reached += counts.at(site, Counts::requests) + counts.at(site, Counts::data_requests) > 0 ? 1 : 0;
+  if (prediction.assumptions.empty() || program.sites.size() < one_in || reached * one_in >= program.sites.size())
+    return;
+  prediction.notes.push_back(
+      fmt::format("With the assumed values only {} of the kernel's {} loads and stores run, so "
+                  "these counts say little. Give the real arguments.",
+                  reached, program.sites.size()));
+  prediction.estimated = true;
+}
+
 } // namespace
 
 Prediction predictLaunch(const sass::Code& code, const KernelFacts& facts, const LaunchInputs& inputs,
@@ -85,6 +100,7 @@ Prediction predictLaunch(const sass::Code& code, const KernelFacts& facts, const
   addInstructions(program, survey.counts, units, prediction);
   const double busiest = addWork(survey, units, prediction);
   addNotes(program, survey.doubts, is_user_file, prediction);
+  noteUnreachedCode(program, survey.counts, prediction);
 
   std::vector<LineAccess> lines =
       accessesByLine(program, assumed.launch, survey,

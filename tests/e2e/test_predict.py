@@ -235,3 +235,17 @@ def test_linked_code_is_predicted_for_a_launch_in_another_unit(project):
     report = project.json("analyze", "k.cu", "main.cu", "--arch", "90", "--device-only", "--", "-rdc=true")
     assert predicted_findings(report) == {("bank-conflict", 6, "warning")}
     assert (6, "shared", "load", 128, 4096, 128, "launch") in costs(project.json("predict")["kernels"][0])
+
+
+def test_assumed_values_that_skip_the_work_are_said_to(project):
+    source = """__global__ void k(float* data, int mode) {
+  if (mode != 7) return;
+#pragma unroll
+  for (int i = 0; i < 16; ++i) data[threadIdx.x + 512 * i] = data[threadIdx.x + 32 * i] + 1;
+}
+"""
+    project.culens("analyze", project.write("k.cu", source), "--arch", "90", "--device-only")
+    (assumed,) = project.json("predict", "k")["kernels"]
+    assert assumed["estimated"] and "only 0 of the kernel's 32 loads and stores run" in assumed["notes"][0]
+    (given,) = project.json("predict", "k", "--arg", "mode=7")["kernels"]
+    assert not given["estimated"] and given["notes"] == []
