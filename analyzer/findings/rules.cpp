@@ -41,7 +41,7 @@ std::string shortNameOf(const Kernel& kernel) {
 }
 
 std::string shortNameOf(const KernelResult& result) {
-  return result.short_name.empty() ? shortNameOf(*result.kernel) : result.short_name;
+  return result.short_name.text().empty() ? shortNameOf(*result.kernel) : result.short_name.text();
 }
 
 bool isStub(const KernelResult& result) {

@@ -3,6 +3,7 @@
 // What is derived from a run's facts each time it is read: occupancy and findings.
 
 #include "analyzer/model/run.h"
+#include "analyzer/model/short_name.h"
 
 #include <memory>
 
@@ -76,7 +77,7 @@ struct KernelResult {
   std::vector<const Evidence*> evidence;
   const Prediction* prediction = nullptr; ///< Null if none was made for the kernel's launch.
   std::shared_ptr<const Bound> bound;     ///< On a well-known GPU of its architecture. Needs a prediction.
-  std::string short_name;                 ///< Tells it from the run's other kernels. Read it with `shortNameOf`.
+  ShortName short_name;                   ///< `shortNameOf` gives what to show.
 
   [[nodiscard]] const Target& target() const {
     return unit->facts->targets.at(static_cast<std::size_t>(kernel->target));

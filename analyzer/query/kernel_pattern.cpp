@@ -56,11 +56,14 @@ std::vector<KernelResult> findKernels(const std::vector<KernelResult>& kernels, 
   const std::string compact = withoutBlanks(query);
   using Result = const KernelResult&;
   const std::array<std::function<bool(Result)>, 4> readings{
-      [&](Result result) { return !result.short_name.empty() && withoutBlanks(result.short_name) == compact; },
+      [&](Result result) {
+        return !result.short_name.text().empty() && withoutBlanks(result.short_name.text()) == compact;
+      },
       [&](Result result) { return matchesKernel(query, *result.kernel); },
       [&](Result result) { return query.size() >= shortest_id_prefix && result.kernel->id.starts_with(query); },
       [&](Result result) {
-        return matchesWildcard(anywhere, lowercase(withoutBlanks(result.kernel->name + '\n' + result.short_name)));
+        return matchesWildcard(anywhere,
+                               lowercase(withoutBlanks(result.kernel->name + '\n' + result.short_name.text())));
       }};
   std::vector<KernelResult> found;
   for (const auto& matches : readings)

@@ -14,7 +14,7 @@ std::string_view firstWord(std::string_view text) { return text.substr(0, text.f
 bool isInAName(std::initializer_list<const Assessment*> searched, std::string_view part) {
   return std::ranges::any_of(searched, [&](const Assessment* assessment) {
     return std::ranges::any_of(assessment->kernels, [&](const KernelResult& result) {
-      return contains(lowercase(result.kernel->name), part) || contains(lowercase(result.short_name), part);
+      return contains(lowercase(result.kernel->name), part) || contains(lowercase(result.short_name.text()), part);
     });
   });
 }
@@ -69,7 +69,7 @@ bool KernelSearch::matches(const KernelResult& result) const {
   if (words_.empty())
     return true;
   const Kernel& kernel = *result.kernel;
-  std::string text = lowercase(join(std::vector{kernel.name, result.short_name, kernel.file.value_or(""),
+  std::string text = lowercase(join(std::vector{kernel.name, result.short_name.text(), kernel.file.value_or(""),
                                                 kernel.use_file.value_or(""), result.unit->name.file},
                                     "\n"));
   std::erase(text, ' ');

@@ -23,7 +23,7 @@ int compareNaturally(const std::string& left, const std::string& right) {
 }
 
 const std::string& listedName(const KernelResult& result) {
-  return result.short_name.empty() ? result.kernel->name : result.short_name;
+  return result.short_name.text().empty() ? result.kernel->name : result.short_name.text();
 }
 
 /// A library's kernel is listed at the user's line that instantiates it.

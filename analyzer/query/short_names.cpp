@@ -16,14 +16,22 @@ constexpr std::size_t longest_plain_name = 40;
 constexpr std::size_t id_letters = 6;
 constexpr std::string_view more = "...";
 
-/// The kernels of one name, on all targets and in all units.
+/// A plain name stays as it is. The others keep only some of their template arguments.
+enum class Form : std::uint8_t { plain, own_name, alias };
+
 struct Named {
   const Kernel* kernel = nullptr;
+  std::string_view base;
+  Form form{};
+};
+
+/// The kernels of one name, on all targets and in all units.
+struct Described : Named {
   NameNode tree;
   std::map<const char*, std::string> items; ///< By their places in the name.
   std::string short_name;
 };
-using Group = std::vector<Named*>;
+using Group = std::vector<Described*>;
 
 /// The same argument of each kernel in a group. Null for a kernel that has fewer.
 using Nodes = std::vector<const NameNode*>;
@@ -70,7 +78,7 @@ bool haveNamedParts(const Nodes& nodes) {
 std::optional<Difference> bestDifference(const Group& group) {
   constexpr int most_candidates = 64;
   std::deque<std::pair<Nodes, int>> pending(1);
-  for (const Named* named : group)
+  for (const Described* named : group)
     pending.front().first.push_back(&named->tree);
   std::optional<Difference> best;
   for (int candidates = 0; !pending.empty() && candidates < most_candidates; pending.pop_front()) {
@@ -113,15 +121,15 @@ void distinguish(Group whole) {
 }
 
 /// The variants of a JIT's kernel all have its plain name as their symbol.
-bool isConfiguration(const Named* named) { return named->kernel->mangled == named->kernel->family; }
+bool isConfiguration(const Described* named) { return named->kernel->mangled == named->kernel->family; }
 
 /// People compare configurations whole, so each keeps all the values in which any two differ.
 void keepAllThatDiffer(const Group& group) {
   std::map<std::string_view, std::size_t> counts;
-  for (const Named* named : group)
+  for (const Described* named : group)
     for (const NameNode& argument : named->tree.arguments)
       ++counts[argument.whole];
-  for (Named* named : group)
+  for (Described* named : group)
     for (const NameNode& argument : named->tree.arguments)
       if (counts[argument.whole] < group.size())
         named->items[argument.whole.data()] = argument.whole;
@@ -136,7 +144,7 @@ std::vector<std::string_view> endingsOf(std::string_view family) {
   return endings;
 }
 
-std::string nameFrom(std::string_view base, const Named& named, bool base_is_whole) {
+std::string nameFrom(const Described& named, bool base_is_whole) {
   std::vector<std::string> items;
   items.reserve(named.items.size() + 1);
   for (const auto& item : named.items)
@@ -145,17 +153,26 @@ std::string nameFrom(std::string_view base, const Named& named, bool base_is_who
   if (std::ranges::none_of(items, [](const std::string& item) { return contains(item, "="); }) &&
       (!items.empty() || (!base_is_whole && !named.tree.arguments.empty())))
     items.emplace(items.begin(), more);
-  return std::string(base) + (items.empty() ? "" : "<" + join(items, ", ") + ">");
+  return std::string(named.base) + (items.empty() ? "" : "<" + join(items, ", ") + ">");
+}
+
+std::string_view withoutAnonymousNamespace(std::string_view name) {
+  std::ignore = consumePrefix(name, "(anonymous namespace)::");
+  return name;
+}
+
+std::string_view plainNameOf(const Kernel& kernel) {
+  return withoutAnonymousNamespace(withoutParameters(kernel.name));
 }
 
 /// The compiler writes an enumerator as a number, which tells the reader nothing.
-bool isHardToRead(const Named* named) {
-  const OptionalText& names = named->kernel->template_arguments;
-  return named->short_name.size() > longest_plain_name || (names && contains(*names, ";("));
+bool isHardToRead(const Kernel& kernel) {
+  const OptionalText& names = kernel.template_arguments;
+  return plainNameOf(kernel).size() > longest_plain_name || (names && contains(*names, ";("));
 }
 
 /// Nothing differs in a template's only instantiation, but a few plain values are still worth showing.
-void keepPlainArguments(Named& named) {
+void keepPlainArguments(Described& named) {
   std::size_t letters = 0;
   for (const NameNode& argument : named.tree.arguments)
     letters += argument.arguments.empty() ? argument.itemFor(argument.brief).size() + 2 : longest_plain_name + 1;
@@ -164,50 +181,97 @@ void keepPlainArguments(Named& named) {
       named.items[argument.whole.data()] = argument.itemFor(argument.brief);
 }
 
-void shortenLongNames(std::deque<Named>& all) {
-  std::map<std::string_view, Group> families;
-  for (Named& named : all)
-    families[named.kernel->family].push_back(&named);
-  // The families that each word could stand for. An alias beats another family's name that is as long-winded.
-  std::map<std::string_view, std::set<std::string_view>> meanings;
-  std::map<std::string_view, std::set<std::string_view>> alias_meanings;
-  for (const auto& [family, group] : families) {
-    for (const std::string_view ending : endingsOf(family))
-      meanings[ending].insert(family);
-    if (std::ranges::none_of(group, isHardToRead))
-      alias_meanings[family].insert(family);
-    for (const Named* named : group)
-      if (named->kernel->alias && isHardToRead(named))
-        alias_meanings[*named->kernel->alias].insert(family);
-  }
-  for (const auto& [family, group] : families) {
-    if (std::ranges::none_of(group, isHardToRead))
-      continue;
-    const std::vector<std::string_view> endings = endingsOf(family);
-    const std::string_view own = *std::find_if(endings.begin(), endings.end() - 1, [&](std::string_view ending) {
-      return meanings[ending].size() == 1 && !alias_meanings.contains(ending);
-    });
-    std::map<std::string_view, Group> by_base;
-    for (Named* named : group) {
-      named->tree = nameTreeOf(*named->kernel);
-      const OptionalText& alias = named->kernel->alias;
-      by_base[alias && isHardToRead(named) && alias_meanings[*alias].size() == 1 ? *alias : own].push_back(named);
+/// The kernels of one function or template.
+struct Family {
+  bool is_hard_to_read = false;
+  std::string_view own_name; ///< With as many namespaces as tell it from the other families.
+};
+
+/// Finds the word that each kernel's short name starts with.
+class Bases {
+public:
+  explicit Bases(const std::vector<KernelResult>& results) {
+    for (const KernelResult& result : results) {
+      const Kernel& kernel = *result.kernel;
+      bool& is_hard = families_[kernel.family].is_hard_to_read;
+      is_hard = is_hard || isHardToRead(kernel);
+      if (kernel.alias && isHardToRead(kernel))
+        alias_meanings_[*kernel.alias].insert(kernel.family);
     }
-    for (const auto& [base, members] : by_base) {
-      const bool are_configurations = std::ranges::all_of(members, isConfiguration);
-      are_configurations ? keepAllThatDiffer(members) : distinguish(members);
-      if (group.size() == 1 && base == own && !are_configurations)
-        keepPlainArguments(*members.front());
-      for (Named* named : members)
-        named->short_name = nameFrom(base, *named, base != own || are_configurations);
+    std::unordered_map<std::string_view, int> ending_uses;
+    for (const auto& [name, family] : families_) {
+      for (const std::string_view ending : endingsOf(name))
+        ++ending_uses[ending];
+      // An alias beats another family's name only if that is as long-winded.
+      if (!family.is_hard_to_read)
+        alias_meanings_[name].insert(name);
+    }
+    for (auto& [name, family] : families_) {
+      const std::vector<std::string_view> endings = endingsOf(name);
+      family.own_name = *std::find_if(endings.begin(), endings.end() - 1, [&](std::string_view ending) {
+        return ending_uses[ending] == 1 && !alias_meanings_.contains(ending);
+      });
     }
   }
+
+  [[nodiscard]] Named start(const Kernel& kernel) const {
+    const Family& family = families_.at(kernel.family);
+    if (!family.is_hard_to_read)
+      return {&kernel, withoutAnonymousNamespace(kernel.family), Form::plain};
+    if (kernel.alias && isHardToRead(kernel) && alias_meanings_.at(*kernel.alias).size() == 1)
+      return {&kernel, *kernel.alias, *kernel.alias == family.own_name ? Form::own_name : Form::alias};
+    return {&kernel, family.own_name, Form::own_name};
+  }
+
+private:
+  std::unordered_map<std::string_view, Family> families_;
+  std::unordered_map<std::string_view, std::set<std::string_view>> alias_meanings_; ///< The families of a word.
+};
+
+/// The kernels are of one family, and start with the same word.
+void nameMembers(const Group& members) {
+  const Form form = members.front()->form;
+  const bool are_configurations = std::ranges::all_of(members, isConfiguration);
+  if (form != Form::plain) {
+    for (Described* member : members)
+      member->tree = nameTreeOf(*member->kernel);
+    are_configurations ? keepAllThatDiffer(members) : distinguish(members);
+  }
+  if (members.size() == 1 && form == Form::own_name && !are_configurations)
+    keepPlainArguments(*members.front());
+  for (Described* member : members)
+    member->short_name = form == Form::plain ? std::string(plainNameOf(*member->kernel))
+                                             : nameFrom(*member, form == Form::alias || are_configurations);
 }
 
-std::string plainNameOf(const Kernel& kernel) {
-  std::string_view name = withoutParameters(kernel.name);
-  std::ignore = consumePrefix(name, "(anonymous namespace)::");
-  return std::string(name);
+/// For kernels that start with the same word, as `ShortName::text` gives them.
+std::vector<std::string> namesOfRelatives(const std::vector<Named>& relatives) {
+  std::unordered_map<std::string_view, Described> by_name;
+  std::map<std::string_view, Group> by_family;
+  std::vector<const Described*> described;
+  for (const Named& named : relatives) {
+    const auto [entry, is_new] = by_name.try_emplace(named.kernel->name, Described{named});
+    described.push_back(&entry->second);
+    if (is_new)
+      by_family[named.kernel->family].push_back(&entry->second);
+  }
+  std::unordered_map<std::string_view, int> uses;
+  for (const auto& [family, members] : by_family) {
+    nameMembers(members);
+    for (const Described* member : members)
+      ++uses[member->short_name];
+  }
+  std::vector<std::string> names(relatives.size());
+  for (std::size_t position = 0; position < names.size(); ++position) {
+    const Kernel& kernel = *relatives[position].kernel;
+    const std::string& name = described[position]->short_name;
+    if (uses[name] > 1)
+      names[position] =
+          kernel.name.size() <= longest_plain_name ? kernel.name : name + "#" + kernel.id.substr(0, id_letters);
+    else if (name != withoutParameters(kernel.name))
+      names[position] = name;
+  }
+  return names;
 }
 
 std::string squeezed(std::string_view text) { return replaceAll(text, " ", ""); }
@@ -225,35 +289,31 @@ bool hasItem(const NameNode& node, std::string_view key, std::string_view value)
 } // namespace
 
 void giveShortNames(std::vector<KernelResult>& kernels) {
-  std::deque<Named> all;
-  std::unordered_map<std::string_view, Named*> by_name;
-  for (const KernelResult& result : kernels)
-    if (Named*& named = by_name[result.kernel->name]; named == nullptr)
-      named = &all.emplace_back(Named{.kernel = result.kernel, .short_name = plainNameOf(*result.kernel)});
-  shortenLongNames(all);
-  std::unordered_map<std::string, int> uses;
-  for (const Named& named : all)
-    ++uses[named.short_name];
+  const Bases bases(kernels);
+  std::unordered_map<std::string_view, std::pair<std::vector<Named>, std::vector<KernelResult*>>> by_base;
   for (KernelResult& result : kernels) {
-    const Kernel& kernel = *result.kernel;
-    const std::string& name = by_name[kernel.name]->short_name;
-    if (uses[name] > 1)
-      result.short_name =
-          kernel.name.size() <= longest_plain_name ? kernel.name : name + "#" + kernel.id.substr(0, id_letters);
-    else if (name != withoutParameters(kernel.name))
-      result.short_name = name;
+    const Named named = bases.start(*result.kernel);
+    auto& [relatives, results] = by_base[named.base];
+    relatives.push_back(named);
+    results.push_back(&result);
+  }
+  for (auto& [base, entry] : by_base) {
+    const auto relatives = std::make_shared<const ShortName::Relatives>(ShortName::Relatives{
+        std::string(base), std::async(std::launch::deferred, namesOfRelatives, std::move(entry.first))});
+    for (std::size_t position = 0; KernelResult* result : entry.second)
+      result->short_name = {relatives, position++};
   }
 }
 
 ShortNameIndex::ShortNameIndex(const std::vector<KernelResult>& kernels) {
   for (const KernelResult& result : kernels)
-    if (!result.short_name.empty())
-      names_.emplace(result.kernel->name, result.short_name);
+    names_.try_emplace(result.kernel->name, &result.short_name);
 }
 
 std::string ShortNameIndex::of(std::string_view name) const {
   const auto found = names_.find(name);
-  return std::string(found != names_.end() ? found->second : withoutParameters(name));
+  return found != names_.end() && !found->second->text().empty() ? found->second->text()
+                                                                 : std::string(withoutParameters(name));
 }
 
 std::string baseOfShortName(std::string_view name) {

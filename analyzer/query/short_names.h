@@ -9,7 +9,8 @@
 
 namespace culens {
 
-/// Sets `short_name` where the name without its parameters is long, or is also another kernel's.
+/// Sets each `short_name`. It has a text where the name without its parameters is hard to read, or is also another
+/// kernel's. All of the kernels have to live for as long as any of these names is read.
 void giveShortNames(std::vector<KernelResult>& kernels);
 
 /// Finds the short names of kernels by their whole ones. It lives no longer than they do.
@@ -20,7 +21,7 @@ public:
   [[nodiscard]] std::string of(std::string_view name) const;
 
 private:
-  std::unordered_map<std::string_view, std::string_view> names_;
+  std::unordered_map<std::string_view, const ShortName*> names_;
 };
 
 /// The alias or the kernel's own name that a short name starts with.

@@ -84,7 +84,7 @@ std::string instantiationText(const Kernel& kernel, bool with_family) {
 }
 
 std::string instantiationText(const KernelResult& result, bool with_family) {
-  const std::string& name = result.short_name;
+  const std::string& name = result.short_name.text();
   if (name.empty())
     return instantiationText(*result.kernel, with_family);
   const std::string_view own_name = ownNameOf(*result.kernel);

@@ -28,7 +28,7 @@ std::string shownPlaceOf(const Kernel& kernel) {
 }
 
 std::string baseNameOf(const KernelResult& result) {
-  return result.short_name.empty() ? result.kernel->family : baseOfShortName(result.short_name);
+  return std::string(result.short_name.base().empty() ? result.kernel->family : result.short_name.base());
 }
 
 std::vector<KernelGroup> groupKernels(const std::vector<KernelResult>& kernels, bool expand) {

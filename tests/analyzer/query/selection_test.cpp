@@ -21,6 +21,13 @@ Kernel gemm(std::string id, const std::string& arguments, std::string arch) {
           .arch = std::move(arch)};
 }
 
+ShortName shortName(const std::string& text) {
+  const auto names = [text] { return std::vector{text}; };
+  return {std::make_shared<const ShortName::Relatives>(
+              ShortName::Relatives{text.substr(0, text.find('<')), std::async(std::launch::deferred, names)}),
+          0};
+}
+
 Assessment mixedRun() {
   const Kernel generic{.id = "dddddddd",
                        .name = "lib::launch<Scale>(Scale)",
@@ -40,7 +47,7 @@ Assessment mixedRun() {
       assessmentOf({unitOf("blas.cu", {gemm("aaaaaaaa", "float, 8", "sm_80"), gemm("bbbbbbbb", "half, 8", "sm_80"),
                                        gemm("aaaaaaaa", "float, 8", "sm_90")}),
                     unitOf("all.cu", {plain, generic})});
-  run.kernels.back().short_name = "Scale<Rows=64>";
+  run.kernels.back().short_name = shortName("Scale<Rows=64>");
   return run;
 }
 
@@ -98,7 +105,7 @@ TEST(Sorting, GoesByTheNameAndThePlaceThatAreListed) {
   Assessment run = mixedRun();
   sortKernels(run.kernels, "file");
   EXPECT_EQ(lettersOf(run.kernels), "abadc");
-  run.kernels[3].short_name = "c";
+  run.kernels[3].short_name = shortName("c");
   sortKernels(run.kernels, "name");
   EXPECT_EQ(lettersOf(run.kernels), "aabdc");
 }

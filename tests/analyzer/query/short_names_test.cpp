@@ -34,7 +34,7 @@ protected:
     std::vector<std::string> names;
     for (const KernelResult& result : results) {
       const std::string& name = names.emplace_back(
-          result.short_name.empty() ? withoutParameters(result.kernel->name) : result.short_name);
+          result.short_name.text().empty() ? withoutParameters(result.kernel->name) : result.short_name.text());
       EXPECT_THAT(findKernels(results, name), ElementsAre(testing::Field(&KernelResult::kernel, result.kernel)))
           << name;
       EXPECT_TRUE(matchesKernel(name, *result.kernel)) << name;
