@@ -44,7 +44,8 @@ std::string_view stableWord(std::string_view word) {
 void appendNormalized(std::string& result, std::string_view text, bool mask_numbers) {
   bool in_address = false;
   while (!text.empty()) {
-    if (mask_numbers && consumePrefix(text, ".reuse")) // A hint that follows the allocation.
+    if (mask_numbers && text.starts_with(".r") &&
+        consumePrefix(text, ".reuse")) // A hint that follows the allocation.
       continue;
     if (const char sign = text.front(); !isWordCharacter(sign)) {
       in_address = sign == '[' || (in_address && sign != ']');

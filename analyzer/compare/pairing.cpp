@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <future>
+#include <map>
 #include <ranges>
 #include <unordered_map>
 
@@ -21,6 +22,7 @@ using Hashes = std::vector<std::uint64_t>;
 constexpr std::size_t most_candidates = 250'000;
 constexpr double sure_similarity = 0.8;
 constexpr double clear_lead = 0.01;
+constexpr double weight_of_code = 0.75;
 
 /// Kernels with the same key are candidates for each other. An empty key is none.
 struct Pass {
@@ -125,8 +127,10 @@ public:
           groups.resize(positions.size());
           groups[position][side].push_back(kernel);
         }
+    if (!pass.alone && std::max(pass.least_score, pass.least_score_alone) <= weight_of_code)
+      pairByMachineCode(groups);
     if (!pass.alone)
-      readAhead(groups);
+      readAhead(groups, [&](const KernelResult& result, int side) { traitsOf(result, side); });
     for (const auto& [base, head] : groups) {
       if (base.empty() || head.empty())
         continue;
@@ -167,20 +171,42 @@ private:
       }
   }
 
-  /// Both sides at once, and each in the order of its run, so that a unit's PTX is read once.
-  void readAhead(const std::vector<std::array<Kernels, 2>>& groups) {
-    const auto read = [&](int side) {
+  /// Reads the kernels that will be scored: both sides at once, and each in the order of its run, so that a unit's
+  /// code is loaded once.
+  static void readAhead(const std::vector<std::array<Kernels, 2>>& groups,
+                        const std::function<void(const KernelResult&, int side)>& read) {
+    const auto is_free = [](const PairedKernel* kernel) { return kernel->partner == nullptr; };
+    const auto read_side = [&](int side) {
       Kernels kernels;
       for (const std::array<Kernels, 2>& group : groups)
-        if (const std::size_t pairs = group[0].size() * group[1].size(); pairs > 0 && pairs <= most_candidates)
-          kernels.insert(kernels.end(), group[side].begin(), group[side].end());
+        if (group[0].size() * group[1].size() <= most_candidates && std::ranges::any_of(group[1 - side], is_free))
+          std::ranges::copy_if(group[side], std::back_inserter(kernels), is_free);
       std::ranges::sort(kernels);
       for (const PairedKernel* kernel : kernels)
-        traitsOf(*kernel->results.front(), side);
+        read(*kernel->results.front(), side);
     };
-    auto base = std::async(std::launch::async, read, 0);
-    read(1);
+    auto base = std::async(std::launch::async, read_side, 0);
+    read_side(1);
     base.get();
+  }
+
+  /// Most renames leave the machine code as it was, and that is much quicker to compare than PTX.
+  void pairByMachineCode(const std::vector<std::array<Kernels, 2>>& groups) {
+    std::array<std::unordered_map<const KernelResult*, OptionalText>, 2> digests;
+    readAhead(groups, [&](const KernelResult& result, int side) {
+      digests.at(side)[&result] = sources_.at(side)->machineCodeDigest(result);
+    });
+    for (const std::array<Kernels, 2>& group : groups) {
+      std::map<std::string_view, std::array<Kernels, 2>> by_code;
+      for (const int side : {0, 1})
+        for (PairedKernel* kernel : group.at(side))
+          if (const OptionalText& digest = digests.at(side)[kernel->results.front()])
+            by_code[*digest].at(side).push_back(kernel);
+      for (const auto& [base, head] : std::views::values(by_code))
+        if (base.size() == 1 && head.size() == 1 && mayPair(*base[0], *head[0]) &&
+            base[0]->kernel().library == head[0]->kernel().library)
+          link(*base[0], *head[0], {.by = PairedBy::code, .similarity = 1});
+    }
   }
 
   const Traits& traitsOf(const KernelResult& result, int side) {
@@ -211,7 +237,7 @@ private:
     // Figures that are merely near each other prove little.
     const double likeness = *pairing.similarity * (has_code || pairing.similarity == 1 ? 1 : 0.7);
     pairing.certain = likeness >= sure_similarity;
-    const double score = 0.75 * likeness + 0.2 * overlap(before.words, after.words) +
+    const double score = weight_of_code * likeness + 0.2 * overlap(before.words, after.words) +
                          (left->kernel->name == right->kernel->name ? 0.02 : 0) +
                          (siteOf(*left).file == siteOf(*right).file ? 0.03 : 0);
     return {&base, &head, score, pairing};
@@ -222,7 +248,8 @@ private:
     std::vector<Candidate> candidates;
     for (PairedKernel* left : base)
       for (PairedKernel* right : head)
-        if (mayPair(*left, *right) && (pass.alone || left->kernel().library == right->kernel().library))
+        if (left->partner == nullptr && right->partner == nullptr && mayPair(*left, *right) &&
+            (pass.alone || left->kernel().library == right->kernel().library))
           if (const Candidate candidate = judge(*left, *right); candidate.score >= least)
             candidates.push_back(candidate);
     std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);

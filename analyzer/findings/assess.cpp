@@ -7,7 +7,6 @@
 
 #include <map>
 #include <unordered_map>
-#include <unordered_set>
 
 namespace culens {
 namespace {
@@ -21,12 +20,14 @@ public:
     for (const Unit& unit : run.units) {
       if (((*unit.facts).*records).empty())
         continue;
-      std::unordered_set<std::string_view> own;
+      auto& own = records_[&unit];
+      own.reserve(unit.facts->kernels.size() + 1);
+      own.try_emplace("");
       for (const Kernel& kernel : unit.facts->kernels)
-        own.insert(kernel.name);
+        own.try_emplace(kernel.name);
       for (const T& record : (*unit.facts).*records) {
-        const std::string_view name = nameIn(record);
-        records_[own.contains(name) || name.empty() ? &unit : nullptr][name].push_back(&record);
+        const auto found = own.find(nameIn(record));
+        (found != own.end() ? found->second : records_[nullptr][nameIn(record)]).push_back(&record);
       }
     }
   }

@@ -197,7 +197,9 @@ public:
       } else if (leadingDirective(scanner.rest()) == "loc") {
         if (const std::string_view line = scanner.takeLine(); detail == PtxDetail::all)
           readLocation(line.substr(4));
-      } else if (!name.empty() && llvm::StringRef(after_name).ltrim(" \t").starts_with(":")) {
+      } else if (!name.empty() && llvm::StringRef(after_name)
+                                      .drop_while([](char c) { return c == ' ' || c == '\t'; })
+                                      .starts_with(":")) {
         flow_.addLabel(name, body_.instructions.size());
         scanner.advance(name.size() + after_name.find(':') + 1);
       } else {
@@ -256,9 +258,9 @@ private:
     llvm::StringRef rest = text;
     const bool guarded = rest.starts_with("@");
     if (guarded)
-      rest = rest.drop_until(is_space).ltrim();
+      rest = trim(rest.drop_until(is_space));
     const llvm::StringRef opcode = rest.take_until(is_space);
-    llvm::StringRef operands = rest.drop_front(opcode.size()).trim();
+    llvm::StringRef operands = trim(rest.drop_front(opcode.size()));
     const std::size_t index = body_.instructions.size();
     body_.instructions.push_back(
         {trim(text), opcode, operands, guarded, line, static_cast<int>(body_.locations.size()) - 1});

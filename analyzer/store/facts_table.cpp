@@ -101,8 +101,12 @@ UnitFacts loadFacts(SQLite::Database& db, std::int64_t result) {
   if (!nextRow(select, kernels, facts.outcome))
     throw Error("the database is damaged: result {} is missing", result);
   facts.kernels.reserve(std::min(kernels, most_kernels_reserved));
+  // Most kernels have one launch, and launches are slow to move.
+  facts.launches.reserve(facts.kernels.capacity());
   forEachFactTable(facts,
                    [&](const char* table, auto& records) { selectRows(db, table, {"result", result}, records); });
+  if (facts.launches.size() < facts.launches.capacity() / 2)
+    facts.launches.shrink_to_fit();
   return facts;
 }
 

@@ -1,6 +1,6 @@
 #include "analyzer/support/digest.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
 
@@ -32,8 +32,9 @@ std::optional<Digest> digestOfFile(const std::filesystem::path& file) {
 }
 
 KeyBuilder& KeyBuilder::add(std::string_view tag, std::string_view value) {
-  fields_ += fmt::format("{}:{}{}:", tag.size(), tag, value.size());
-  fields_ += value;
+  // A large run adds millions of fields, for which `fmt::format` is too slow.
+  fields_.append(fmt::format_int(tag.size()).c_str()).append(1, ':').append(tag);
+  fields_.append(fmt::format_int(value.size()).c_str()).append(1, ':').append(value);
   return *this;
 }
 

@@ -11,7 +11,14 @@
 
 namespace culens {
 
-std::string_view trim(std::string_view text) { return llvm::StringRef(text).trim(); }
+std::string_view trim(std::string_view text) {
+  // `StringRef::trim` builds a table of the blanks at each call, and every line of PTX passes through here.
+  while (!text.empty() && llvm::isSpace(text.front()))
+    text.remove_prefix(1);
+  while (!text.empty() && llvm::isSpace(text.back()))
+    text.remove_suffix(1);
+  return text;
+}
 
 std::string lowercase(std::string_view text) { return llvm::StringRef(text).lower(); }
 

@@ -125,12 +125,17 @@ Json outcomeJson(const CheckOutcome& outcome) {
 
 Json omissionJson(const Omission& omission) {
   std::set<std::string> units;
-  std::set<std::string> kernels;
+  std::vector<std::string_view> kernels;
+  const Unit* last = nullptr;
   for (const Subject& subject : omission.subjects) {
-    units.insert((subject.unit != nullptr ? subject.unit : subject.result->unit)->name.display());
+    if (const Unit* unit = subject.unit != nullptr ? subject.unit : subject.result->unit;
+        std::exchange(last, unit) != unit)
+      units.insert(unit->name.display());
     if (subject.result != nullptr)
-      kernels.insert(subject.result->kernel->id);
+      kernels.emplace_back(subject.result->kernel->id);
   }
+  std::ranges::sort(kernels);
+  kernels.erase(std::ranges::unique(kernels).begin(), kernels.end());
   return JsonObject()
       .add("checks", omission.checks)
       .add("reason", omission.reason)
