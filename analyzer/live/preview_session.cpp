@@ -25,10 +25,21 @@ constexpr std::size_t batch_size = 8;
 /// To compile for one edit. With more, the whole unit is about as quick.
 constexpr int max_kernels = 64;
 
-constexpr std::array compared_figures{
-    std::pair("registers", &Kernel::registers), std::pair("bytes of spill stores", &Kernel::spill_stores),
-    std::pair("bytes of spill loads", &Kernel::spill_loads), std::pair("bytes of stack", &Kernel::stack_bytes),
-    std::pair("bytes of shared memory", &Kernel::shared_bytes)};
+constexpr std::array compared_figures{std::pair("registers", &Kernel::registers),
+                                      std::pair("bytes of spill stores", &Kernel::spill_stores),
+                                      std::pair("bytes of spill loads", &Kernel::spill_loads),
+                                      std::pair("bytes of stack", &Kernel::stack_bytes),
+                                      std::pair("bytes of shared memory", &Kernel::shared_bytes),
+                                      std::pair("bytes of code", &Kernel::code_bytes)};
+
+/// What is left of cicc's allowance for duplicating loops depends on the kernels before, and the PTX does not show
+/// it. A slice that has more of it left has much more code, as a large edit may have too.
+bool differsMuchInSize(const Kernel& preview, const Kernel& whole) {
+  constexpr std::int64_t least_bytes = 1024;
+  constexpr std::int64_t least_share = 8;
+  const std::int64_t bytes = whole.code_bytes.value_or(0);
+  return std::abs(preview.code_bytes.value_or(0) - bytes) > std::max(least_bytes, bytes / least_share);
+}
 
 using Fingerprint = std::optional<std::uint64_t>;
 
@@ -126,33 +137,6 @@ void throwIfStopped(const Cancellation& cancellation) {
 
 } // namespace
 
-void Preview::applyTo(UnitFacts& whole) const {
-  for (const Kernel& kernel : kernels) {
-    const auto predecessor = replaced.find(kernel.id);
-    const std::string& old_id = predecessor != replaced.end() ? predecessor->second.id : kernel.id;
-    const auto is_its = [&](const auto& record) {
-      return (record.kernel == kernel.id || record.kernel == old_id) && record.target == kernel.target;
-    };
-    const auto place = std::ranges::find_if(whole.kernels, [&](const Kernel& old) {
-      return (old.id == old_id || old.id == kernel.id) && old.target == kernel.target;
-    });
-    (place != whole.kernels.end() ? *place : whole.kernels.emplace_back()) = kernel;
-    std::erase_if(whole.functions, is_its);
-    bool spills = kernel.spill_stores > 0 || kernel.spill_loads > 0;
-    bool has_stack = kernel.stack_bytes > 0;
-    for (const DeviceFunction& callee : functions)
-      if (is_its(callee)) {
-        whole.functions.push_back(callee);
-        spills = spills || callee.spill_stores > 0 || callee.spill_loads > 0;
-        has_stack = has_stack || callee.stack_bytes > 0;
-      }
-    std::erase_if(whole.evidence, [&](const Evidence& evidence) {
-      return is_its(evidence) && (old_id != kernel.id || (evidence.kind == EvidenceKind::spill && !spills) ||
-                                  (evidence.kind == EvidenceKind::local_array && !has_stack));
-    });
-  }
-}
-
 struct PreviewSession::State {
   /// One call of `preview`.
   struct Round {
@@ -181,6 +165,7 @@ struct PreviewSession::State {
   Buffers whole_buffers;
   ArtifactLoader load_artifact;
   PreviewFocus focus;
+  std::set<std::pair<std::string, std::string>> proven; ///< Ids and targets whose slices have been found exact.
   std::set<std::string> distrusted;
   std::vector<std::string> disagreements; ///< Not yet told.
   PreviewCounts counts;
@@ -233,11 +218,13 @@ struct PreviewSession::State {
     ++counts.compared;
     const auto* differing = std::ranges::find_if(
         compared_figures, [&](const auto& figure) { return preview.*figure.second != kernel.*figure.second; });
-    if (differing == compared_figures.end())
+    if (differing == compared_figures.end()) {
+      proven.emplace(kernel.id, kernel.arch);
       return;
+    }
     ++counts.disagreements;
     distrusted.insert(kernel.id);
-    disagreements.push_back(fmt::format("{} has {} {} on {}, where its preview had {}; it is not previewed again",
+    disagreements.push_back(fmt::format("{} has {} {} on {}, where its slice had {}; it is not previewed again",
                                         withoutParameters(kernel.name), (kernel.*differing->second).value_or(0),
                                         differing->first, kernel.arch, (preview.*differing->second).value_or(0)));
   }
@@ -276,15 +263,15 @@ struct PreviewSession::State {
     return view;
   }
 
-  /// Returns the time that the compilers took.
-  double measure(TargetView& view, const std::vector<const Kernel*>& kernels, const Round& round) {
+  /// Compiles these kernels from the text that the slicer has, and adds the time of the compilers to `ms`.
+  Unit compileSlice(const PlannedTarget& planned, const Slicer& slicer, KernelTies& ties,
+                    const std::vector<const Kernel*>& kernels, const Round& round, double& ms) {
     std::vector<ReadableName> wanted;
     wanted.reserve(kernels.size());
     for (const Kernel* kernel : kernels)
       wanted.push_back({kernel->name, kernel->family});
-    const PlannedTarget& planned = view.planned;
     SliceCompiler compiler(*compilation, planned, overloaded, limitsWith(round.cancellation));
-    OptionalText error = compiler.translateTied(view.slicer, view.ties, wanted);
+    OptionalText error = compiler.translateTied(slicer, ties, wanted);
     if (!error)
       error = compiler.assemble(wanted);
     if (error)
@@ -294,8 +281,14 @@ struct PreviewSession::State {
     UnitFiles unit_files(*compilation);
     readTarget(*compilation, unit_files, planned, true, slice);
     std::ignore = compilation->takeRecord();
+    ms += compiler.compilerMs();
+    return slice;
+  }
+
+  void measure(TargetView& view, const std::vector<const Kernel*>& kernels, const Round& round, double& ms) {
+    const Unit slice = compileSlice(view.planned, view.slicer, view.ties, kernels, round, ms);
     const auto cubin = std::make_shared<const std::string>(
-        readFile(compilation->plan.step(planned.ptxas.value_or(0)).product.value_or("")));
+        readFile(compilation->plan.step(view.planned.ptxas.value_or(0)).product.value_or("")));
     const Digest digest = slice.facts->targets.front().cubin.value_or("");
     for (const Kernel* kernel : kernels) {
       const Kernel& compiled = counterpartOf(*kernel, slice.facts->kernels);
@@ -307,7 +300,23 @@ struct PreviewSession::State {
                            [&](const DeviceFunction& function) { return function.kernel == compiled.id; });
       ++counts.previews;
     }
-    return compiler.compilerMs();
+  }
+
+  /// Where a preview is far from the whole unit, a slice of the unedited text shows whether the edit is the cause.
+  void checkSurprises(TargetView& view, std::vector<const Kernel*> kernels, const Round& round, double& ms) {
+    std::erase_if(kernels, [&](const Kernel* kernel) {
+      return proven.contains({kernel->id, kernel->arch}) ||
+             !view.settled->own_fingerprints.contains(kernel->name) ||
+             !differsMuchInSize(view.measurements.at(kernel->id).kernel, *kernel);
+    });
+    if (kernels.empty())
+      return;
+    Slicer unedited(toolkitFilesOf(*compilation));
+    unedited.update(view.text.read(*whole_buffers, limitsWith(round.cancellation)));
+    KernelTies ties = view.settled->ties;
+    const Unit slice = compileSlice(view.planned, unedited, ties, kernels, round, ms);
+    for (const Kernel* kernel : kernels)
+      compare(counterpartOf(*kernel, slice.facts->kernels), beforeLink(*kernel));
   }
 
   /// Adds the measured figures under the identity and the place that the kernel has in the whole unit.
@@ -337,18 +346,27 @@ struct PreviewSession::State {
     std::vector<const Kernel*> unmeasured = batch;
     std::erase_if(unmeasured, [&](const Kernel* kernel) { return view.isMeasured(*kernel); });
     try {
-      preview.compiler_ms = unmeasured.empty() ? 0 : measure(view, unmeasured, round);
+      if (!unmeasured.empty())
+        measure(view, unmeasured, round, preview.compiler_ms);
+      checkSurprises(view, batch, round, preview.compiler_ms);
     } catch (const Error& failure) {
       round.fallBack(fmt::format("the slice for {} is of no use: {}", batch.front()->family, failure.what()));
       return false;
     }
     for (const Kernel* kernel : batch) {
+      if (distrusted.contains(kernel->id)) {
+        view.measurements.erase(kernel->id);
+        round.fallBack(fmt::format("the slice for {} has other figures than the unit, even without the edit",
+                                   kernel->family));
+        continue;
+      }
       describe(*kernel, view.measurements.at(kernel->id), preview);
       if (const auto old = view.replaced.find(kernel->id); old != view.replaced.end())
         preview.replaced.insert(*old);
     }
-    round.outcome.previewed += static_cast<int>(batch.size());
-    round.receive(preview);
+    round.outcome.previewed += static_cast<int>(preview.kernels.size());
+    if (!preview.kernels.empty())
+      round.receive(preview);
     return true;
   }
 

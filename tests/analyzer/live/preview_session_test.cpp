@@ -180,6 +180,31 @@ TEST_F(Previews, ANeighbourThatTheEditChangesIsPreviewedToo) {
   EXPECT_TRUE(outcome.others_may_differ);
 }
 
+TEST_F(Previews, APreviewFarFromTheUnitIsShownOnlyIfTheEditIsTheCause) {
+  const std::string long_code =
+      "_Pragma(\"unroll\") for (int i = 1; i < 99; ++i) data[i * 64] *= data[i];\n  __syncthreads();";
+  const auto edited = buffers({{"kérnels b.cuh", replaceAll(header, "__syncthreads();", long_code)}});
+  settle();
+  EXPECT_EQ(preview(edited).size(), 4);
+  EXPECT_EQ(session.counts().compared, 4);
+  EXPECT_FALSE(outcome.fallback);
+
+  // As if the kernels before it had made cicc give it other code.
+  UnitFacts other = compiled().facts;
+  for (Kernel& kernel : other.kernels)
+    if (kernel.name.starts_with("stage<64>"))
+      kernel.code_bytes = 16384;
+  PreviewSession doubting{compiled().engine, compiled().root, compiled().unit, compiled().archs};
+  ASSERT_TRUE(doubting.settle(other, buffers(), compiled().never, load).empty());
+  std::set<std::string> names;
+  outcome = doubting.preview(edited, {}, compiled().never, [&](const Preview& preview) {
+    for (const Kernel& kernel : preview.kernels)
+      names.insert(kernel.name);
+  });
+  EXPECT_EQ(names, std::set<std::string>{"stage<128>(float*)"});
+  EXPECT_EQ(outcome.fallback, "the slice for stage has other figures than the unit, even without the edit");
+}
+
 TEST_F(Previews, AKernelWhosePreviewWasWrongGetsNoOther) {
   settle();
   const auto edited = buffers({{"kérnels b.cuh", replaceAll(header, "tile[N];", "tile[2 * N];")}});
@@ -190,7 +215,7 @@ TEST_F(Previews, AKernelWhosePreviewWasWrongGetsNoOther) {
   odd.shared_bytes = 516;
 
   EXPECT_EQ(session.settle(whole, edited, compiled().never, load),
-            Results{"stage<64> has 516 bytes of shared memory on sm_80, where its preview had 512; it is not "
+            Results{"stage<64> has 516 bytes of shared memory on sm_80, where its slice had 512; it is not "
                     "previewed again"});
   EXPECT_EQ(session.counts().compared, 4);
   EXPECT_EQ(session.counts().disagreements, 1);
