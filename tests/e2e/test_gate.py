@@ -14,6 +14,8 @@ from harness import Project, hungry
 FIRST, LAST = map(int, os.environ.get("CULENS_GATE_SEEDS", "0-15").split("-"))
 # In this round a baseline file or a report that is written late could hide a larger launch in the settings.
 LATE_BASELINE_FILE = 28
+# In this one a bank conflict is in a recording of relocatable code, which is neither linked nor predicted.
+UNLINKED_CONFLICT = 123
 
 CONFIGURE = """#!/bin/sh
 mkdir -p build
@@ -160,7 +162,7 @@ def distract(project: Project, kind: str | None) -> None:
 DISTRACTIONS = ["experiment", "experiment by the environment", "one file", "other target", "inspection"]
 
 
-@pytest.mark.parametrize("seed", sorted({*range(FIRST, LAST + 1), LATE_BASELINE_FILE}))
+@pytest.mark.parametrize("seed", sorted({*range(FIRST, LAST + 1), LATE_BASELINE_FILE, UNLINKED_CONFLICT}))
 def test_a_regression_is_named_and_no_change_passes(shared_project: Project, seed: int) -> None:
     # The rounds share a database, so most compiles come from its cache and earlier runs are in the way.
     project = shared_project

@@ -110,7 +110,8 @@ private:
       note(namesOfChecks({occupancy_dropped}), subject, *why, read_source_remedy);
     for (const Target& target : unit.facts->targets)
       if (!is_binary && (target.linkage == Linkage::relocatable || target.linkage == Linkage::lto))
-        note(withLaunches({compile_failed, spills_grew, occupancy_dropped, registers_grew, stack_grew}),
+        note(withLaunches(
+                 {compile_failed, spills_grew, occupancy_dropped, registers_grew, stack_grew, access_worse}),
              {nullptr, &unit, target.arch}, not_linked, link_remedy);
   }
 
@@ -134,8 +135,8 @@ private:
 
   void findInFigures(const KernelResult& result) {
     if (result.kernel->provisional)
-      note(withLaunches({spills_grew, occupancy_dropped, registers_grew, stack_grew}), {&result}, not_linked,
-           link_remedy);
+      note(withLaunches({spills_grew, occupancy_dropped, registers_grew, stack_grew, access_worse}), {&result},
+           not_linked, link_remedy);
     if (!hasAllSpills(result))
       note(namesOfChecks({spills_grew}), {&result}, "the spills of a kernel are not known",
            "Only ptxas states them, so analyze the source. `culens report` shows what ptxas printed.");
@@ -176,7 +177,7 @@ private:
 
   void findInChanges() {
     const std::vector<std::string> comparing =
-        namesOfChecks({spills_grew, occupancy_dropped, registers_grew, stack_grew});
+        namesOfChecks({spills_grew, occupancy_dropped, registers_grew, stack_grew, access_worse});
     const auto is_paired = [](const KernelChange& change) { return change.pairing || change.gap; };
     if (comparison_.unchanged == 0 && !comparison_.base->kernels.empty() &&
         std::ranges::none_of(comparison_.changes, is_paired))
