@@ -16,6 +16,9 @@ void checkLocalMemory(RuleContext& context) {
     if (lines.empty() || stack == 0)
       continue;
     Observation observation = atLines(result, lines, "local load");
+    // The user cannot unroll a library's loops.
+    if (result.kernel->use_file && observation.site == siteOf(result))
+      observation.severity = Severity::info;
     observation.weight = static_cast<double>(stack);
     observation.message = fmt::format("{} reads an array from local memory{} ({} bytes of stack a thread)",
                                       shortNameOf(result), inLoop(*lines.front()), stack);

@@ -178,6 +178,17 @@ TEST_F(Rules, LocalMemoryNeedsAStack) {
               ElementsAre(AllOf(HasSubstr("warning a.cu:5"), HasSubstr("256 bytes of stack"))));
 }
 
+TEST_F(Rules, LocalMemoryInALibrarysOwnCodeIsANote) {
+  kernel().stack_bytes = 96;
+  kernel().file = "third_party/lib/fill.h";
+  kernel().use_file = "a.cu";
+  kernel().use_line = 40;
+  see(EvidenceKind::local_array, 1, "third_party/lib/random.h");
+  EXPECT_THAT(said("local-memory"), ElementsAre(HasSubstr("info a.cu:40")));
+  facts().evidence.front().file = "functor.cuh";
+  EXPECT_THAT(said("local-memory"), ElementsAre(HasSubstr("warning functor.cuh:5")));
+}
+
 TEST_F(Rules, WhatIsSeenInTheCodeIsReportedAtItsLineButNotInADebugBuild) {
   for (const auto& [kind, rule] : {std::pair(EvidenceKind::recursion, "recursion"),
                                    {EvidenceKind::double_math, "double-precision"},
