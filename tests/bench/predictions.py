@@ -26,7 +26,7 @@ def measure(words: list[object], folder: Path) -> tuple[float, float]:
 
 
 def take_turns(words: list[object], folders: list[Path], rounds: int, is_cold: bool) -> dict[Path, list[float]]:
-    """The medians of `measure` in each folder. The order alternates, so that a drift of the machine reaches all."""
+    """The medians of `measure` in each folder. The order alternates, so that all meet the same noise."""
     samples: dict[Path, list[tuple[float, float]]] = {folder: [] for folder in folders}
     for turn in range(rounds):
         for folder in folders[:: -1 if turn % 2 else 1]:

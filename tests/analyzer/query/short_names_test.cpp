@@ -90,10 +90,10 @@ TEST_F(ShortNames, NameEnumerators) {
   EXPECT_FALSE(matchesKernel("mul<type=2>", kernels_[1]));
 }
 
-TEST_F(ShortNames, NameAFunctionWithoutItsTypes) {
+TEST_F(ShortNames, NameAFunctionWithoutItsResultAndParameters) {
   add("rows<&void unpack_q4<float>(void const*, float*)>(float*)", "rows=unpack");
   add("rows<&void unpack_q8<float>(void const*, float*)>(float*)", "rows=unpack");
-  EXPECT_THAT(shortNames(), ElementsAre("rows<unpack=unpack_q4>", "rows<unpack=unpack_q8>"));
+  EXPECT_THAT(shortNames(), ElementsAre("rows<unpack=unpack_q4<float>>", "rows<unpack=unpack_q8<float>>"));
 }
 
 TEST_F(ShortNames, NeedNoSource) {
