@@ -22,6 +22,7 @@ ALTER TABLE launches ADD COLUMN before_opt_in INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE launches ADD COLUMN block_text TEXT;
 ALTER TABLE launches ADD COLUMN shared_text TEXT;
 ALTER TABLE launches ADD COLUMN arguments TEXT;
+ALTER TABLE launches ADD COLUMN grid_formula TEXT;
 
 ALTER TABLE opt_ins ADD COLUMN kind TEXT NOT NULL DEFAULT 'shared-memory';
 

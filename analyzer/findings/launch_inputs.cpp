@@ -53,7 +53,8 @@ const Launch* statedLaunchOf(const KernelResult& result) {
     // Of the launches with that block and shared memory, the best known one, and then the largest.
     return std::tuple(stated && launch.threads() == stated->block,
                       stated && launch.dynamic_shared == stated->dynamic_shared, grid.has_value(),
-                      std::ranges::count(launch.arguments.value_or(""), '='), grid);
+                      std::ranges::count(launch.arguments.value_or(""), '='), grid,
+                      launch.grid_formula.has_value());
   };
   return result.launches.empty() ? nullptr : std::ranges::max(result.launches, {}, rank);
 }
@@ -82,7 +83,8 @@ LaunchInputs launchInputsOf(const KernelResult& result, const Settings& settings
                       .grid = extentOf(launch.grid_x, launch.grid_y, launch.grid_z),
                       .cluster = extentOf(launch.cluster_x, launch.cluster_y, launch.cluster_z),
                       .dynamic_shared = launch.dynamic_shared,
-                      .arguments = argumentsOf(result, stated)};
+                      .arguments = argumentsOf(result, stated),
+                      .grid_formula = launch.grid_formula};
   if (!inputs.dynamic_shared && kernel.uses_dynamic_shared == false)
     inputs.dynamic_shared = 0;
   for (const auto& [name, value] : configured.arguments)

@@ -7,12 +7,27 @@ namespace {
 
 /// What nvcc gives host code and Clang does not.
 constexpr const char* as_in_nvcc = R"(
+#include <ctype.h>
+#include <limits.h>
 #include <math.h>
+#include <new>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <utility>
 // As templates, these yield to any that the user has.
 template <class A, class B, class... None> constexpr auto min(A a, B b, None...) -> decltype(+a + +b) {
   return b < a ? b : a; }
 template <class A, class B, class... None> constexpr auto max(A a, B b, None...) -> decltype(+a + +b) {
   return a < b ? b : a; }
+#define __culens_extremes(prefix, T) \
+  template <class... None> constexpr T prefix##min(T a, T b, None...) { return b < a ? b : a; } \
+  template <class... None> constexpr T prefix##max(T a, T b, None...) { return a < b ? b : a; }
+__culens_extremes(u, unsigned) __culens_extremes(ll, long long) __culens_extremes(ull, unsigned long long)
+#define __culens_math(name) \
+  template <class... None> double name(double, None...); template <class... None> float name##f(float, None...);
+__culens_math(rsqrt) __culens_math(rcbrt) __culens_math(sinpi) __culens_math(cospi) __culens_math(erfinv)
+__culens_math(erfcinv) __culens_math(erfcx) __culens_math(normcdf) __culens_math(normcdfinv)
 // A kernel with __block_size__ is launched without a block.
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3 = dim3(), size_t, void*);
 #undef __block_size__

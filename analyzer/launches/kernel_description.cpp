@@ -97,14 +97,31 @@ private:
   llvm::DenseSet<const clang::Decl*> seen_;
 };
 
+/// A template that derives from its only argument, as in `template <class K> struct OnlyOnHopper : K`, says less
+/// than that argument.
+const clang::CXXRecordDecl* withoutGuards(const clang::CXXRecordDecl* functor) {
+  while (const auto* guard = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(functor)) {
+    const llvm::ArrayRef<clang::TemplateArgument> arguments = guard->getTemplateArgs().asArray();
+    const clang::CXXRecordDecl* inner =
+        arguments.size() == 1 && arguments[0].getKind() == clang::TemplateArgument::Type
+            ? arguments[0].getAsType()->getAsCXXRecordDecl()
+            : nullptr;
+    if (inner == nullptr || !guard->hasDefinition() || !guard->isDerivedFrom(inner))
+      break;
+    functor = inner;
+  }
+  return functor;
+}
+
 /// The user's name for the class whose member launches the kernel, or else for its functor, or else the functor's
 /// own name.
 OptionalText aliasOf(const clang::FunctionDecl& kernel, const FunctionGraph::Reference& use,
                      const FunctionGraph& graph) {
-  const clang::CXXRecordDecl* functor = functorOf(kernel);
+  const clang::CXXRecordDecl* guarded = functorOf(kernel);
+  const clang::CXXRecordDecl* functor = withoutGuards(guarded);
   // A wrapper's member may be inherited, so a class that derives from the member's counts too.
   const auto* wrapper = llvm::dyn_cast<clang::CXXRecordDecl>(use.to->getDeclContext());
-  for (const clang::CXXRecordDecl* wanted : {wrapper, functor})
+  for (const clang::CXXRecordDecl* wanted : {wrapper, guarded, functor})
     for (const clang::TypedefNameDecl* alias : graph.ownAliases())
       if (const clang::CXXRecordDecl* record = alias->getUnderlyingType()->getAsCXXRecordDecl();
           wanted != nullptr && record != nullptr && record->hasDefinition() &&

@@ -9,13 +9,15 @@ void LaunchList::add(std::optional<std::size_t> kernel, const Launch& launch, Ar
   Launch key = launch;
   key.conditional = key.uncertain = false;
   key.grid_x = key.grid_y = key.grid_z = std::nullopt;
-  key.block_text = key.shared_text = std::nullopt;
+  key.block_text = key.shared_text = key.grid_formula = std::nullopt;
   std::map<Grid, Variant>& by_grid = launches_[{kernel, std::move(key)}];
   const auto [entry, is_new] =
       by_grid.try_emplace({launch.grid_x, launch.grid_y, launch.grid_z}, Variant{launch, arguments});
   Variant& kept = entry->second;
   kept.launch.conditional = kept.launch.conditional && launch.conditional;
   kept.launch.uncertain = kept.launch.uncertain && launch.uncertain;
+  if (kept.launch.grid_formula != launch.grid_formula)
+    kept.launch.grid_formula.reset();
   std::erase_if(kept.arguments, [&](const auto& argument) {
     const auto other = arguments.find(argument.first);
     return other == arguments.end() || other->second != argument.second;

@@ -1,10 +1,12 @@
 #include "analyzer/launches/launch_tracer.h"
 
+#include "analyzer/launches/grid_formula.h"
 #include "analyzer/launches/launch_list.h"
 #include "analyzer/launches/parameters.h"
 #include "analyzer/launches/runtime_calls.h"
 #include "analyzer/launches/variable_uses.h"
 #include "analyzer/model/prediction.h"
+#include "analyzer/support/expression.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -29,7 +31,7 @@ Figure argumentBits(const ParameterPart& part, const Term* term, Solver& solver,
   constexpr Wide largest_allocation = Wide{1} << 40;
   const KernelParameter& described = part.described;
   const std::optional<Wide> number = solver.valueOf(term);
-  const bool is_real = term != nullptr && term->operation == Operation::real;
+  const bool is_real = term->operation == Operation::real;
   // Through an array of pointers an integer can arrive for a float, and only its zero has the same bits.
   if (described.kind == ValueKind::floating && (is_real || number == 0))
     return described.bytes == sizeof(float) ? std::bit_cast<std::uint32_t>(static_cast<float>(term->real))
@@ -57,6 +59,8 @@ void applyBlockSizeAttribute(const clang::FunctionDecl& kernel, Launch& launch) 
     for (std::size_t next = 3; Figure* blocks : {&launch.grid_x, &launch.grid_y, &launch.grid_z})
       if (const std::size_t axis = next++; *blocks && axis < sizes.size())
         **blocks *= sizes[axis];
+    if (sizes.size() > 3)
+      launch.grid_formula.reset();
   }
 }
 
@@ -252,6 +256,9 @@ private:
     const std::size_t kernel = graph_.indexOf(function);
     if (settled_.contains(kernel))
       return;
+    const Arguments arguments = argumentsOf(function, written.arguments, solver);
+    if (round_ != Round::unreached)
+      launch.grid_formula = gridFormulaOf(written.terms.grid, arguments.open, solver);
     applyBlockSizeAttribute(function, launch);
     // The return may be there because the launch would fail, so only a block that works is of use.
     if (round_ == Round::unreached) {
@@ -266,22 +273,31 @@ private:
     launch.before_opt_in = !launch.conditional && opting_entries_[kernel].empty();
     if (launch.before_opt_in)
       launch_entries_[kernel].insert(entry_);
-    launches_.add(kernel, launch, argumentsOf(function, written.arguments, solver));
+    launches_.add(kernel, launch, arguments.constant);
   }
 
-  LaunchList::Arguments argumentsOf(const clang::FunctionDecl& kernel, const std::vector<Value>& given,
-                                    Solver& solver) {
+  struct Arguments {
+    LaunchList::Arguments constant;
+    std::vector<NamedTerm> open; ///< The integers that are only known at run time.
+  };
+
+  Arguments argumentsOf(const clang::FunctionDecl& kernel, const std::vector<Value>& given, Solver& solver) {
     const auto [parts, is_new] = parameters_.try_emplace(&kernel);
     if (is_new)
       parts->second = parameterPartsOf(kernel);
-    LaunchList::Arguments arguments;
+    Arguments arguments;
     for (const ParameterPart& part : parts->second) {
       Value value = part.parameter < given.size() ? given[part.parameter] : Value();
       for (auto element = part.elements.begin(); const PartKey key : part.path)
         value = interpreter_->memory().partOf(
             value, key.field != nullptr ? key : PartKey{.index = interpreter_->terms().constant(*element++)});
-      if (const Figure bits = part.ambiguous ? std::nullopt : argumentBits(part, value.number, solver, context_))
-        arguments[part.described.offset] = *bits;
+      if (part.ambiguous || value.number == nullptr)
+        continue;
+      if (const Figure bits = argumentBits(part, value.number, solver, context_))
+        arguments.constant[part.described.offset] = *bits;
+      else if (part.described.kind == ValueKind::integer && isName(part.described.name) &&
+               part.described.bytes >= std::int64_t{sizeof(int)})
+        arguments.open.push_back({part.described.name, value.number});
     }
     return arguments;
   }

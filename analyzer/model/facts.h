@@ -246,6 +246,9 @@ struct Launch {
   OptionalText shared_text;
   /// The constant ones, as `OFFSET=VALUE` divided by blanks, with the values of `KernelArgument`.
   OptionalText arguments;
+  /// For a grid that is not known whole, its axes as expressions of the kernel's parameters, with `?` for one that
+  /// has none: `ceil_div(n, 256); ?; 1`.
+  OptionalText grid_formula;
 
   [[nodiscard]] Figure threads() const {
     // Three 32-bit factors can overflow, and any product that large is far over every limit.

@@ -36,7 +36,8 @@ BOOST_DESCRIBE_STRUCT(Evidence, (), (kind, kernel, target, file, line, instructi
 BOOST_DESCRIBE_STRUCT(Launch, (),
                       (kernel_name, file, line, column, block_x, block_y, block_z, dynamic_shared, conditional,
                        grid_x, grid_y, grid_z, cluster_x, cluster_y, cluster_z, cooperative, uncertain,
-                       threads_at_most, shared_limit, before_opt_in, block_text, shared_text, arguments))
+                       threads_at_most, shared_limit, before_opt_in, block_text, shared_text, arguments,
+                       grid_formula))
 BOOST_DESCRIBE_STRUCT(SharedOptIn, (), (kernel_name, bytes, kind))
 BOOST_DESCRIBE_STRUCT(Suppression, (), (rule, file, first_line, last_line))
 BOOST_DESCRIBE_STRUCT(SourceFile, (), (file, text))

@@ -27,6 +27,14 @@ struct LaunchInputs {
   std::optional<Extent> cluster;
   Figure dynamic_shared;
   std::vector<KernelArgument> arguments;
+  OptionalText grid_formula; ///< As in `Launch`. It only counts where `grid` is absent.
+
+  /// The source's formula for the grid holds for the source's block alone.
+  void replaceBlock(const Extent& other) {
+    if (block != other)
+      grid_formula.reset();
+    block = other;
+  }
 
   auto operator<=>(const LaunchInputs&) const = default;
 };

@@ -9,7 +9,7 @@
 namespace culens {
 
 BOOST_DESCRIBE_STRUCT(KernelArgument, (), (name, offset, bytes, kind, value))
-BOOST_DESCRIBE_STRUCT(LaunchInputs, (), (block, grid, cluster, dynamic_shared, arguments))
+BOOST_DESCRIBE_STRUCT(LaunchInputs, (), (block, grid, cluster, dynamic_shared, arguments, grid_formula))
 BOOST_DESCRIBE_STRUCT(Assumption, (), (name, value))
 BOOST_DESCRIBE_STRUCT(Swizzle, (), (element_bytes, shift, mask, cost))
 BOOST_DESCRIBE_STRUCT(Access, (),

@@ -1,9 +1,11 @@
 #include "analyzer/predict/assumptions.h"
 
 #include "analyzer/predict/program/dependences.h"
+#include "analyzer/predict/source_grid.h"
 #include "analyzer/predict/warp/interpreter.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace culens::predict {
@@ -144,6 +146,30 @@ std::vector<std::pair<Extent, std::int64_t>> candidates(const Program& program, 
   return tried;
 }
 
+/// One value for all the sizes from which the source works out the grid. It rests on how fast the grid grows, and
+/// not on its tiles, so that variants with other tiles get the same problem.
+std::optional<std::int64_t> sizeForGrid(const std::function<std::optional<Extent>(std::int64_t)>& grid_at) {
+  constexpr std::int64_t array_length = 1 << 20;
+  constexpr double elements_log2 = 24;
+  // A row gets at least a warp, and an element at most a thread.
+  constexpr double most_blocks_of_an_array = usual_size / warp_size;
+  const auto blocks_at = [&](std::int64_t size) {
+    const Extent grid = grid_at(size).value_or(Extent{});
+    return static_cast<double>(grid[0]) * static_cast<double>(grid[1]) * static_cast<double>(grid[2]);
+  };
+  // A product of many sizes is only a possible grid if they are small.
+  std::int64_t size = usual_size;
+  while (size > 1 && (blocks_at(size) == 0 || blocks_at(size * 2) == 0))
+    size /= 2;
+  if (size == 1)
+    return std::nullopt;
+  const double dimensions = std::round(std::log2(blocks_at(size * 2) / blocks_at(size)));
+  if (dimensions > 2)
+    return std::min(size, std::int64_t{1} << static_cast<int>(elements_log2 / dimensions));
+  const bool is_array = dimensions < 2 && blocks_at(size) <= most_blocks_of_an_array;
+  return is_array && blocks_at(array_length) > blocks_at(size) ? array_length : size;
+}
+
 std::string valueText(const KernelArgument& argument) {
   if (argument.kind == ValueKind::boolean)
     return argument.value == 0 ? "false" : "true";
@@ -173,11 +199,13 @@ AssumedLaunch completeLaunch(const Program& program, const KernelFacts& facts, c
                most;
   };
   const auto block = usable(inputs.block, 1024) ? inputs.block : facts.required_threads;
-  AssumedLaunch assumed{.block_is_assumed = !usable(block, 1024), .grid_is_assumed = !usable(inputs.grid, 0x1p48)};
+  const SourceGrid formula(inputs.grid ? std::nullopt : inputs.grid_formula);
+  const auto grid = formula.isWhole() ? formula.evaluate(inputs.arguments) : inputs.grid;
+  AssumedLaunch assumed{.block_is_assumed = !usable(block, 1024), .grid_is_assumed = !usable(grid, 0x1p48)};
   ConcreteLaunch& launch = assumed.launch;
   launch.facts = &facts;
   launch.block = assumed.block_is_assumed ? assumeBlock(program, facts) : *block;
-  launch.grid = assumed.grid_is_assumed ? launch.grid : *inputs.grid;
+  launch.grid = assumed.grid_is_assumed ? launch.grid : *grid;
   launch.cluster = usable(inputs.cluster, 1024) ? *inputs.cluster : launch.cluster;
   launch.dynamic_shared = inputs.dynamic_shared;
   launch.arguments = typedArguments(program, facts, inputs.arguments);
@@ -188,18 +216,25 @@ AssumedLaunch completeLaunch(const Program& program, const KernelFacts& facts, c
     const auto read = needed.lower_bound(argument.offset);
     const bool indexed = program.indexed_from && facts.parameter_base + argument.offset >= *program.indexed_from;
     if (!argument.value && argument.kind != ValueKind::pointer &&
-        (indexed || (read != needed.end() && covers(argument, *read))))
+        (indexed || formula.uses(argument) || (read != needed.end() && covers(argument, *read))))
       assumed.assumed_arguments.push_back(index);
   }
   if (!assumed.grid_is_assumed && assumed.assumed_arguments.empty())
     return assumed;
 
-  const auto adopt = [&](const std::pair<Extent, std::int64_t>& candidate) {
-    launch.grid = candidate.first;
+  const auto set_sizes = [&](std::int64_t size) -> const std::vector<KernelArgument>& {
     for (const std::size_t index : assumed.assumed_arguments)
-      launch.arguments[index].value = assumedValue(launch.arguments[index], candidate.second);
+      launch.arguments[index].value = assumedValue(launch.arguments[index], size);
+    return launch.arguments;
+  };
+  const auto grid_at = [&](std::int64_t size) { return formula.evaluate(set_sizes(size)); };
+  const auto adopt = [&](const std::pair<Extent, std::int64_t>& candidate) {
+    launch.grid = formula.evaluate(set_sizes(candidate.second), candidate.first).value_or(candidate.first);
     return lastBlockWorks(program, launch);
   };
+  if (const auto size = assumed.grid_is_assumed && formula.isWhole() ? sizeForGrid(grid_at) : std::nullopt;
+      size && adopt({launch.grid, *size}))
+    return assumed;
   const auto tried = candidates(program, assumed);
   if (std::ranges::none_of(tried, adopt))
     adopt(tried.front());

@@ -10,7 +10,7 @@ struct AssumedLaunch {
   ConcreteLaunch launch;
   bool block_is_assumed = false;
   bool grid_is_assumed = false;
-  std::vector<std::size_t> assumed_arguments; ///< Only those on which an address or a branch depends.
+  std::vector<std::size_t> assumed_arguments; ///< Only those on which the grid, an address or a branch depends.
 
   [[nodiscard]] std::vector<Assumption> assumptions() const;
 };

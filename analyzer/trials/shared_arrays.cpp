@@ -1,7 +1,7 @@
 #include "analyzer/trials/shared_arrays.h"
 
+#include "analyzer/support/expression.h"
 #include "analyzer/support/text.h"
-#include "analyzer/trials/expression.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 // The values that `culens tune` is asked to try, and the combinations that they make.
 
-#include "analyzer/trials/expression.h"
+#include "analyzer/support/expression.h"
 
 #include <map>
 #include <vector>

@@ -100,7 +100,7 @@ Trial TrialJudge::judgeAt(const CompiledTrial& compiled, const KernelResult& ker
     const Extent block = evaluateExtent(request.block, values, max_threads_per_block);
     // One number leaves a block of that many threads its shape.
     if (request.block.size() > 1 || !inputs.block || volumeOf(*inputs.block) != block[0])
-      inputs.block = block;
+      inputs.replaceBlock(block);
     std::tie(launch.block, launch.block_source) = std::pair(volumeOf(block), LaunchSource::config);
   }
   if (!request.grid.empty())

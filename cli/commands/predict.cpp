@@ -77,7 +77,8 @@ struct LaunchFlags {
   /// An argument goes to the kernels that have a parameter of its name. Throws if none has.
   void applyTo(std::vector<WantedPrediction>& wanted) const {
     for (auto& [result, inputs] : wanted) {
-      inputs.block = block ? block : inputs.block;
+      if (block)
+        inputs.replaceBlock(*block);
       inputs.grid = grid ? grid : inputs.grid;
       inputs.dynamic_shared = dynamic_shared ? dynamic_shared : inputs.dynamic_shared;
     }

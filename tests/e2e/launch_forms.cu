@@ -210,6 +210,15 @@ constexpr int warp = 64;
 #endif
 void asNvcc(float x) { if (isfinite(x)) portable<<<1, 8 * warp>>>(); }
 
+KERNEL(with_nvccs_headers) // 96
+void withoutIncludes(const char* text) {
+  if (clock() + strlen(text) + isdigit(*text) + rsqrtf(2) + normcdf(1.0) < INT_MAX)
+    with_nvccs_headers<<<1, umin(64, 128) + llmax(1, 32)>>>();
+}
+
+KERNEL(rounded_up) // 64 96
+void rounded(bool wide) { rounded_up<<<1, 32 * (int)ceil((wide ? 65 : 33) / 32.0)>>>(); }
+
 KERNEL(of_member) // 192
 KERNEL(for_other_units) // 64
 class Runner {

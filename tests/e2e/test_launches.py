@@ -31,6 +31,7 @@ template <class Element, class Layout, class Compute, int Rows> __global__ void 
   out[Layout()(threadIdx.x)] = Rows;
 }
 template <int Rows> void check(float* p) { reference<float, RowMajor, float, Rows><<<1, 64>>>(p); }
+template <class Op> struct OnlyOnHopper : Op {};
 template <class Op> struct Adapter {
   void run(typename Op::Params params) {
     cudaFuncSetAttribute(entry<Op>, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(typename Op::Storage));
@@ -80,6 +81,48 @@ def test_each_way_to_write_a_launch(project):
     ]
 
 
+GRIDS = {
+    "(n + 255) / 256": "ceil_div(n, 256); 1; 1",
+    "dim3(up(n, 128), up(shape.rows, 64))": "ceil_div(n, 128); ceil_div(shape.rows, 64); 1",
+    "ceil(n / 256.0)": "ceil_div(n, 256); 1; 1",
+    "(int)ceilf((float)n / shape.rows)": "ceil_div(n, shape.rows); 1; 1",
+    "min(n >> 3, 1024)": "min(1024, n >> 3); 1; 1",
+    "n < 9 ? 1 : n - (shape.rows - 1)": "(n < 9 ? 1 : n - (shape.rows - 1)); 1; 1",
+    "n / (shape.rows * 2) * (n + 1)": "n / (shape.rows * 2) * (n + 1); 1; 1",
+    "dim3(hidden, n, 4)": "?; n; 4",
+    "(n + -1u) / 256": "?; 1; 1",
+    "(char)n": "?; 1; 1",
+    "floor(n / 2.0) + sqrt(n)": "?; 1; 1",
+    "dim3(2, 3)": None,
+}
+
+
+def test_a_grid_is_kept_as_a_formula_of_the_arguments(project):
+    source = "struct Shape { int rows; };\nstatic int up(int a, int b) { return (a + b - 1) / b; }\n"
+    for index, grid in enumerate(GRIDS):
+        source += f"""__global__ void k{index}(float* p, int n, Shape shape) {{ p[blockIdx.x] = 0; }}
+void run{index}(float* p, size_t count, int rows, int hidden) {{
+  const int n = count;
+  const Shape shape{{rows}};
+  k{index}<<<{grid}, 32>>>(p, count, shape);
+}}
+"""
+    report = project.json("analyze", project.write("a.cu", source), "--arch", "90", "--device-only")
+    launches = sorted(report["units"][0]["launches"], key=lambda launch: launch["line"])
+    assert [launch["grid_formula"] for launch in launches] == list(GRIDS.values())
+    assert "is (ceil_div(n, 256), 1, 1)." in project.culens("show", "k0").stdout
+
+    def grid_of(*words):
+        (predicted,) = project.json("predict", "k1", "--arg", "n=1000", *words)["kernels"]
+        return predicted["grid"], [assumption["name"] for assumption in predicted["assumptions"]]
+
+    assert grid_of("--arg", "shape.rows=65") == ([8, 2, 1], [])
+    assert grid_of() == ([8, 64, 1], ["grid", "shape.rows"])
+    assert grid_of("--grid", "5") == ([5, 1, 1], [])
+    # The formula was written for the source's block.
+    assert grid_of("--arg", "shape.rows=65", "--block", "64")[1] == ["grid"]
+
+
 def test_a_launch_inside_the_toolkit_stands_at_the_users_call(project):
     source = """#include <cub/device/device_scan.cuh>
 void scan(void* room, size_t bytes, int* data, int count) {
@@ -115,6 +158,14 @@ def test_a_generic_kernel_has_the_users_name_and_line(with_library):
     assert "low-occupancy" not in {finding["rule"] for finding in report["findings"]}
     widened = [f for f in report["findings"] if f["rule"] == "double-precision"]
     assert {(f["file"], f["line"]) for f in widened} == {("a.cu", 5), ("a.cu", 6), ("a.cu", 7)}
+
+
+def test_a_guard_around_the_functor_is_not_its_name(project):
+    project.write("third_party/lib/entry.h", LIBRARY)
+    source = project.write("a.cu", re.sub(r"Adapter<(Op<.>)>", r"Adapter<lib::OnlyOnHopper<\1>>", USER))
+    report = project.json("analyze", source, "--arch", "90a", "--device-only", "--", "-Ithird_party")
+    names = {compiled["short_name"] for compiled in report["kernels"]}
+    assert {"Gemm", "SomeLongWindedMultiplication<Stages=2>", "SomeLongWindedMultiplication<Stages=3>"} <= names
 
 
 def test_a_vendored_kernel_without_a_functor_keeps_its_name_and_stands_at_its_use(with_library):

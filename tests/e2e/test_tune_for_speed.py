@@ -72,6 +72,18 @@ def test_variants_that_reuse_more_of_what_they_read_are_ranked(project: Project)
     assert [(trial["grid"], trial["rank"]) for trial in tuning["trials"]] == [([128, 128, 1], 2), ([64, 64, 1], 1)]
 
 
+def test_the_grid_follows_each_variant_where_only_the_caller_knows_the_size(project: Project) -> None:
+    source = TURN.replace("float* to) {\n  constexpr int N = 1024,", "float* to, int N) {\n  constexpr int")
+    project.write("turn.cu", source)
+    project.culens(*ANALYZE)
+    for words, side in (((), 4096), (("--arg", "n=512"), 512)):
+        (tuning,) = project.json("tune", "turn", "--set", "SIDE=16", *words)["tunings"]
+        assert [(trial["grid"][0], trial["rank"]) for trial in tuning["trials"]] == [
+            (side / 32, 2),
+            (side / 16, 1),
+        ]
+
+
 def test_a_padding_gives_what_was_promised_when_it_is_written(analyzed: Project) -> None:
     text = " ".join(analyzed.culens("predict", "turn").stdout.split())
     assert "`tile[WIDTH][WIDTH + PAD + 1]` takes 1,048,576 wavefronts to 32,768, at the same occupancy." in text

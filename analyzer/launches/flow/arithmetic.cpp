@@ -9,6 +9,20 @@ namespace {
 
 bool isReal(Value value) { return value.number != nullptr && value.number->operation == Operation::real; }
 
+bool isFraction(Value value) { return value.number != nullptr && value.number->operation == Operation::fraction; }
+
+constexpr IntegerType quotient_type{64, true};
+
+/// The integer that a floating-point value is; null if it may be none.
+const Term* wholeNumberOf(Value value, Terms& terms) {
+  if (isFraction(value))
+    return value.number->operands[1] == terms.constant(1) ? value.number->operands[0] : nullptr;
+  const double real = value.number->real;
+  return isReal(value) && real == std::trunc(real) && std::abs(real) <= INT32_MAX
+             ? terms.constant(static_cast<Wide>(real))
+             : nullptr;
+}
+
 std::optional<Operation> operationOf(clang::BinaryOperatorKind kind) {
   switch (kind) {
   case clang::BO_Add: return Operation::add;
@@ -41,8 +55,10 @@ Value Interpreter::convert(Value value, clang::QualType type) {
   if (value.number == nullptr)
     return {};
   if (type->isRealFloatingType()) {
+    if (isFraction(value))
+      return value;
     if (!isReal(value) && !value.number->isConstant())
-      return {};
+      return {.number = terms_.fraction(value.number, terms_.constant(1))};
     const double real = isReal(value) ? value.number->real : static_cast<double>(value.number->value);
     if (type->isSpecificBuiltinType(clang::BuiltinType::Float))
       return {.number = terms_.real(static_cast<float>(real))};
@@ -51,6 +67,11 @@ Value Interpreter::convert(Value value, clang::QualType type) {
   const std::optional<IntegerType> integer = integerTypeOf(type);
   if (!integer)
     return {};
+  if (const auto [above, below, unused] = value.number->operands; isFraction(value)) {
+    const Term* whole = wholeNumberOf(value, terms_);
+    whole = whole != nullptr ? whole : terms_.apply(Operation::divide, quotient_type, above, below);
+    return {.number = type->isBooleanType() ? nullptr : terms_.convert(whole, *integer)};
+  }
   if (!isReal(value))
     return {.number =
                 type->isBooleanType() ? terms_.isTrue(value.number) : terms_.convert(value.number, *integer)};
@@ -60,6 +81,19 @@ Value Interpreter::convert(Value value, clang::QualType type) {
   const bool fits = real > static_cast<double>(integer->range().low) - 1 &&
                     real < static_cast<double>(integer->range().high) + 1;
   return {.number = fits ? terms_.constant(static_cast<Wide>(std::trunc(real))) : nullptr};
+}
+
+Value Interpreter::round(Value value, bool upwards) {
+  if (isReal(value))
+    return {.number = terms_.real(upwards ? std::ceil(value.number->real) : std::floor(value.number->real))};
+  if (!isFraction(value) || !upwards)
+    return {};
+  const auto [above, below, unused] = value.number->operands;
+  const Term* one = terms_.constant(1);
+  return below == one
+             ? value
+             : Value{.number =
+                         terms_.fraction(terms_.apply(Operation::divide_up, quotient_type, above, below), one)};
 }
 
 /// `from` and `to` are the types that are pointed to.
@@ -79,6 +113,12 @@ Value Interpreter::reinterpret(Value pointer, clang::QualType from, clang::QualT
 Value Interpreter::compute(clang::BinaryOperatorKind kind, Value left, Value right, clang::QualType type) {
   if (left.number == nullptr || right.number == nullptr)
     return {};
+  if (isFraction(left) || isFraction(right)) {
+    const Term* above = wholeNumberOf(left, terms_);
+    const Term* below = wholeNumberOf(right, terms_);
+    const bool divides = kind == clang::BO_Div && above != nullptr && below != nullptr;
+    return {.number = divides ? terms_.fraction(above, below) : nullptr};
+  }
   if (isReal(left) || isReal(right)) {
     const auto real =
         isReal(left) && isReal(right) ? computeReal(kind, left.number->real, right.number->real) : std::nullopt;

@@ -2,8 +2,6 @@
 
 #include <clang/AST/ASTContext.h>
 
-#include <cmath>
-
 namespace culens {
 namespace {
 
@@ -126,12 +124,8 @@ std::optional<Value> Interpreter::evaluateKnownCall(const clang::CallExpr& call,
       (arguments.size() == 1 &&
        llvm::is_contained({"move", "forward", "addressof", "__addressof", "as_const"}, name)))
     return arguments[0];
-  if (arguments.size() == 1 && llvm::is_contained({"ceil", "ceilf", "floor", "floorf"}, name)) {
-    const Term* number = convert(arguments[0], call.getType()).number;
-    return Value{.number = number == nullptr ? nullptr
-                                             : terms_.real(name.starts_with("ceil") ? std::ceil(number->real)
-                                                                                    : std::floor(number->real))};
-  }
+  if (arguments.size() == 1 && llvm::is_contained({"ceil", "ceilf", "floor", "floorf"}, name))
+    return round(convert(arguments[0], call.getType()), name.starts_with("ceil"));
   if (name == "memset" && arguments.size() == 3 && arguments[0].address != nullptr &&
       arguments[1].number == terms_.constant(0))
     if (const clang::Type* type = arguments[0].address->erased;

@@ -145,6 +145,7 @@ private:
 
   // arithmetic.cpp
   Value convert(Value value, clang::QualType type);
+  Value round(Value value, bool upwards);
   Value reinterpret(Value pointer, clang::QualType from, clang::QualType to);
   Value compute(clang::BinaryOperatorKind kind, Value left, Value right, clang::QualType type);
   Value advance(Value pointer, Value distance, clang::QualType element);

@@ -205,9 +205,7 @@ Value Memory::either(const Term* condition, Value first, Value second, std::vect
                       parts.known == first.parts->known;
     return same ? first : make(std::move(parts));
   }
-  const auto is_integer = [](Value value) {
-    return value.number != nullptr && value.number->operation != Operation::real;
-  };
+  const auto is_integer = [](Value value) { return value.number != nullptr && !value.number->isFloating(); };
   if (first.number != nullptr && first.number == second.number)
     return first;
   if (condition != nullptr && is_integer(first) && is_integer(second))

@@ -65,6 +65,7 @@ Interval Solver::compute(const Term& term) {
   switch (term.operation) {
   case Operation::constant:
   case Operation::real:
+  case Operation::fraction:
   case Operation::unknown: return term.type.range();
   case Operation::convert: {
     const Interval range = rangeOf(first);

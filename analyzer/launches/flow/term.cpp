@@ -9,6 +9,8 @@ namespace {
 
 constexpr int deepest_term = 96;
 
+Wide dividedUp(Wide above, Wide below) { return (above / below) + (above % below > 0 ? 1 : 0); }
+
 /// Absent where C++ leaves the result undefined.
 std::optional<Wide> computeExactly(Operation operation, IntegerType type, Wide left, Wide right) {
   const bool can_shift = right >= 0 && right < type.bits;
@@ -18,6 +20,7 @@ std::optional<Wide> computeExactly(Operation operation, IntegerType type, Wide l
   case Operation::subtract: return left - right;
   case Operation::multiply: return Wide{bits(left) * bits(right)};
   case Operation::divide: return right != 0 ? std::optional(left / right) : std::nullopt;
+  case Operation::divide_up: return right > 0 ? std::optional(dividedUp(left, right)) : std::nullopt;
   case Operation::remainder: return right != 0 ? std::optional(left % right) : std::nullopt;
   case Operation::shift_left: return can_shift ? std::optional<Wide>(bits(left) << bits(right)) : std::nullopt;
   case Operation::shift_right: return can_shift ? std::optional(left >> bits(right)) : std::nullopt;
@@ -42,6 +45,7 @@ std::optional<Interval> estimate(Operation operation, Interval left, Interval ri
   case Operation::multiply:
     return small.holds(left) && small.holds(right) ? corners([](Wide a, Wide b) { return a * b; }) : std::nullopt;
   case Operation::divide: return right.low > 0 ? corners([](Wide a, Wide b) { return a / b; }) : std::nullopt;
+  case Operation::divide_up: return right.low > 0 ? corners(dividedUp) : std::nullopt;
   case Operation::remainder:
     return right.low > 0 ? std::optional(Interval{left.low < 0 ? 1 - right.high : 0, right.high - 1})
                          : std::nullopt;

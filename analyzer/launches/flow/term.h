@@ -39,10 +39,12 @@ struct IntegerType {
 };
 inline constexpr IntegerType bool_type{1, false};
 
-/// `real` is a floating-point constant. Nothing else is known of floating-point numbers.
+/// `real` is a floating-point constant, and `fraction` the floating-point quotient of two integers, as in
+/// `ceil(n / 256.0)`. Nothing else is known of floating-point numbers.
 enum class Operation : std::uint8_t {
   constant,
   real,
+  fraction,
   unknown,
   convert,
   select,
@@ -50,6 +52,7 @@ enum class Operation : std::uint8_t {
   subtract,
   multiply,
   divide,
+  divide_up,
   remainder,
   shift_left,
   shift_right,
@@ -78,6 +81,9 @@ struct Term {
   bool has_verdict = false; ///< It holds an unknown with arguments.
 
   [[nodiscard]] bool isConstant() const { return operation == Operation::constant; }
+  [[nodiscard]] bool isFloating() const {
+    return operation == Operation::real || operation == Operation::fraction;
+  }
 };
 
 /// Pointers to functions and to device memory are numbers from these up, where no real size or index lies.
@@ -92,6 +98,9 @@ class Terms {
 public:
   const Term* constant(Wide value);
   const Term* real(double value);
+  const Term* fraction(const Term* above, const Term* below) {
+    return make(Operation::fraction, {}, {above, below});
+  }
   const Term* unknown(IntegerType type, const clang::Expr* source = nullptr, Origin origin = Origin::other,
                       std::array<const Term*, 3> inputs = {});
   const Term* convert(const Term* term, IntegerType type);

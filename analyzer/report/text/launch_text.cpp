@@ -151,6 +151,7 @@ void writeLaunches(Page& page, const KernelResult& result) {
     Alternatives shared;
   };
   std::map<Site, Line> lines;
+  std::set<std::string> formulas;
   bool has_clusters = false;
   for (const Launch* written : result.launches) {
     const Launch launch = asExecuted(*result.kernel, *written);
@@ -160,6 +161,10 @@ void writeLaunches(Page& page, const KernelResult& result) {
     line.grids.add(launchExtentText(launch.grid_x, launch.grid_y, launch.grid_z));
     line.clusters.add(launchExtentText(launch.cluster_x, launch.cluster_y, launch.cluster_z));
     line.shared.add(knownText(launch.dynamic_shared));
+    if (const std::string formula = launch.grid_formula.value_or("");
+        formula.find_first_not_of("0123456789?; ") != std::string::npos)
+      formulas.insert(fmt::format("The grid at {} is ({}).", placeText(launch.file, launch.line),
+                                  replaceAll(formula, ";", ",")));
     has_clusters = has_clusters || launch.cluster_x > 1 || launch.cluster_y > 1 || launch.cluster_z > 1;
   }
   std::vector<Column> columns{
@@ -175,6 +180,8 @@ void writeLaunches(Page& page, const KernelResult& result) {
     page.heading("Launches (? is only known at run time)");
     page.table(columns, rows);
   }
+  for (const std::string& formula : formulas)
+    page.paragraph(formula);
   writeMissingLaunch(page, result);
 }
 

@@ -35,8 +35,8 @@ std::string givenInputsText(const KernelPrediction& made) {
   std::vector<std::string> parts;
   if (made.inputs.block)
     parts.push_back("block " + extentText(*made.inputs.block));
-  if (made.inputs.grid)
-    parts.push_back("grid " + extentText(*made.inputs.grid));
+  if (made.prediction && std::ranges::count(made.prediction->assumptions, "grid", &Assumption::name) == 0)
+    parts.push_back("grid " + extentText(made.prediction->grid));
   if (made.inputs.dynamic_shared > 0)
     parts.push_back(withCommas(*made.inputs.dynamic_shared) + " bytes of dynamic shared memory");
   for (const KernelArgument& argument : made.inputs.arguments)

@@ -73,6 +73,31 @@ TEST(Assumptions, AGridAndAMatrixFitEachOther) {
       ElementsAre(Field(&Assumption::value, "512")));
 }
 
+TEST(Assumptions, FollowTheSourcesFormulaForTheGrid) {
+  const auto launch = [](const char* formula, Figure given = std::nullopt) {
+    const Prediction prediction = predictText(
+        "S2R R0, SR_CTAID.X; IMAD.WIDE R2, R0, 0x4, c[0x0][0x160]; STG.E [R2.64], RZ; EXIT",
+        {.block = Extent{32, 1, 1}, .arguments = pointerAnd({given, std::nullopt}), .grid_formula = formula});
+    std::string text = fmt::format("{}", fmt::join(prediction.grid, "x"));
+    for (const Assumption& assumption : prediction.assumptions)
+      text += assumption.name == "grid" ? "?" : fmt::format(" {}={}", assumption.name, assumption.value);
+    return text;
+  };
+  EXPECT_EQ(launch("ceil_div(a, 128); 3; 1", 1000), "8x3x1");
+  EXPECT_EQ(launch("ceil_div(a, 128); b / 64; 1", 1000), "8x64x1? b=4096");
+  // An array is long, whatever its tile. Rows and the sides of a matrix are fewer, and those of a tensor fewest.
+  EXPECT_EQ(launch("ceil_div(a, 256); 1; 1"), "4096x1x1? a=1048576");
+  EXPECT_EQ(launch("ceil_div(a, 8192); 1; 1"), "128x1x1? a=1048576");
+  EXPECT_EQ(launch("min(ceil_div(a, 256), 1000); 1; 1"), "1000x1x1? a=1048576");
+  EXPECT_EQ(launch("a / 4; 1; 1"), "1024x1x1? a=4096");
+  EXPECT_EQ(launch("a / 128; b / 64; 1"), "32x64x1? a=4096 b=4096");
+  EXPECT_EQ(launch("a * a * b / 256; 1; 1"), "65536x1x1? a=256 b=256");
+  // What a formula cannot give is assumed as if there were none.
+  EXPECT_EQ(launch("?; 7; 1"), "4096x7x1?");
+  EXPECT_EQ(launch("8 / a; 1; 1", 0), "4096x1x1?");
+  EXPECT_EQ(launch("1; a; 1", 70'000), "4096x1x1?");
+}
+
 TEST(Assumptions, AVerdictDependsOnAStrideButNotOnASize) {
   EXPECT_THAT(predictText(strided_store, manyBlocks({std::nullopt, std::nullopt})).accesses.at(0).depends_on,
               ElementsAre("b"));

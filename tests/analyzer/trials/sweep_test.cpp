@@ -63,10 +63,12 @@ TEST(Sweep, ExpressionsFollowC) {
                                                          {"!0 && 0 || !5", 0},
                                                          {"0 && 1 / 0 || 1 || 1 / 0", 1},
                                                          {"ceil_div(9, 4) + min(1, 2) * max(3, 0x10u)", 19},
+                                                         {"1 < 2 ? 3 : 1 / 0", 3},
+                                                         {"0 ? 1 / 0 : 0 ? 4 : 5", 5},
                                                          {"true != false", 1}})
     EXPECT_EQ(evaluateWith(Expression(text), {}), value) << text;
   for (const std::string& text :
-       std::vector<std::string>{"", "1 +", "(1", "1 2", "A = 1", "1.5", "f(1, 2)", "1 << 64",
+       std::vector<std::string>{"", "1 +", "(1", "1 2", "A = 1", "1.5", "1 ? 2", "f(1, 2)", "1 << 64",
                                 "9223372036854775807 + 1", std::string(5000, '(')})
     EXPECT_THROW(std::ignore = evaluateWith(Expression(text), {{"A", "1"}}), Error) << text;
 }

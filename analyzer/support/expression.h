@@ -9,7 +9,7 @@
 namespace culens {
 
 /// An integer expression as in C, such as `BM * BN / (TM * TN) <= 1024`. It may also call `min`, `max` and
-/// `ceil_div`.
+/// `ceil_div`. A name can be that of a member or an element, as in `params.shape[0]`.
 class Expression {
 public:
   using Lookup = std::function<std::int64_t(const std::string& name)>;
@@ -31,5 +31,7 @@ private:
 [[nodiscard]] std::optional<std::int64_t> literalValue(std::string_view text);
 
 [[nodiscard]] bool isIdentifier(std::string_view text);
+/// Whether an expression can use it.
+[[nodiscard]] bool isName(std::string_view text);
 
 } // namespace culens

@@ -1,4 +1,4 @@
-#include "analyzer/trials/expression.h"
+#include "analyzer/support/expression.h"
 
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
@@ -41,6 +41,9 @@ constexpr auto binary_operators = std::to_array<BinaryOperator>({{"||", 1},
                                                                  {"%", 10}});
 
 bool isWordCharacter(char character) { return llvm::isAlnum(character) || character == '_'; }
+bool isNameCharacter(char character) {
+  return isWordCharacter(character) || contains(".[]", std::string_view(&character, 1));
+}
 
 /// Computes while it parses.
 class Evaluator {
@@ -50,7 +53,7 @@ public:
       : text_(text), rest_(text), value_of_(value_of), computes_(computes) {}
 
   std::int64_t run() {
-    const std::int64_t value = binary(1);
+    const std::int64_t value = choice();
     if (!trim(rest_).empty())
       fail("an operator");
     return value;
@@ -70,6 +73,20 @@ private:
   void expect(std::string_view symbol) {
     if (!take(symbol))
       fail(fmt::format("'{}'", symbol));
+  }
+
+  std::int64_t choice() {
+    const std::int64_t condition = binary(1);
+    if (!take("?"))
+      return condition;
+    const bool computed = computes_;
+    computes_ = computed && condition != 0;
+    const std::int64_t if_true = choice();
+    expect(":");
+    computes_ = computed && condition == 0;
+    const std::int64_t if_false = choice();
+    computes_ = computed;
+    return condition != 0 ? if_true : if_false;
   }
 
   std::int64_t binary(int least_precedence) {
@@ -94,13 +111,13 @@ private:
     if (take("!"))
       return apply("==", 0, operand());
     if (take("(")) {
-      const std::int64_t value = binary(1);
+      const std::int64_t value = choice();
       expect(")");
       return value;
     }
-    const std::string word(llvm::StringRef(rest_).take_while(isWordCharacter));
+    const std::string word(llvm::StringRef(rest_).take_while(isNameCharacter));
     const auto literal = literalValue(word);
-    if (!literal && !isIdentifier(word))
+    if (!literal && !isName(word))
       fail("a name or a whole number");
     rest_.remove_prefix(word.size());
     if (literal)
@@ -111,9 +128,9 @@ private:
   std::int64_t call(const std::string& function) {
     if (function != "min" && function != "max" && function != "ceil_div")
       throw Error("'{}' calls {}, but the functions are min, max and ceil_div", text_, function);
-    const std::int64_t left = binary(1);
+    const std::int64_t left = choice();
     expect(",");
-    const std::int64_t right = binary(1);
+    const std::int64_t right = choice();
     expect(")");
     if (function == "ceil_div")
       return apply("/", apply("+", left, apply("-", right, 1)), right);
@@ -184,6 +201,10 @@ std::optional<std::int64_t> literalValue(std::string_view text) {
 
 bool isIdentifier(std::string_view text) {
   return !text.empty() && !llvm::isDigit(text.front()) && std::ranges::all_of(text, isWordCharacter);
+}
+
+bool isName(std::string_view text) {
+  return isIdentifier(text.substr(0, 1)) && std::ranges::all_of(text, isNameCharacter);
 }
 
 } // namespace culens
