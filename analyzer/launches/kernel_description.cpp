@@ -39,12 +39,16 @@ clang::SourceLocation endOfBody(const clang::ASTContext& context, clang::SourceL
 class TemplateParameterNames {
 public:
   OptionalText of(const clang::FunctionDecl& kernel) {
-    if (const clang::FunctionTemplateDecl* primary = kernel.getPrimaryTemplate())
-      add(*primary, kernel.getTemplateSpecializationArgs()->asArray());
+    addFunction(&kernel);
     return text_.empty() ? std::nullopt : OptionalText(text_);
   }
 
 private:
+  void addFunction(const clang::FunctionDecl* function) {
+    if (const auto* primary = function != nullptr ? function->getPrimaryTemplate() : nullptr)
+      add(*primary, function->getTemplateSpecializationArgs()->asArray());
+  }
+
   void add(const clang::TemplateDecl& pattern, llvm::ArrayRef<clang::TemplateArgument> arguments) {
     if (seen_.insert(pattern.getCanonicalDecl()).second) {
       // A template's first declaration often leaves the names out.
@@ -67,6 +71,8 @@ private:
         addArguments(argument.getPackAsArray());
       else if (argument.getKind() == clang::TemplateArgument::Integral)
         addEnumerator(argument);
+      else if (argument.getKind() == clang::TemplateArgument::Declaration)
+        addFunction(argument.getAsDecl()->getAsFunction());
       else if (argument.getKind() == clang::TemplateArgument::Type)
         if (const auto* instance = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(
                 argument.getAsType()->getAsCXXRecordDecl());

@@ -9,6 +9,7 @@
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/HeaderSearchOptions.h>
@@ -25,8 +26,10 @@ public:
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     const bool located = diagnostic.hasSourceManager() && diagnostic.getLocation().isValid();
     // An error in a template comes with notes that point at the user's lines, which it spoils too.
+    // nvcc takes a __shared__ variable with a constructor, such as a barrier, and no launch rests on one.
     if (level != clang::DiagnosticsEngine::Note)
-      in_error_ = level >= clang::DiagnosticsEngine::Error;
+      in_error_ =
+          level >= clang::DiagnosticsEngine::Error && diagnostic.getID() != clang::diag::err_shared_var_init;
     if (in_error_ && located)
       places_.push_back(diagnostic.getSourceManager().getExpansionLoc(diagnostic.getLocation()));
     if (!in_error_ || index_.problem)

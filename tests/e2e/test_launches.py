@@ -123,6 +123,17 @@ void run{index}(float* p, size_t count, int rows, int hidden) {{
     assert grid_of("--arg", "shape.rows=65", "--block", "64")[1] == ["grid"]
 
 
+def test_a_shared_variable_with_a_constructor_does_not_spoil_the_reading(project):
+    source = """struct Barrier { int count; __device__ Barrier() : count(0) {} };
+__global__ void k(int* p) { __shared__ Barrier barrier; barrier.count = *p; __syncthreads(); *p = barrier.count; }
+void run(int* p) { k<<<1, 64, 65536>>>(p); }
+"""
+    words = ("analyze", project.write("a.cu", source), "--arch", "90", "--device-only", "--", "-rdc=true")
+    report = project.json(*words)
+    assert report["units"][0]["source_note"] is None
+    assert [(f["rule"], f["severity"]) for f in report["findings"]] == [("launch-will-fail", "error")]
+
+
 def test_a_launch_inside_the_toolkit_stands_at_the_users_call(project):
     source = """#include <cub/device/device_scan.cuh>
 void scan(void* room, size_t bytes, int* data, int count) {
@@ -166,6 +177,15 @@ def test_a_guard_around_the_functor_is_not_its_name(project):
     report = project.json("analyze", source, "--arch", "90a", "--device-only", "--", "-Ithird_party")
     names = {compiled["short_name"] for compiled in report["kernels"]}
     assert {"Gemm", "SomeLongWindedMultiplication<Stages=2>", "SomeLongWindedMultiplication<Stages=3>"} <= names
+
+
+def test_a_function_among_the_template_arguments_has_its_own_parameters_names(project):
+    source = """template <int width, class T> __device__ float unpack_a_row(const T* p) { return p[width]; }
+template <float (*unpack)(const float*)> __global__ void rows(float* p) { *p = unpack(p); }
+void run(float* p) { rows<unpack_a_row<4, float>><<<1, 32>>>(p); rows<unpack_a_row<8, float>><<<1, 32>>>(p); }
+"""
+    report = project.json("analyze", project.write("a.cu", source), "--arch", "90", "--device-only")
+    assert {compiled["short_name"] for compiled in report["kernels"]} == {"rows<width=4>", "rows<width=8>"}
 
 
 def test_a_vendored_kernel_without_a_functor_keeps_its_name_and_stands_at_its_use(with_library):
