@@ -24,22 +24,19 @@ std::optional<FileStates::State> FileStates::stateOf(const fs::path& file) {
   struct stat status{};
   if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
     return std::nullopt;
-  Entry entry{{.changed_at = changeTimeOf(status)}, {status.st_ino, status.st_size}};
-  {
-    const std::scoped_lock lock(mutex_);
-    const auto known = entries_.find(file);
-    if (known != entries_.end() && known->second.state.changed_at == entry.state.changed_at &&
-        known->second.inode_and_size == entry.inode_and_size)
-      return known->second.state;
-  }
-  const auto digest = digestOfFile(file);
-  if (!digest)
-    return std::nullopt;
-  entry.state.digest = *digest;
-  // A second write within the same tick of the clock would leave the same stamp.
-  if (entry.state.changed_at < asked_at) {
-    const std::scoped_lock lock(mutex_);
-    entries_[file] = entry;
+  const Stamp stamp{changeTimeOf(status), status.st_size};
+  std::unique_lock all(mutex_);
+  Entry& entry = entries_[{status.st_dev, status.st_ino}];
+  all.unlock();
+  // All jobs ask about the compiler's programs at once. One reads them, and the others wait.
+  const std::scoped_lock lock(entry.mutex);
+  if (entry.stamp != stamp) {
+    const auto digest = digestOfFile(file);
+    if (!digest)
+      return std::nullopt;
+    entry.state = {*digest, changeTimeOf(status)};
+    // A second write within the same tick of the clock would leave the same stamp.
+    entry.stamp = entry.state.changed_at < asked_at ? std::optional(stamp) : std::nullopt;
   }
   return entry.state;
 }

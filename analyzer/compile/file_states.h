@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include <chrono>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -33,13 +34,16 @@ public:
   [[nodiscard]] static Time changeTimeOf(const struct stat& status);
 
 private:
+  /// The time of the last change, and the size.
+  using Stamp = std::pair<Time, std::int64_t>;
   struct Entry {
+    std::mutex mutex;
+    std::optional<Stamp> stamp; ///< For which `state` holds.
     State state;
-    std::pair<std::uint64_t, std::int64_t> inode_and_size;
   };
 
   std::mutex mutex_;
-  std::unordered_map<std::string, Entry> entries_;
+  std::map<std::pair<dev_t, ino_t>, Entry> entries_; ///< Not by path, since a toolkit's files have several.
   std::unordered_map<Digest, std::shared_ptr<const HeaderUses>> headers_;
 };
 
