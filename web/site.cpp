@@ -114,7 +114,7 @@ Site::Site(StoreWatcher& store, AccessPolicy policy)
 
 bool Site::isSlow(const Request& request) {
   const std::string_view path = std::string_view(request.target).substr(0, request.target.find('?'));
-  return path.ends_with("/code") || contains(request.target, "thorough=true");
+  return path.ends_with("/code") || path.ends_with("/prediction") || contains(request.target, "thorough=true");
 }
 
 Response Site::answer(const Request& request) {

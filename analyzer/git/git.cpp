@@ -125,11 +125,13 @@ bool anyUntracked(const fs::path& folder, const std::vector<std::string>& files)
   return suspects.size() > fixed_words && !askGit(folder, suspects).value_or("").empty();
 }
 
-std::map<std::string, std::vector<std::string>> parentsUpTo(const fs::path& folder, const std::string& commit,
-                                                            std::size_t most) {
-  const std::string listing = askGit(folder, {"rev-list", "--parents", fmt::format("--max-count={}", most),
-                                              "--end-of-options", commit, "--"})
-                                  .value_or("");
+std::map<std::string, std::vector<std::string>>
+parentsUpTo(const fs::path& folder, const std::vector<std::string>& commits, std::size_t most) {
+  std::vector<std::string> question{"rev-list", "--parents", "--ignore-missing",
+                                    fmt::format("--max-count={}", most), "--end-of-options"};
+  question.insert(question.end(), commits.begin(), commits.end());
+  question.emplace_back("--");
+  const std::string listing = askGit(folder, question).value_or("");
   std::map<std::string, std::vector<std::string>> parents;
   for (const std::string_view line : splitLines(listing))
     if (const std::vector<std::string_view> ids = split(line, ' '); !line.empty())

@@ -31,9 +31,10 @@ void describeCheckout(const fs::path& folder, RunInfo& info);
 /// Whether any of the files, named from `folder`, is neither tracked nor ignored.
 [[nodiscard]] bool anyUntracked(const fs::path& folder, const std::vector<std::string>& files);
 
-/// The parents of the commit and of its nearest ancestors, by their ids. Empty if the checkout lacks the commit.
+/// The parents of the newest `most` among the commits and their ancestors. Those that the checkout lacks are left
+/// out.
 [[nodiscard]] std::map<std::string, std::vector<std::string>>
-parentsUpTo(const fs::path& folder, const std::string& commit, std::size_t most);
+parentsUpTo(const fs::path& folder, const std::vector<std::string>& commits, std::size_t most);
 
 /// Between two commits, or without `to` between a commit and the work tree. Absent if a commit is not there.
 [[nodiscard]] std::optional<std::vector<std::string>>

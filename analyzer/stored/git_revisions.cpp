@@ -6,13 +6,13 @@
 
 #include <algorithm>
 #include <deque>
-#include <set>
 
 namespace culens {
 namespace {
 
 /// A run that lies further back is no useful default.
 constexpr std::size_t most_ancestors = 2000;
+constexpr std::size_t most_commits_of_all_runs = 40'000;
 
 bool isSourceOrDocument(const std::string& file) {
   constexpr std::string_view endings = " .cu .cuh .h .hh .hpp .hxx .c .cc .cpp .cxx .inl .ptx .md .rst .png .svg ";
@@ -35,28 +35,55 @@ OptionalText GitRevisions::commitNamed(const std::string& revision) {
   return std::nullopt;
 }
 
+void GitRevisions::expect(std::set<std::string> commits) {
+  const std::scoped_lock lock(mutex_);
+  expected_ = std::move(commits);
+}
+
+void GitRevisions::learn(std::vector<std::string> commits, std::size_t most) {
+  bool is_cut_short = false;
+  for (const fs::path& checkout : checkouts_)
+    if (!commits.empty()) {
+      auto found = parentsUpTo(checkout, commits, most);
+      is_cut_short = is_cut_short || found.size() == most;
+      parents_.merge(found);
+      std::erase_if(commits, [&](const std::string& commit) { return parents_.contains(commit); });
+    }
+  // The rest are in no checkout.
+  if (!is_cut_short)
+    for (const std::string& commit : commits)
+      parents_.try_emplace(commit);
+}
+
+const std::vector<std::string>& GitRevisions::parentsOf(const std::string& commit) {
+  // One run's base is found quickly alone. A second question is likely to be followed by one for each run.
+  if (!parents_.contains(commit) && !parents_.empty() && expected_.contains(commit)) {
+    std::vector<std::string> commits;
+    while (!expected_.empty() && commits.size() < most_ancestors)
+      if (std::string next = std::move(expected_.extract(expected_.begin()).value()); !parents_.contains(next))
+        commits.push_back(std::move(next));
+    learn(std::move(commits), most_commits_of_all_runs);
+  }
+  if (!parents_.contains(commit))
+    learn({commit}, most_ancestors);
+  return parents_[commit];
+}
+
 std::vector<std::string> GitRevisions::ancestorsOf(const std::string& commit) {
   const std::scoped_lock lock(mutex_);
-  for (const fs::path& checkout : checkouts_)
-    if (!parents_.contains(commit))
-      parents_.merge(parentsUpTo(checkout, commit, most_ancestors));
-  parents_.try_emplace(commit);
-
   // First parents come before the branches that were merged in: a merge is compared with what it was made on.
   std::vector<std::string> ancestors;
   std::set<std::string_view> seen{commit};
-  for (std::deque<std::string_view> lines{commit}; !lines.empty(); lines.pop_front())
-    for (auto entry = parents_.find(std::string(lines.front()));
-         entry != parents_.end() && ancestors.size() < most_ancestors;
-         entry = parents_.find(entry->second.front())) {
-      if (entry->first != commit && seen.insert(entry->first).second)
-        ancestors.push_back(entry->first);
-      else if (entry->first != commit)
-        break;
-      if (entry->second.empty())
-        break;
-      lines.insert(lines.end(), entry->second.begin() + 1, entry->second.end());
-    }
+  for (std::deque<const std::string*> pending{&commit}; !pending.empty() && ancestors.size() < most_ancestors;) {
+    const std::string& next = *pending.front();
+    pending.pop_front();
+    if (seen.insert(next).second)
+      ancestors.push_back(next);
+    else if (&next != &commit)
+      continue;
+    for (const std::vector<std::string>& parents = parentsOf(next); const std::string& parent : parents)
+      pending.insert(&parent == parents.data() ? pending.begin() : pending.end(), &parent);
+  }
   return ancestors;
 }
 

@@ -5,7 +5,6 @@
 #include "analyzer/store/kernel_runs.h"
 #include "analyzer/store/run_claim.h"
 #include "analyzer/store/store_changes.h"
-#include "analyzer/stored/git_revisions.h"
 #include "analyzer/support/digest.h"
 #include "analyzer/support/error.h"
 
@@ -101,6 +100,11 @@ std::shared_ptr<const RunCatalog> StoreWatcher::readCatalog() {
     checkouts.emplace_back(entries.front().info().root);
   if (std::exchange(checkouts_, checkouts) != checkouts)
     revisions_ = std::make_shared<GitRevisions>(checkouts);
+  std::set<std::string> commits;
+  for (const CatalogEntry& run : entries)
+    if (run.info().commit)
+      commits.insert(*run.info().commit);
+  revisions_->expect(std::move(commits));
 
   auto catalog = std::make_shared<RunCatalog>(std::move(entries), revisions_);
   catalog->root = watcher_->project().root;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzer/query/run_totals.h"
+#include "analyzer/stored/git_revisions.h"
 #include "analyzer/stored/project_database.h"
 #include "analyzer/stored/run_catalog.h"
 #include "analyzer/support/memo.h"
@@ -50,7 +51,7 @@ private:
   std::int64_t data_version_ = 0;
   std::shared_ptr<const RunCatalog> catalog_;
   std::vector<fs::path> checkouts_;
-  std::shared_ptr<Revisions> revisions_; ///< Of those checkouts.
+  std::shared_ptr<GitRevisions> revisions_; ///< Of those checkouts.
   std::map<std::string, std::optional<CommitNote>> commit_notes_;
 
   std::mutex connections_mutex_;

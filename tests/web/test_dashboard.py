@@ -322,3 +322,20 @@ def test_pages_in_a_browser(copy):
     with Server(copy) as server:
         settings = {"DASHBOARD": server.printed, "CULENS": str(CULENS), "MARKUP": MARKUP}
         copy.run("node", "--test-reporter=spec", Path(__file__).parent / "browser/pages.js", env=settings)
+
+
+def test_the_history_asks_git_for_all_ancestors_at_once(project):
+    project.write("a.cu", hungry(values=4))
+    for number in range(8):
+        project.write("README.md", str(number))
+        project.commit()
+        project.culens("analyze", "a.cu", "--arch", "sm_90", "--device-only", "--figures-only")
+    log = project.root.parent / "git.log"
+    spy = project.script("spy/git", f'echo "$@" >>"{log}"\nexec {shutil.which("git")} "$@"')
+    with Server(project, env={"PATH": f"{spy.parent}:{project.environment['PATH']}"}) as server:
+        items = server.get("history")["items"]
+    assert sorted((item["run"]["id"], item["previous"]) for item in items) == [
+        (1, None),
+        *((n + 1, n) for n in range(1, 8)),
+    ]
+    assert 1 <= log.read_text().count("rev-list --parents") <= 2
