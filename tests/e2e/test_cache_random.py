@@ -116,7 +116,8 @@ class Changes:
 
     def edit_source(self):
         factor = self.choose.choice(("2.0f", "0.1", "0.1 /* culens: ignore */"))
-        self.project.write("src/k.cu", "\n" * self.choose.randrange(2) + SOURCE.replace("FACTOR", factor))
+        text = "\n" * self.choose.randrange(2) + SOURCE.replace("FACTOR", factor)
+        self.project.write("src/k.cu", text.ljust(2 * len(SOURCE)))
 
     def reorder_search(self):
         self.choose.shuffle(self.search)
@@ -139,13 +140,14 @@ class Changes:
 
     def change_nothing_that_counts(self):
         self.project.write("first/unrelated.txt", str(self.choose.random()))
-        (self.project.root / "src/k.cu").touch()
 
     def analyze(self, *more):
         flags = [word for words in self.search for word in words]
         command = [self.compiler, "-arch=sm_80", *self.host, *flags, "-isystem", "last", "-include", "forced.h"]
         entry = {"directory": ".", "file": "src/k.cu", "arguments": [*command, "-c", "src/k.cu"]}
         self.project.write("compile_commands.json", json.dumps([entry]))
+        # A cubin's line table holds the source's time and size. With both fixed, even the digests have to agree.
+        os.utime(self.project.root / "src/k.cu", (1e9, 1e9))
         return self.project.json("analyze", "--device-only", *more, env=self.environment, code=None)
 
 
@@ -183,5 +185,4 @@ def test_cached_equals_uncached(project, seed):
     assert len(results) > 1
     changes.change_nothing_that_counts()
     changes.analyze()
-    (project.root / "src/k.cu").touch()
     assert changes.analyze()["units"][0]["cached"]
