@@ -152,7 +152,7 @@ std::optional<std::int64_t> sizeForGrid(const std::function<std::optional<Extent
   constexpr std::int64_t array_length = 1 << 20;
   constexpr double elements_log2 = 24;
   // A row gets at least a warp, and an element at most a thread.
-  constexpr double most_blocks_of_an_array = usual_size / warp_size;
+  constexpr double most_blocks_of_an_array = double{usual_size} / warp_size;
   const auto blocks_at = [&](std::int64_t size) {
     const Extent grid = grid_at(size).value_or(Extent{});
     return static_cast<double>(grid[0]) * static_cast<double>(grid[1]) * static_cast<double>(grid[2]);
