@@ -119,9 +119,12 @@ test("a finding's link shows its line with the focus there, each time", async ()
   await hasFocus(region("Source pane"));
 
   const own = link(/hungry\.cu:\d+/, region("Findings"));
+  const scroller = region("Source pane").locator(".cm-scroller");
   for (let times = 0; times < 2; times++) {
     await lit("Source").hover();
     await page.mouse.wheel(0, -5000);
+    // The wheel scrolls later, and must not do so after the click.
+    await eventually(async () => assert.equal(await scroller.evaluate((element) => element.scrollTop), 0));
     await own.click();
     await onScreen(lit("Source"));
     await hasFocus(region("Source pane"));
