@@ -175,7 +175,11 @@ export function Pane({ label, content, lit = [], reveal, takesFocus, onLine, onS
         const room = lit.length > 0 ? clientHeight : clientHeight / 3;
         return top >= scrollTop - 1 && bottom <= scrollTop + room + 1 ? undefined : top - clientHeight / 4;
       },
-      write: (top) => view.scrollDOM.scrollTo({ top }),
+      write(top) {
+        view.scrollDOM.scrollTo({ top });
+        // CodeMirror ignores a scroll until it has learned that it is in sight again, and would draw no line.
+        requestAnimationFrame(() => view.requestMeasure());
+      },
     });
   }, [content, seen, lit.join(), reveal, landingCount()]);
 
