@@ -1,5 +1,6 @@
 #include "analyzer/predict/source_grid.h"
 
+#include "analyzer/occupancy/architectures.h"
 #include "analyzer/support/error.h"
 #include "analyzer/support/text.h"
 
@@ -26,7 +27,7 @@ bool SourceGrid::uses(const KernelArgument& argument) const {
 }
 
 std::optional<Extent> SourceGrid::evaluate(const std::vector<KernelArgument>& arguments, Extent rest) const {
-  constexpr Extent largest{INT32_MAX, 65'535, 65'535};
+  constexpr Extent largest{INT32_MAX, max_grid_y_or_z, max_grid_y_or_z};
   const Expression::Lookup value_of = [&](const std::string& name) {
     const auto argument = std::ranges::find(arguments, name, &KernelArgument::name);
     if (argument == arguments.end() || !argument->value)
